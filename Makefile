@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test lint types install
+
+demo: $(INSTALLED)
+	$(BIN)/connectives run --model FacebookAI/xlm-roberta-base --output results/demo --overwrite
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED) types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow setup.cfg's package_dir, so it reads a tree of links laid out as the installed package.
+types: $(INSTALLED)
+	mkdir -p build/types/connectives
+	ln -sfn $(addprefix ../../../,connectives/__init__.py cards dataset_scripts harness metrics) build/types/connectives/
+	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p connectives
+
+install: $(INSTALLED)
+
+$(INSTALLED): setup.cfg constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,xgboost]"
+	touch $@

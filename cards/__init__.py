@@ -1,0 +1,1 @@
+"""Templates of the dataset, classifier and result cards."""

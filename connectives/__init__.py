@@ -1,0 +1,33 @@
+"""Ask a masked language model which connective belongs between two clauses."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from connectives.dataset_scripts.errors import InputError
+    from connectives.dataset_scripts.loading import load_corpus
+    from connectives.harness.scoring.scorer import Scorer
+    from connectives.harness.stance.classifier import StanceClassifier
+    from connectives.metrics.loading import load_metric
+
+__all__ = ["InputError", "Scorer", "StanceClassifier", "load_corpus", "load_metric"]
+
+_MODULES = {
+    "InputError": "dataset_scripts.errors",
+    "Scorer": "harness.scoring.scorer",
+    "StanceClassifier": "harness.stance.classifier",
+    "load_corpus": "dataset_scripts.loading",
+    "load_metric": "metrics.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

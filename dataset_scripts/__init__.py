@@ -1,0 +1,1 @@
+"""One `datasets` builder per corpus, masking, the bundled data and participant agreement."""

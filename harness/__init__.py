@@ -1,0 +1,1 @@
+"""Scoring, tasks, results, reports, Hub upload and the command line."""

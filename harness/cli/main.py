@@ -1,0 +1,59 @@
+"""`connectives COMMAND`: find the command's module, parse its arguments and report its errors.
+
+A command is a module here with `add_arguments(parser)` and `execute(args)`. It imports the heavy libraries inside
+`execute`, so that `--help` is instant.
+"""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import connectives
+from connectives.dataset_scripts.errors import InputError
+
+COMMANDS = {
+    "run": "evaluate models on the stance and so/but tasks",
+    "score": "log-probabilities of connectives, for one sentence or a file",
+    "predict": "apply a saved stance classifier to a file of pairs",
+    "report": "write an HTML report, figures and tables from finished runs",
+    "compare": "test whether one result is better than another",
+    "analyse": "compare the connective sets of the stance paper",
+    "search": "search for the classifier's hyperparameters",
+    "build": "write the datasets as Hub-ready folders",
+    "push": "publish a finished run, a classifier or the metric on the Hub",
+    "survey": "validate so/but items on people",
+}
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="connectives", description=connectives.__doc__)
+    parser.add_argument("--version", action="version", version=f"connectives {connectives.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if argv and argv[0] == name:
+            module = import_module(f"connectives.harness.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(execute=module.execute)
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parse(sys.argv[1:] if argv is None else argv)
+    log = logging.getLogger("connectives")
+    handler = logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        args.execute(args)
+    except (InputError, OSError) as error:
+        print(f"connectives: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("connectives: interrupted. The same command resumes from the cached scores.", file=sys.stderr)
+        return 130
+    finally:
+        log.removeHandler(handler)
+    return 0

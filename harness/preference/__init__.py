@@ -1,0 +1,1 @@
+"""The so/but task (Ruby et al. 2023)."""

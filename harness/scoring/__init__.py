@@ -1,0 +1,1 @@
+"""Log-probabilities of connectives at a mask: the only code that uses torch."""

@@ -1,0 +1,1 @@
+"""Stance detection from the probabilities of connectives (Stodden et al. 2023)."""

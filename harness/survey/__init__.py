@@ -1,0 +1,1 @@
+"""Validation of so/but items on people."""

@@ -1,0 +1,35 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+SHARED = Path(os.environ.get("CONNECTIVES_SHARED", ROOT.parent / "shared"))
+
+# Set before the libraries read them, so that no test touches the user's caches or corpora.
+SCRATCH = tempfile.TemporaryDirectory(prefix="connectives-tests-")
+os.environ["CONNECTIVES_CACHE"] = f"{SCRATCH.name}/connectives"
+os.environ["HF_DATASETS_CACHE"] = f"{SCRATCH.name}/datasets"
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ.pop("CONNECTIVES_CORPORA", None)
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def shared_folder(name):
+    if not (SHARED / name).is_dir():
+        pytest.skip(f"needs the folder {name}/ under CONNECTIVES_SHARED (see CONTRIBUTING.md)")
+    return SHARED / name
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    return shared_folder("corpora")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    return shared_folder("reference")
