@@ -1,0 +1,135 @@
+import doctest
+
+import evaluate
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import accuracy_score, f1_score
+
+from connectives import load_metric
+from tests.conftest import ROOT
+
+FOLDER = ROOT / "metrics" / "connective_score"
+
+# Pair a is right; b shifts but says "so" twice; c shifts the wrong way; d is right. Scenario x holds a and b.
+ITEMS = {
+    "predictions": [1.0, -1.0, 2.0, 0.5, -3.0, -2.0, -0.1, 0.1],
+    "references": [1, 0, 1, 0, 1, 0, 0, 1],
+    "pair_ids": list("aabbccdd"),
+}
+SCENARIOS = list("xxxxyyzz")
+SCORES = {"preference_accuracy": 0.75, "pair_accuracy": 0.5, "shift_accuracy": 0.75, "macro_f1": 0.75}
+WITH_SCENARIOS = {**SCORES, "scenario_accuracy": 1 / 3, "scenario_shift_accuracy": 2 / 3}
+
+
+def rows(part):
+    return {name: column[part] for name, column in {**ITEMS, "scenario_ids": SCENARIOS}.items()}
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=1, max_size=30))
+def test_stance_scores_equal_scikit_learns(labels):
+    predicted, true = zip(*labels, strict=True)
+    assert load_metric().compute(predictions=predicted, references=true) == pytest.approx(
+        {"macro_f1": f1_score(true, predicted, average="macro"), "accuracy": accuracy_score(true, predicted)}
+    )
+
+
+def test_preference_scores_count_items_pairs_and_scenarios():
+    metric = load_metric("preference")
+    assert metric.compute(**ITEMS, scenario_ids=SCENARIOS) == WITH_SCENARIOS
+    assert metric.compute(**ITEMS) == SCORES
+
+
+def test_a_tie_is_wrong():
+    scores = load_metric("preference").compute(predictions=[0, 0], references=[1, 0], pair_ids=[7, 7])
+    assert set(scores.values()) == {0.0}
+
+
+def test_log_odds_keep_double_precision():
+    scores = load_metric("preference").compute(
+        predictions=np.array([-20 + 1e-12, -20]), references=np.array([True, False]), pair_ids=np.array([1, 1])
+    )
+    assert scores["shift_accuracy"] == 1
+
+
+def test_rows_added_in_any_way_give_the_same_scores():
+    metric = evaluate.load(str(FOLDER), "preference")
+    metric.add(prediction=1.0, reference=1, pair_ids="a", scenario_ids="x")
+    metric.add_batch(**rows(slice(1, 5)))
+    assert metric.compute(**rows(slice(5, None))) == WITH_SCENARIOS
+
+
+def test_the_metric_combines_with_others():
+    both = evaluate.combine({"one": load_metric(), "two": evaluate.load(str(FOLDER))})
+    both.add(1, 0)
+    both.add_batch([1, 0, 0], [1, 0, 1])
+    assert both.compute() == {"one_macro_f1": 0.5, "one_accuracy": 0.5, "two_macro_f1": 0.5, "two_accuracy": 0.5}
+    combined = evaluate.combine([load_metric("preference")])
+    combined.add_batch(**ITEMS)
+    assert combined.compute(scenario_ids=SCENARIOS) == WITH_SCENARIOS
+
+
+def test_two_metrics_in_use_at_once_keep_their_rows_apart():
+    first, second = load_metric(), load_metric()
+    first.add_batch(predictions=[1, 0], references=[1, 0])
+    second.add_batch(predictions=[0, 1], references=[1, 0])
+    assert (first.compute()["accuracy"], second.compute()["accuracy"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("config", "inputs", "message"),
+    [
+        ("stance", {"predictions": [0.9, 0.1], "references": [1, 0]}, r"predictions\[0\] is 0.9"),
+        ("stance", {"predictions": [[0.1, 0.9]], "references": [1]}, "shape"),
+        ("stance", {"predictions": [1, 0], "references": [1, -1]}, r"references\[1\] is -1"),
+        ("stance", {"predictions": ["support"], "references": [1]}, "only numbers"),
+        ("stance", {"predictions": [1], "references": [1, 0]}, "same length"),
+        ("stance", {"predictions": [], "references": []}, "nothing to score"),
+        ("stance", {}, "nothing to score"),
+        ("stance", {"predictions": [1], "references": [1], "pair_ids": [1]}, "does not take pair_ids"),
+        ("preference", {**ITEMS, "predictions": [np.nan] * 8}, "NaN"),
+        ("preference", {**ITEMS, "references": [0.7] * 8}, "must be labels"),
+        ("preference", {**ITEMS, "pair_ids": None}, "needs pair_ids"),
+        ("preference", {**ITEMS, "pair_ids": [None] * 8}, "missing"),
+        ("preference", rows(slice(7)), "Pair 'd' has 0 causal and 1 concessive"),
+        ("preference", {**ITEMS, "pair_ids": list("aaaaccdd")}, "Pair 'a' has 2 causal"),
+        ("preference", {**ITEMS, "scenario_ids": list("xyxxyyzz")}, "pair 'a' have different scenario_ids"),
+    ],
+)
+def test_bad_input_is_an_error_and_leaves_nothing_behind(config, inputs, message):
+    metric = load_metric(config)
+    with pytest.raises(ValueError, match=message):
+        metric.compute(**inputs)
+    good = (
+        ITEMS if config == "preference" else {"predictions": [1, 1, 1, 0, 0, 0, 0, 1], "references": [1] * 4 + [0] * 4}
+    )
+    assert metric.compute(**good)["macro_f1"] == 0.75
+
+
+def test_a_probability_is_refused_by_add_too():
+    with pytest.raises(ValueError, match="must be labels"):
+        load_metric().add(prediction=0.9, reference=1)
+
+
+def test_scenario_ids_for_only_some_batches_are_an_error():
+    metric = load_metric("preference")
+    metric.add_batch(**{name: column[:2] for name, column in ITEMS.items()})
+    with pytest.raises(ValueError, match="6 scenario_ids for 8 rows"):
+        metric.compute(**rows(slice(2, None)))
+
+
+def test_probabilities_given_as_log_odds_draw_a_warning():
+    with pytest.warns(UserWarning, match="between 0 and 1"):
+        load_metric("preference").compute(predictions=[0.9, 0.2], references=[1, 0], pair_ids=[1, 1])
+
+
+def test_an_unknown_config_names_the_known_ones():
+    with pytest.raises(ValueError, match="stance, preference"):
+        load_metric("so_but")
+
+
+def test_the_cards_examples_run(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    failed, attempted = doctest.testfile(str(FOLDER / "README.md"), module_relative=False, encoding="utf-8")
+    assert attempted and not failed
