@@ -1,0 +1,57 @@
+"""Cells as text, and the limits on a table."""
+
+import json
+import math
+import re
+import unicodedata
+from typing import Any
+
+MAX_ROWS = 200_000
+MAX_CELL = 32_000
+MAX_BYTES = 500_000_000
+
+Cell = str | int | float | bool | None
+
+# Spreadsheets run text that begins with one of these signs. An apostrophe in front keeps it text.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+# Soft hyphens, zero-width spaces and direction marks: unseen in an editor, yet tokens to a model.
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+
+
+def as_cell(value: Any) -> Cell:
+    """Text, a number or None. Lists and records become JSON, and anything else its text."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | tuple | dict) else str(value)
+
+
+def as_text(cell: Cell) -> str:
+    """The cell as one line of text, without stray spaces or invisible characters."""
+    if isinstance(cell, str):
+        return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def name_key(name: str) -> str:
+    """What a column's name is matched by, so that `Pair ID` is `pair_id`."""
+    return re.sub(r"[\W_]+", "", as_text(name).casefold()) or name
+
+
+def guard_formula(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unguard_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def quoted(text: str) -> str:
+    """The text for a message, cut where it is long."""
+    return repr(text if len(text) <= 50 else f"{text[:47]}...")

@@ -1,0 +1,46 @@
+"""Find the row that names the columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.userdata.cells import Cell, as_text, name_key, quoted
+
+# How far down a header is looked for.
+HEADER_ROWS = 100
+
+Layout = tuple[str, ...]
+
+
+class HeaderSearch:
+    """Tries rows as the header, and remembers the nearest miss for the error message."""
+
+    def __init__(self, layouts: Sequence[Layout], names: Mapping[str, str]) -> None:
+        self.layouts = layouts
+        self.names = names
+        self.nearest: list[str] = []
+        self.nearness = (0, 0)
+
+    def layout_of(self, row: Iterable[Cell]) -> Layout | None:
+        """The first layout whose columns this row names."""
+        cells = [text for cell in row if (text := as_text(cell))]
+        if not cells:
+            return None
+        keys = set(map(name_key, cells))
+        for layout in self.layouts:
+            found = sum(name_key(self.names.get(role, role)) in keys for role in layout)
+            if found == len(layout):
+                return layout
+            # Among equal misses the first row of several cells is likeliest to be the header.
+            if (nearness := (found, min(len(cells), 2))) > self.nearness:
+                self.nearest, self.nearness = cells, nearness
+        return None
+
+    def error(self, source: str) -> InputError:
+        if not self.nearest:
+            return InputError(f"{source} is empty.")
+        wanted = "; or ".join(", ".join(self.names.get(role) or role for role in layout) for layout in self.layouts)
+        return InputError(
+            f"{source} needs a header row with the columns: {wanted}. "
+            f"The nearest row has: {', '.join(map(quoted, self.nearest[:20]))}. "
+            "Rename the columns, or map them with --column ROLE=NAME."
+        )
