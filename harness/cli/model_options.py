@@ -1,0 +1,36 @@
+"""The options of every command that runs a model."""
+
+import argparse
+from typing import Any
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running the model")
+    group.add_argument(
+        "--dtype",
+        choices=("auto", "float32", "bfloat16", "float16"),
+        help="auto takes bfloat16 where the hardware is fast at it (default: auto for the recipe best, else float32)",
+    )
+    group.add_argument("--device", default="auto", help="cpu, cuda, cuda:N or mps (default: a GPU if there is one)")
+    group.add_argument("--threads", type=positive, metavar="N", help="for each process (default: all cores, shared)")
+    group.add_argument("--no-cache", action="store_true", help="neither read nor write the score cache")
+    group.add_argument("--trust-remote-code", action="store_true", help="let the model run its own code")
+
+
+def scorer_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Keyword arguments for `from_pretrained`. There is a dtype only if the user gave one."""
+    from connectives.harness.scoring.hardware import use_threads
+
+    return {
+        **({"dtype": args.dtype} if args.dtype else {}),
+        "device": args.device,
+        "threads": use_threads(args.threads),
+        "cache": not args.no_cache,
+        "trust_remote_code": args.trust_remote_code,
+    }

@@ -1,0 +1,49 @@
+"""What the so/but task needs to know of a language. A new language is a new row."""
+
+import re
+from dataclasses import dataclass
+
+from connectives.harness.scoring import arabic
+
+
+@dataclass(frozen=True)
+class Language:
+    options: dict[str, str]
+    """The four answers that the participants of Ruby et al. had, by relation."""
+    connectives: str
+    """The words that count as connectives among a model's top predictions."""
+    negation: str
+    """A regular expression for a negating word."""
+    dummy: str
+    """The clause that stands for Arg2 when a model gets the context alone."""
+
+    def is_connective(self, word: str) -> bool:
+        return word.lower() in self.connectives.split()
+
+    def negations(self, text: str) -> int:
+        return len(re.findall(rf"\b(?:{self.negation})\b", arabic.normalise(text), re.IGNORECASE))
+
+
+LANGUAGES = {
+    "en": Language(
+        options={"causal": "so", "concessive": "but", "temporal": "when", "expansion": "in fact"},
+        connectives=(
+            "after also although and as because before besides but consequently else except for hence however if "
+            "indeed instead meanwhile moreover nevertheless nor once or otherwise plus since so still then therefore "
+            "though thus till unless until when whenever where whereas while whilst yet"
+        ),
+        negation=r"not|no|never|nobody|nothing|none|neither|nor|nowhere|cannot|without|\w+n['’]t",
+        dummy="this is what happens.",
+    ),
+    "arz": Language(
+        options={"causal": "عشان كده", "concessive": "لكن", "temporal": "ساعتها", "expansion": "بالفعل"},
+        connectives=(
+            "و ف ثم أو او أم بل بس لكن ولكن لكنه لكنها لكني لكنني عشان علشان لأن لان لأنه لانه لأنها لأني لاني لذلك "
+            "ولذلك لذا لهذا بالتالي وبالتالي إذ إذا اذا إذن لو ولو لما ولما عندما حين حيث بينما حتى رغم إلا الا كما أما "
+            "يعني بعدين وبعدين بعدها ساعتها بالفعل فعلا كمان وكمان أيضا"
+        ),
+        # ما...ش is one negation, written as one word or two. The exceptions only look like it.
+        negation=r"و?(?:ما \w+ش|م(?!(?:شمش|عاش|هندش|دهش|نعش|فتش|فرش|نكوش|غشوش|نقوش|وحش|راكش)\b)\w*ش|لا|عمره? ما|بدون|من غير)",
+        dummy="ده اللي بيحصل.",
+    ),
+}

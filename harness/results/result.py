@@ -1,0 +1,73 @@
+"""One result: a task, its models, the numbers, and how they were made."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% bootstrap interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+
+
+@dataclass
+class Result:
+    """An entry of `results.json`. docs/results.md describes every field."""
+
+    task: str
+    kind: Literal["stance", "preference"]
+    models: list[str]
+    recipe: str | None  # None for so/but
+    rows: int  # test rows
+    metrics: dict[str, Estimate]
+    headline: str  # the metric to lead with
+    interval_unit: Literal["topic", "scenario", "row"]
+    signature: str
+    provenance: dict[str, Any]  # the signature's parts, unabridged
+    variant: str = ""  # what sets it apart from the recipe as it comes, such as "vectors" or "limit=200"
+    user_data: bool = False
+    baselines: dict[str, dict[str, float]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+    rows_file: str | None = None  # relative to the run's folder, as is `classifier`
+    classifier: str | None = None
+
+    @property
+    def system(self) -> str:
+        """The models, for a table's cell."""
+        return " + ".join(short_name(model) for model in self.models)
+
+    @property
+    def name(self) -> str:
+        """A file name that says which result this is."""
+        models = short_name(self.models[0]) if len(self.models) == 1 else "joined"
+        parts = (self.task, models, self.recipe, self.variant)
+        return "--".join(re.sub(r"[^\w.]+", "-", part).strip("-.")[:40] for part in parts if part)
+
+
+def short_name(model: str) -> str:
+    return PurePath(model).name or model
+
+
+def signature(provenance: Mapping[str, Any]) -> str:
+    """One line of `key:value` pairs. Unset parts are left out, and commits are cut to 12 characters."""
+
+    def show(value: Any) -> str:
+        text = "+".join(map(str, value)) if isinstance(value, list) else str(value)
+        return re.sub(r"@([0-9a-f]{12})[0-9a-f]+", r"@\1", text)
+
+    return "|".join(f"{key}:{show(value)}" for key, value in provenance.items() if value is not None)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -1,0 +1,131 @@
+"""From texts and connectives to the token ids of forward passes."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.masking import MASK
+from connectives.harness.scoring import arabic
+from connectives.harness.scoring.passes import Pass
+
+Text = str | tuple[str, str]
+
+MAX_CHARACTERS = 1_000_000
+MAX_CONNECTIVE_TOKENS = 32
+AFTER_A_WORD = "a "
+
+_CLOSING_PUNCTUATION = ",.;:!?)،؛؟"
+
+
+class UnspellableError(InputError):
+    """The model's vocabulary cannot write a connective."""
+
+
+class Gap(NamedTuple):
+    """The plain text on both sides of the mask."""
+
+    left: str
+    right: str
+
+    @property
+    def anchor(self) -> str:
+        """A stand-in for the left side, after which a connective has the same tokens."""
+        if not self.left.strip():
+            return ""
+        return AFTER_A_WORD if self.left[-1].isspace() else self.left[-1]
+
+
+def as_gap(text: Text, index: int) -> Gap:
+    if isinstance(text, str):
+        if (masks := text.count(MASK)) != 1:
+            raise InputError(
+                f"Text {index + 1} has {masks or 'no'} {MASK} placeholders: {text[:80]!r}. Write {MASK} exactly once, "
+                "whatever the model's own mask token is, or give a (left, right) tuple."
+            )
+        left, right = text.split(MASK)
+    elif isinstance(text, tuple | list) and len(text) == 2 and all(isinstance(side, str) for side in text):
+        left, right = text[0] + " ", text[1]
+        if not right[:1].isspace() and right[:1] not in _CLOSING_PUNCTUATION:
+            right = " " + right
+    else:
+        raise InputError(f"Text {index + 1} is {text!r:.80}. Give a string with {MASK} or a (left, right) tuple.")
+    if len(left) + len(right) > MAX_CHARACTERS:
+        raise InputError(f"Text {index + 1} has more than {MAX_CHARACTERS:,} characters. Cut it to its two clauses.")
+    if arabic.has_arabic(left + right):
+        left, right = arabic.normalise(left), arabic.normalise(right)
+    return Gap(left, right)
+
+
+class Encoder:
+    """A tokenizer as the scorer uses it: users' text never becomes a special token."""
+
+    def __init__(self, tokenizer: Any, max_length: int, model_name: str) -> None:
+        self.tokenizer = tokenizer
+        self.mask: int = tokenizer.mask_token_id
+        self._model_name = model_name
+        framed = tokenizer(tokenizer.mask_token)["input_ids"]
+        self._start = tuple(framed[: framed.index(self.mask)])
+        self._end = tuple(framed[framed.index(self.mask) + 1 :])
+        self._room = max_length - len(self._start) - len(self._end)
+        self._special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
+
+    def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
+        options = {"add_special_tokens": False, "split_special_tokens": True, "return_attention_mask": False}
+        ids: list[list[int]] = self.tokenizer(list(texts), verbose=False, **options)["input_ids"]
+        return ids
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        encoded = self._tokenise(texts)
+        for index, ids in enumerate(encoded):
+            # A SentencePiece vocabulary holds `<mask>` as an ordinary piece too, which only a space breaks up.
+            if found := self._special.intersection(ids):
+                text = texts[index]
+                for token in self.tokenizer.convert_ids_to_tokens(sorted(found)):
+                    text = text.replace(token, f"{token[0]} {token[1:]}")
+                encoded[index] = self._tokenise([text])[0]
+        return encoded
+
+    def sides(self, gaps: Sequence[Gap]) -> list[tuple[list[int], list[int]]]:
+        # The space before the mask belongs to the connective's token.
+        lefts = self.encode([gap.left.rstrip() for gap in gaps])
+        return list(zip(lefts, self.encode([gap.right for gap in gaps]), strict=True))
+
+    def spell(self, connective: str, anchor: str = AFTER_A_WORD) -> tuple[int, ...]:
+        """The tokens that the connective has after `anchor`."""
+        word = " ".join((arabic.normalise(connective) if arabic.has_arabic(connective) else connective).split())
+        if not word:
+            raise InputError("A connective is empty. Name each one, as in ['so', 'but'].")
+        before, joined, alone = self.encode([anchor.rstrip(), anchor + word, word])
+        merged = joined[: len(before)] != before or len(joined) == len(before)
+        ids = tuple(alone if merged else joined[len(before) :])
+        if len(ids) > min(MAX_CONNECTIVE_TOKENS, self._room):
+            raise InputError(
+                f"The connective {connective[:60]!r} has {len(ids)} tokens, and the limit is "
+                f"{min(MAX_CONNECTIVE_TOKENS, self._room)}. Give each connective as a string of its own."
+            )
+        return self._known(ids, connective)
+
+    def bare_entry(self, connective: str) -> tuple[int, ...]:
+        """The one token that the fill-mask pipeline takes for a target: often a word-internal piece."""
+        entry = self.tokenizer.convert_tokens_to_ids(connective)
+        if entry is None or entry == self.tokenizer.unk_token_id:
+            return self._known(tuple(self.encode([connective])[0][:1]), connective)
+        return (entry,)
+
+    def _known(self, ids: tuple[int, ...], connective: str) -> tuple[int, ...]:
+        if not ids or self.tokenizer.unk_token_id in ids:
+            raise UnspellableError(
+                f"{self._model_name} cannot spell {connective!r}: it becomes the unknown token. "
+                "Use a model for this language, or another connective."
+            )
+        return ids
+
+    def fill(self, left: list[int], slot: tuple[int, ...], right: list[int]) -> tuple[Pass, bool]:
+        """The pass that reads the first mask in `slot`, and whether the text's far ends had to be trimmed."""
+        room = self._room - len(slot)
+        trimmed = len(left) + len(right) > room
+        if trimmed:
+            kept = min(len(left), max(room // 2, room - len(right)))
+            left, right = left[len(left) - kept :], right[: room - kept]
+        position = len(self._start) + len(left) + slot.index(self.mask)
+        return Pass((*self._start, *left, *slot, *right, *self._end), position), trimmed
