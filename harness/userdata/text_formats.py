@@ -1,4 +1,4 @@
-"""The rows of CSV, TSV and JSON Lines files. Each reader gives the header first, and numbers rows from the file's top."""
+"""The rows of CSV, TSV and JSON Lines files: the header first, and each with its number in the file."""
 
 import csv
 import io

@@ -123,13 +123,7 @@ def dataset_rows(source: str, config: str | None) -> tuple[list[str], dict[str, 
         splits = builder.as_dataset()
     except InputError:
         raise
-    except (
-        datasets.exceptions.DatasetsError,
-        datasets.exceptions.DatasetGenerationError,
-        OSError,
-        ValueError,
-        RuntimeError,
-    ) as error:
+    except (datasets.exceptions.DatasetsError, OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"{source} is not a file, and does not load as a dataset: {error}\n"
             "Check the name, choose a config with --data-config, or for a private dataset run `hf auth login`."

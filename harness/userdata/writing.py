@@ -23,9 +23,7 @@ _WORKBOOK_DIGITS = 15
 
 def write_table(path: str | Path, columns: Columns) -> None:
     """Write the columns in the format that the extension names. The file appears whole, or not at all."""
-    path = Path(path)
-    write = _writer(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    write = _writer(Path(path))
     with atomic_path(path) as temporary:
         write(temporary, columns)
 

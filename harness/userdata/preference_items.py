@@ -1,0 +1,154 @@
+"""A user's so/but items: pairs of contexts, one causal and one concessive, for the same two clauses."""
+
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from connectives.harness.userdata.cells import quoted
+from connectives.harness.userdata.clauses import arguments, clause_key, clauses, languages, row_ids, row_list
+from connectives.harness.userdata.reading import Table
+
+LAYOUTS = [
+    ("context", "arg1", "arg2", "label"),
+    ("context", "arg1", "arg2", "relation"),
+    ("context", "target", "label"),
+    ("context", "target", "relation"),
+]
+_TEXTS = ("connective", "reasoning", "domain", "source")
+# The columns about participants, and the range of each.
+MEASURES = {"participants": (0, 10**9), "agreement": (-1, 1), "intended_share": (0, 1)}
+OPTIONAL = ("id", "pair_id", "scenario_id", "votes", *_TEXTS, *MEASURES)
+
+_VOTE_OPTIONS = {"causal", "concessive", "temporal", "expansion"}
+
+
+def preference_items(table: Table, labels: list[int], notes: list[str]) -> tuple[str, list[dict[str, Any]]]:
+    """The language, and for each item the fields of `so_but_row` along with the `MEASURES` that the table gives."""
+    contexts, targets = clauses(table, "context"), arguments(table)
+    language, others = languages([" ".join(target) for target in targets])
+    table.refuse(
+        dict.fromkeys(
+            others, f"the clauses are {'not ' if language == 'arz' else ''}in Arabic script, unlike the rest"
+        ),
+        "Each language has its own connectives, so give each its own file.",
+    )
+    keys = [(clause_key(arg1), clause_key(arg2)) for arg1, arg2 in targets]
+    pair_ids, scenario_ids = _pairs_and_scenarios(table, contexts, keys, labels, notes)
+    if table.optional("split"):
+        notes.append("Nothing is trained for the so/but task, so the rows of all splits are tested.")
+    columns: dict[str, list[Any]] = {
+        "id": row_ids(table, notes),
+        "pair_id": pair_ids,
+        "scenario_id": scenario_ids,
+        "context": contexts,
+        "arg1": [arg1 for arg1, _ in targets],
+        "arg2": [arg2 for _, arg2 in targets],
+        "label": labels,
+        **{role: cells for role in _TEXTS if (cells := table.optional(role))},
+        **{role: _measure(table, role) for role in MEASURES if table.optional(role)},
+        **({"votes": _votes(table)} if table.optional("votes") else {}),
+    }
+    rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
+    return language, [{name: value for name, value in row if value not in ("", None)} for row in rows]
+
+
+def _pairs_and_scenarios(
+    table: Table, contexts: list[str], keys: list[tuple[str, str]], labels: list[int], notes: list[str]
+) -> tuple[list[str], list[str]]:
+    given_pairs, given_scenarios = table.optional("pair_id"), table.optional("scenario_id")
+    pair_ids = _given_ids(table, "pair_id") if given_pairs else _numbered("pair", keys)
+    pairs = defaultdict(list)
+    for index, pair in enumerate(pair_ids):
+        pairs[pair].append(index)
+    problems = {}
+    for rows in pairs.values():
+        causal = sum(labels[index] for index in rows)
+        if (len(rows), causal) != (2, 1):
+            problems[rows[0]] = (
+                f"its pair has {causal} causal and {len(rows) - causal} concessive items ({row_list(table, rows)})"
+            )
+    table.refuse(
+        problems,
+        "A pair is one item of each label with the same "
+        + (
+            "pair_id, which no other pair has."
+            if given_pairs
+            else "Arg1 and Arg2, or the same value in a pair_id column."
+        ),
+    )
+    table.refuse(
+        {
+            second: f"it has the context of {table.row_name(first)}, with the other label"
+            for first, second in pairs.values()
+            if (contexts[first], keys[first]) == (contexts[second], keys[second])
+        },
+        "The two items of a pair need different contexts.",
+    )
+    if given_scenarios:
+        scenario_ids = _given_ids(table, "scenario_id")
+        table.refuse(
+            {
+                second: f"its scenario_id is not that of {table.row_name(first)}, the other item of its pair"
+                for first, second in pairs.values()
+                if scenario_ids[first] != scenario_ids[second]
+            },
+            "Give both the same.",
+        )
+    else:
+        scenario_ids = _numbered("scenario", (keys[pairs[pair][0]][0] for pair in pair_ids))
+    notes.append(
+        f"{len(pairs):,} pairs, by {'pair_id' if given_pairs else 'their Arg1 and Arg2'}, "
+        f"in {len(set(scenario_ids)):,} scenarios, by {'scenario_id' if given_scenarios else 'their Arg1'}."
+    )
+    if unlike := [second for first, second in pairs.values() if keys[first] != keys[second]]:
+        notes.append(f"Arg1 or Arg2 differs from that of the pair's other item in {row_list(table, unlike)}.")
+    return pair_ids, scenario_ids
+
+
+def _given_ids(table: Table, role: str) -> list[str]:
+    spellings: dict[str, str] = {}
+    return [spellings.setdefault(cell.casefold(), cell) for cell in table.filled(role)]
+
+
+def _numbered(prefix: str, keys: Iterable[Hashable]) -> list[str]:
+    numbers: dict[Hashable, int] = {}
+    return [f"{prefix}-{numbers.setdefault(key, len(numbers) + 1)}" for key in keys]
+
+
+def _measure(table: Table, role: str) -> list[float | None]:
+    low, high = MEASURES[role]
+    whole = role == "participants"
+    values: list[float | None] = []
+    problems = {}
+    for index, cell in enumerate(table[role]):
+        try:
+            # Between -1 and 1, a comma can only be a decimal one.
+            value = None if cell in ("", "NA") else float(cell if whole else cell.replace(",", "."))
+        except ValueError:
+            value = float("nan")
+        if value is not None and not (low <= value <= high and (value.is_integer() or not whole)):
+            problems[index] = f"{role} is {quoted(cell)}"
+        values.append(int(value) if whole and value is not None and not problems else value)
+    expected = "a count" if whole else f"a number from {low} to {high}"
+    table.refuse(problems, f"It must be {expected}, or empty. To ignore the column, add --column {role}=")
+    return values
+
+
+def _votes(table: Table) -> list[dict[str, int] | None]:
+    votes: list[dict[str, int] | None] = []
+    problems = {}
+    for index, cell in enumerate(table["votes"]):
+        try:
+            counts = {option: count for option, count in json.loads(cell or "{}").items() if count is not None}
+            valid = counts.keys() <= _VOTE_OPTIONS and all(count == int(count) >= 0 for count in counts.values())
+        except (ValueError, TypeError, AttributeError, OverflowError):
+            valid = False
+        if valid:
+            votes.append({option: int(count) for option, count in counts.items()} or None)
+        else:
+            problems[index] = f"votes is {quoted(cell)}"
+    table.refuse(
+        problems, 'It must be like {"causal": 9, "concessive": 1}, or empty. To ignore the column, add --column votes='
+    )
+    return votes
