@@ -51,6 +51,8 @@ AGREEMENT_FEATURES = Features(
         "source": Value("string"),
     }
 )
+# By the config's kind.
+FEATURES = {"stance": STANCE_FEATURES, "preference": SO_BUT_FEATURES, "agreement": AGREEMENT_FEATURES}
 
 
 def stance_row(*, id: str, topic: str, claim: str, premise: str, label: int, position: int | None = None) -> Row:

@@ -1,0 +1,142 @@
+"""What the `datasets` builders of all corpora share."""
+
+import logging
+import os
+import pathlib
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar, NamedTuple
+
+import datasets
+
+from connectives.dataset_scripts.configs import CONFIGS, Config
+from connectives.dataset_scripts.digests import digest
+from connectives.dataset_scripts.download import Upstream
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.paths import DATA, cache_root
+from connectives.dataset_scripts.rows import FEATURES, Row, so_but_row, stance_row
+from connectives.dataset_scripts.sources import LAYOUTS, Copy, existing, find_copies, holds_a_corpus
+
+Source = str | pathlib.Path | None
+
+log = logging.getLogger(__name__)
+
+
+class Record(NamedTuple):
+    """A row as read from the source, before the masked columns are made."""
+
+    split: str
+    fields: dict[str, Any]
+
+
+class CorpusBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
+    """A builder that reads its source first, so that its cache is keyed by the content and is never stale."""
+
+    VERSION = datasets.Version("1.0.0")
+
+    def __init__(self, config_name: str, source: Source = None) -> None:
+        self.spec: Config = CONFIGS[config_name]
+        self.records = self._records(source)
+        code = [path.read_text(encoding="utf-8") for path in sorted(DATA.parent.glob("*.py"))]
+        super().__init__(
+            cache_dir=str(cache_root() / "corpora"),
+            dataset_name=self.spec.dataset,
+            config_name=config_name,
+            hash=digest([self.records, code]),
+        )
+
+    @abstractmethod
+    def _records(self, source: Source) -> list[Record]:
+        """All rows of the config, in the source's order."""
+
+    def _row(self, fields: dict[str, Any], position: int) -> Row:
+        return stance_row(**fields, position=position) if self.spec.kind == "stance" else so_but_row(**fields)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(
+            description=self.spec.summary, license=self.spec.license, features=FEATURES[self.spec.kind]
+        )
+
+    def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
+        return [datasets.SplitGenerator(name=split, gen_kwargs={"split": split}) for split in self.spec.splits]
+
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, Row]]:
+        for position, record in enumerate(self.records):
+            if record.split == split:
+                yield position, self._row(record.fields, position)
+
+
+class ExternalCorpusBuilder(CorpusBuilder):
+    """A builder for other people's corpus: read from `source`, else from `CONNECTIVES_CORPORA`, else downloaded."""
+
+    CORPUS: ClassVar[str]
+    UPSTREAM: ClassVar[Upstream]
+
+    @abstractmethod
+    def _parse(self, copy: Copy) -> list[Record]:
+        """The rows of one copy, or `InputError` if it is not the corpus."""
+
+    def _records(self, source: Source) -> list[Record]:
+        copies = self._local_copies(source)
+        if not copies:
+            return self._download()
+        usable, faults = {}, []
+        for copy in copies:
+            try:
+                usable[copy.place] = self._parse(copy)
+            except InputError as fault:
+                faults.append(fault)
+        if not usable:
+            raise faults[0]
+        contents = {digest(sorted(map(str, records))) for records in usable.values()}
+        if len(contents) > 1:
+            raise InputError(f"Found differing copies of {self.CORPUS}: {', '.join(usable)}. Name one with --source.")
+        return next(iter(usable.values()))
+
+    def _local_copies(self, source: Source) -> list[Copy]:
+        if source is not None:
+            if copies := find_copies(self.CORPUS, existing(source)):
+                return copies
+            # One source serves a whole run, whose other corpora come from where they otherwise would.
+            if not holds_a_corpus(existing(source)):
+                expected = " or ".join(", ".join(layout) for layout in LAYOUTS[self.CORPUS])
+                raise InputError(f"{source} does not hold {self.CORPUS}. Name the folder or zip that has {expected}.")
+            log.info("%s does not hold %s, so it is looked for elsewhere.", source, self.CORPUS)
+        folder = os.environ.get("CONNECTIVES_CORPORA")
+        return find_copies(self.CORPUS, existing(folder)) if folder else []
+
+    def _download(self) -> list[Record]:
+        copy = self.UPSTREAM.fetch()
+        try:
+            return self._parse(copy)
+        except InputError:
+            self.UPSTREAM.forget()
+            raise
+
+
+class Release(NamedTuple):
+    """What a stance corpus must hold, whatever its files' layout and row order."""
+
+    sizes: tuple[int, int, int]
+    labels_digest: str
+    texts_digest: str
+
+    def verify(self, records: list[Record], corpus: str, place: str) -> None:
+        """Refuse other ids, splits or labels than the release's, and warn of other wording."""
+        sizes = split_sizes(records)
+        if sizes != self.sizes:
+            raise InputError(
+                f"{place} has {sizes} train, validation and test rows, but {corpus} has {self.sizes}. "
+                "Use a complete copy, or evaluate a table of your own with --data."
+            )
+        if digest(sorted((f["id"], f["topic"], split, f["label"]) for split, f in records)) != self.labels_digest:
+            raise InputError(
+                f"The ids, splits or labels in {place} are not those of {corpus}. "
+                "Use an unchanged copy, or evaluate a table of your own with --data."
+            )
+        if digest(sorted((f["id"], f["claim"], f["premise"]) for _, f in records)) != self.texts_digest:
+            log.warning("Some text in %s differs from the known copy of %s, so results may differ too.", place, corpus)
+
+
+def split_sizes(records: list[Record]) -> tuple[int, ...]:
+    return tuple(sum(record.split == split for record in records) for split in ("train", "validation", "test"))

@@ -1,0 +1,83 @@
+"""Download a corpus's pinned upstream files."""
+
+import hashlib
+import logging
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import constants, get_session
+from huggingface_hub.utils import httpx
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.paths import cache_root
+from connectives.dataset_scripts.sources import MAX_FILE_BYTES, Copy
+
+GITHUB = "https://raw.githubusercontent.com"
+_REMEDY = "Try again, or fetch the files yourself and name them with --source PATH (source= in Python)."
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """A folder of a GitHub repository or Hub dataset, at one commit."""
+
+    repository: str
+    commit: str
+    sha256: dict[str, str | None]
+    """By file name. `None` where the builder verifies the content instead of the bytes."""
+    folder: str = ""
+    on_hub: bool = False
+
+    @property
+    def url(self) -> str:
+        base = (
+            f"{constants.ENDPOINT}/datasets/{self.repository}/resolve" if self.on_hub else f"{GITHUB}/{self.repository}"
+        )
+        return f"{base}/{self.commit}/{self.folder}"
+
+    @property
+    def cache(self) -> Path:
+        return cache_root() / "downloads" / self.commit
+
+    def fetch(self) -> Copy:
+        """The files, from the cache where they are there and intact."""
+        return Copy(self.url, {name: self._file(name) for name in self.sha256})
+
+    def forget(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+
+    def _file(self, name: str) -> bytes:
+        path = self.cache / name
+        if path.exists() and self._is_intact(name, content := path.read_bytes()):
+            return content
+        content = _get(self.url + name)
+        if not self._is_intact(name, content):
+            raise InputError(f"The download of {self.url}{name} does not have the pinned SHA-256. {_REMEDY}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Several processes of one run may download at once.
+        partial = path.with_name(f"{name}.{os.getpid()}.partial")
+        partial.write_bytes(content)
+        partial.replace(path)
+        return content
+
+    def _is_intact(self, name: str, content: bytes) -> bool:
+        return self.sha256[name] in (None, hashlib.sha256(content).hexdigest())
+
+
+def _get(url: str) -> bytes:
+    log.info("Downloading %s", url)
+    content = bytearray()
+    try:
+        with get_session().stream("GET", url, follow_redirects=True, timeout=30) as response:
+            if not response.is_success:
+                raise InputError(f"Could not download {url} (HTTP {response.status_code}). {_REMEDY}")
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > MAX_FILE_BYTES:
+                    raise InputError(f"{url} sent more than {MAX_FILE_BYTES:,} bytes. {_REMEDY}")
+    except (httpx.HTTPError, OSError) as error:
+        raise InputError(f"Could not download {url} ({error}). {_REMEDY}") from error
+    return bytes(content)

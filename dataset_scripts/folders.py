@@ -1,0 +1,89 @@
+"""A built dataset folder: a card, `CONFIG/SPLIT.jsonl`, and a manifest of the files that we wrote.
+
+The manifest holds the folder's format version and each file's SHA-256, which is how a rebuild tells our files from
+the user's.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from connectives.dataset_scripts.configs import CONFIGS
+from connectives.dataset_scripts.dataset_card import card_text, data_file
+from connectives.dataset_scripts.errors import InputError
+
+FORMAT = 1
+MANIFEST = "connectives.json"
+CARD = "README.md"
+
+
+def folder_configs(folder: Path) -> list[str]:
+    """The configs that were built into this folder and whose files are all still there."""
+    ours = _read_manifest(folder)
+    return [name for name in CONFIGS if all(file in ours and (folder / file).is_file() for file in config_files(name))]
+
+
+def config_files(name: str) -> list[str]:
+    """The config's data files, relative to its dataset's folder."""
+    return [data_file(name, split) for split in CONFIGS[name].splits]
+
+
+def write_card(folder: Path, configs: Sequence[str], destination: Path, repo_id: str | None = None) -> None:
+    """Write to the file `destination` the card that the folder would have with only these of its configs."""
+    destination.write_bytes(card_text(configs, _read_data(folder, configs), repo_id).encode())
+
+
+def plan_update(folder: Path, data: Mapping[str, bytes]) -> dict[Path, bytes]:
+    """Every file to write so that the folder holds `data` beside its other configs. Nothing is written yet."""
+    ours = _read_manifest(folder)
+    kept = [name for name in folder_configs(folder) if config_files(name)[0] not in data]
+    configs = [name for name in CONFIGS if name in kept or config_files(name)[0] in data]
+    files = {**data, CARD: card_text(configs, {**_read_data(folder, kept), **data}).encode()}
+    for name, content in files.items():
+        path = folder / name
+        if path.exists() and _sha256(path.read_bytes()) not in (ours.get(name), _sha256(content)):
+            cause = "was edited after it was built" if name in ours else "was not written by `connectives build`"
+            raise InputError(f"{path} {cause}, and would be overwritten. Move it away, or choose another --output.")
+    manifest = {"format": FORMAT, "sha256": ours | {name: _sha256(content) for name, content in files.items()}}
+    files[MANIFEST] = f"{json.dumps(manifest, indent=2, sort_keys=True)}\n".encode()
+    return {folder / name: content for name, content in files.items()}
+
+
+def write_files(files: Mapping[Path, bytes]) -> None:
+    """Write all files beside their places first, so that a full disk leaves the old folder whole."""
+    staged = {path: path.with_name(f".{path.name}.connectives-partial") for path in files}
+    try:
+        for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            staged[path].write_bytes(content)
+        for path, partial in staged.items():
+            partial.replace(path)
+    finally:
+        for partial in filter(Path.exists, staged.values()):
+            partial.unlink()
+
+
+def _read_data(folder: Path, configs: Sequence[str]) -> dict[str, bytes]:
+    return {file: (folder / file).read_bytes() for name in configs for file in config_files(name)}
+
+
+def _read_manifest(folder: Path) -> dict[str, str]:
+    path = folder / MANIFEST
+    if not path.exists():
+        return {}
+    try:
+        manifest = json.loads(path.read_bytes())
+        version, hashes = manifest["format"], dict(manifest.get("sha256", {}))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged. Move the folder away, or choose another --output.") from error
+    if version != FORMAT:
+        raise InputError(
+            f"{folder} has format {version}, and this release knows format {FORMAT}. "
+            "Upgrade connectives, or choose another --output."
+        )
+    return hashes
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

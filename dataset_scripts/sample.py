@@ -1,0 +1,26 @@
+"""The bundled stance `sample`: model-written claims and premises for demos and tests."""
+
+import yaml
+
+from connectives.dataset_scripts.base import CorpusBuilder, Record, Source
+from connectives.dataset_scripts.digests import digest
+from connectives.dataset_scripts.paths import DATA
+from connectives.dataset_scripts.rows import STANCE_LABELS
+
+
+class Sample(CorpusBuilder):
+    def _records(self, source: Source) -> list[Record]:
+        records = []
+        for topic in yaml.safe_load((DATA / "sample.yaml").read_text(encoding="utf-8")):
+            premises = [(premise, label) for label, name in enumerate(STANCE_LABELS) for premise in topic[name]]
+            # Ordered by hash, so that neither id nor position tells the label.
+            for number, (premise, label) in enumerate(sorted(premises, key=digest), start=1):
+                fields = {
+                    "id": f"{topic['topic']}-{number:02}",
+                    "topic": topic["topic"],
+                    "claim": topic["claim"],
+                    "premise": premise,
+                    "label": label,
+                }
+                records.append(Record(topic["split"], fields))
+        return records

@@ -1,0 +1,118 @@
+"""Find a corpus's files in a user's file, folder or zip."""
+
+import zipfile
+import zlib
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from connectives.dataset_scripts.errors import InputError
+
+ARGMIN_TOPICS = (
+    "abortion",
+    "cloning",
+    "death_penalty",
+    "gun_control",
+    "marijuana_legalization",
+    "minimum_wage",
+    "nuclear_energy",
+    "school_uniforms",
+)
+# The sets of file names that make up one copy of each corpus.
+LAYOUTS: dict[str, list[tuple[str, ...]]] = {
+    "perspectrum": [("perspectrum_with_answers_v1.0.json", "perspective_pool_v1.0.json", "dataset_split_v1.0.json")],
+    "ibmcs": [("claim_stance_dataset_v1.csv",), ("train.csv", "test.csv")],
+    "argmin": [tuple(f"{topic}.tsv" for topic in ARGMIN_TOPICS)],
+    "en_original": [("ambiguous_relations.csv",)],
+}
+MAX_FILE_BYTES = 100_000_000
+MAX_DEPTH = 5
+MAX_ENTRIES = 100_000
+
+_Entry = Path | zipfile.Path
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One copy of a corpus: the bytes of its files by name, and its place, for messages."""
+
+    place: str
+    files: Mapping[str, bytes]
+
+
+def existing(source: str | Path) -> Path:
+    path = Path(source).expanduser()
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path in --source or CONNECTIVES_CORPORA.")
+    return path
+
+
+def find_copies(corpus: str, source: Path) -> list[Copy]:
+    """Every copy of the corpus in `source`. A folder with only some of its files is an error if there is no other."""
+    try:
+        return _find_copies(corpus, source)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(f"Could not read the zip file in {source} ({error}). Unpack it, or fetch it again.") from error
+
+
+def holds_a_corpus(source: Path) -> bool:
+    return any(set(layout) <= set(files) for _, files in _folders(source) for layout in _all_layouts())
+
+
+def _find_copies(corpus: str, source: Path) -> list[Copy]:
+    if _is_plain_file(source) and not any(source.name.lower() in layout for layout in _all_layouts()):
+        # A corpus of one file may have been saved under any name.
+        return [Copy(str(source), {layout[0]: _read(source)}) for layout in LAYOUTS[corpus] if len(layout) == 1]
+    copies, faults = [], []
+    for folder, files in _folders(source):
+        for layout in LAYOUTS[corpus]:
+            missing = [name for name in layout if name not in files]
+            if not missing:
+                copies.append(Copy(str(folder), {name: _read(files[name]) for name in layout}))
+            elif len(missing) < len(layout):
+                faults.append(f"{folder} has only part of {corpus}. Add {', '.join(missing)}.")
+    if faults and not copies:
+        raise InputError(faults[0])
+    return copies
+
+
+def _all_layouts() -> list[tuple[str, ...]]:
+    return [layout for layouts in LAYOUTS.values() for layout in layouts]
+
+
+def _is_plain_file(source: Path) -> bool:
+    return source.is_file() and source.suffix.lower() != ".zip"
+
+
+def _folders(source: Path) -> Iterator[tuple[_Entry, dict[str, _Entry]]]:
+    """Each folder in the source, shallowest first, with its files by lower-case name."""
+    if _is_plain_file(source):
+        # One file of a corpus stands for the others beside it.
+        wanted = {name for layout in _all_layouts() if source.name.lower() in layout for name in layout}
+        yield source.parent, {p.name.lower(): p for p in source.parent.iterdir() if p.name.lower() in wanted}
+        return
+    queue: deque[tuple[_Entry, int]] = deque([(source if source.is_dir() else zipfile.Path(source), 0)])
+    seen = 0
+    while queue:
+        folder, depth = queue.popleft()
+        entries = sorted(folder.iterdir(), key=str)
+        seen += len(entries)
+        if seen > MAX_ENTRIES:
+            raise InputError(f"{source} has more than {MAX_ENTRIES:,} files. Name the corpus's own folder.")
+        yield folder, {entry.name.lower(): entry for entry in entries if entry.is_file()}
+        for entry in entries:
+            if depth == MAX_DEPTH or entry.name.startswith((".", "__")):
+                continue
+            if entry.is_dir():
+                queue.append((entry, depth + 1))
+            elif isinstance(entry, Path) and entry.suffix.lower() == ".zip" and zipfile.is_zipfile(entry):
+                queue.append((zipfile.Path(entry), depth + 1))
+
+
+def _read(entry: _Entry) -> bytes:
+    with entry.open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{entry} is larger than {MAX_FILE_BYTES:,} bytes, so it is not one of the corpus's files.")
+    return content
