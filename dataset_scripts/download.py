@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from huggingface_hub import constants, get_session
-from huggingface_hub.utils import httpx
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.paths import cache_root

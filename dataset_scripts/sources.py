@@ -96,7 +96,7 @@ def _folders(source: Path) -> Iterator[tuple[_Entry, dict[str, _Entry]]]:
     seen = 0
     while queue:
         folder, depth = queue.popleft()
-        entries = sorted(folder.iterdir(), key=str)
+        entries: list[_Entry] = sorted(folder.iterdir(), key=str)
         seen += len(entries)
         if seen > MAX_ENTRIES:
             raise InputError(f"{source} has more than {MAX_ENTRIES:,} files. Name the corpus's own folder.")

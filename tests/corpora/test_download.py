@@ -1,0 +1,66 @@
+import csv
+import hashlib
+import io
+
+import pytest
+
+from connectives.dataset_scripts.download import Upstream
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.perspectrum import Perspectrum
+
+PINNED = Upstream("owner/repo", "abc", {"a.txt": hashlib.sha256(b"right").hexdigest()}, folder="data/")
+PATH = "/owner/repo/abc/data/a.txt"
+HUB = "/datasets/ibm-research/claim_stance/resolve/ec4e2c2ec3e0c70087c67a28a7bce58b682b8109"
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONNECTIVES_CACHE", str(tmp_path / "cache"))
+
+
+def test_a_file_is_downloaded_once_and_again_only_if_the_cached_one_is_damaged(upstream):
+    upstream.files[PATH] = b"right"
+    assert PINNED.fetch().files == PINNED.fetch().files == {"a.txt": b"right"}
+    assert upstream.requests == [PATH]
+    (PINNED.cache / "a.txt").write_bytes(b"rot")
+    assert PINNED.fetch().files == {"a.txt": b"right"}
+
+
+@pytest.mark.parametrize(
+    ("files", "drop", "message"),
+    [({}, False, "HTTP 404"), ({PATH: b"wrong"}, False, "SHA-256"), ({PATH: b"right"}, True, "Could not download")],
+)
+def test_a_failed_download_names_the_remedy_and_is_not_kept(upstream, files, drop, message):
+    upstream.files, upstream.drop = files, drop
+    with pytest.raises(InputError, match=f"{message}.*--source"):
+        PINNED.fetch()
+    assert not PINNED.cache.exists()
+
+
+def test_the_github_corpora_download_from_their_pinned_commits(upstream, corpora, argmin):
+    for path in (corpora / "perspectrum").glob("*.json"):
+        address = f"/CogComp/perspectrum/b42c27b85f20f2a35c0a0895698fa242ccf160ab/data/dataset/{path.name}"
+        upstream.files[address] = path.read_bytes()
+    address = "/RubyCL/AmbiguousIDRs/5e1c0a0025bbed856e8b42459b853a71e74445ac/data/ambiguous_relations.csv"
+    upstream.files[address] = (corpora / "ambiguous_idrs" / "ambiguous_relations.csv").read_bytes()
+    assert len(Perspectrum("perspectrum").records) == 6978 + 2071 + 2773
+    # A source that holds another of the run's corpora does not stop the download.
+    assert load_corpus("en_original", source=argmin)["test"].num_rows == 44
+
+
+def test_the_hubs_two_ibmcs_files_give_the_rows_of_ibms_one(upstream, corpora):
+    upstream.files = {f"{HUB}/train.csv": b"<html>Sign in</html>", f"{HUB}/test.csv": b"<html>Sign in</html>"}
+    with pytest.raises(InputError, match="lacks the columns"):
+        load_corpus("ibmcs")
+
+    with (corpora / "ibmcs" / "claim_stance_dataset_v1.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    for split in ("train", "test"):
+        text = io.StringIO()
+        writer = csv.DictWriter(text, [column for column in rows[0] if column != "split"], extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(row for row in rows if row["split"] == split)
+        upstream.redirects[f"{HUB}/{split}.csv"] = f"/storage/{split}"
+        upstream.files[f"/storage/{split}"] = text.getvalue().encode()
+    assert content_revision(load_corpus("ibmcs")) == content_revision(load_corpus("ibmcs", corpora))
