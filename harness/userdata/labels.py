@@ -40,10 +40,10 @@ class Labels:
         found = {cell: own.get(_key(cell), self.find(cell)) for cell in dict.fromkeys(cells)}
         known = {cell: label for cell, label in found.items() if label is not None}
         if unknown := {index: cell for index, cell in enumerate(cells) if cell not in known}:
-            example = shlex.quote(f"{next(iter(unknown.values()))[:50]}={self.names[0]}")
+            example = shlex.quote(f"{next(iter(unknown.values()))[:50]}=LABEL")
             table.refuse(
                 {index: f"unknown label {quoted(cell)}" for index, cell in unknown.items()},
-                f"Use {self.usual}, or map your own, as in --label={example}. Delete rows of a third class.",
+                f"Use {self.usual}, or map your own with --label={example}. Delete rows of a third class.",
             )
         return [known[cell] for cell in cells]
 

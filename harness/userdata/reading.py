@@ -132,9 +132,9 @@ def read_table(source: str | Path, options: ReadOptions, layouts: Sequence[Layou
     for role, name in options.columns.items():
         if name and role not in table:
             raise unknown_name(f"column for the {role}:", name, table.columns)
-    for name, count in Counter(map(table.name_of, table.layout)).items():
+    for column, count in Counter(map(table.name_of, table.layout)).items():
         if count > 1:
-            raise InputError(f"The column {name!r} of {source} has two roles. Give each its own with --column.")
+            raise InputError(f"The column {column!r} of {source} has two roles. Give each its own with --column.")
     return table
 
 

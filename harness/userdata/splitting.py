@@ -51,9 +51,9 @@ def assign_splits(
                 )
             return splits
     raise InputError(
-        f"{table.source} has too few rows: {labels.count(1)} support and {labels.count(0)} attack. Training and testing "
-        f"need at least {MIN_ROWS['train'] + MIN_ROWS['test']} different premises of each. Add rows, "
-        "or apply a trained classifier with `connectives predict`."
+        f"{table.source} has too few rows: {labels.count(1)} support and {labels.count(0)} attack. "
+        f"Training and testing need at least {MIN_ROWS['train'] + MIN_ROWS['test']} different premises of each. "
+        "Add rows, or apply a trained classifier with `connectives predict`."
     )
 
 

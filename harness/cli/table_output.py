@@ -1,0 +1,46 @@
+"""Where the table of `score` or `predict` goes."""
+
+import argparse
+import io
+import logging
+import sys
+from pathlib import Path
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.userdata.writing import Columns, check_output, csv_text, write_table
+
+log = logging.getLogger(__name__)
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--output",
+        type=lambda text: Path(text).expanduser(),
+        metavar="FILE",
+        help="a .csv, .tsv, .jsonl, .parquet or .xlsx file to write (default: standard output)",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace the output file if it exists")
+
+
+def check_output_options(args: argparse.Namespace) -> None:
+    if args.output is None:
+        return
+    # Not even on request: the title and the other sheets would be lost.
+    if args.data and args.output.resolve() == Path(args.data).expanduser().resolve():
+        raise InputError(f"{args.output} is the input. Name another file for --output.")
+    check_output(args.output, args.overwrite)
+
+
+def show(text: str) -> None:
+    # Redirected output would otherwise be in the locale's encoding, which on Windows has no Arabic.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(text)
+
+
+def write_output(args: argparse.Namespace, columns: Columns) -> None:
+    if args.output is None:
+        show(csv_text(columns))
+    else:
+        write_table(args.output, columns)
+        log.info("Wrote %s.", args.output)
