@@ -1,0 +1,173 @@
+"""Read answers: a row for each answer, as the pages save them, or for each participant, as platforms export them."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.survey.manifest import CODE, Question, Survey, option_key
+from connectives.harness.userdata.cells import name_key, quoted
+from connectives.harness.userdata.header import Layout
+from connectives.harness.userdata.reading import ReadOptions, Table, read_table
+
+log = logging.getLogger(__name__)
+
+_ROLES = ("participant", "question", "answer")
+# Ours, then those of Qualtrics and LimeSurvey, and of SurveyMonkey.
+_PARTICIPANT_COLUMNS = ("participant", "Response ID", "Respondent ID")
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
+# Below the names, platforms put a row of question texts, of import ids or of answer types.
+_SUBHEADING = re.compile(r'.*___.*|\{"ImportId".*|Response')
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Answer:
+    participant: str
+    question: Question
+    choice: str | None
+    """The chosen relation, or None where the question was seen and skipped."""
+    file: str
+
+
+def read_answers(survey: Survey, paths: Sequence[Path], options: ReadOptions) -> list[Answer]:
+    """Every answer in the files and folders, repeats included. A cell that cannot be understood is an error."""
+    options.check_roles(_ROLES)
+    reader = _Reader(survey)
+    layouts = _layouts(options)
+    answers = []
+    for path in _files(paths):
+        # The user's names are layouts of their own, so that a platform's table and the pages' files can come together.
+        table = read_table(path, replace(options, columns={}), layouts)
+        found = list(reader.long(table) if len(table.layout) == len(_ROLES) else reader.wide(table))
+        if not any(answer.choice for answer in found):
+            log.warning("%s has no answer in it.", path)
+        answers += found
+    return answers
+
+
+def _layouts(options: ReadOptions) -> list[Layout]:
+    own = tuple(options.columns.get(role) or role for role in _ROLES)
+    wide = [own[0]] if options.columns.get("participant") else _PARTICIPANT_COLUMNS
+    return list(dict.fromkeys([own, _ROLES, *((name,) for name in wide)]))
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}. Name the answers that came back.")
+        if not path.is_dir():
+            yield path
+            continue
+        for file in sorted(filter(Path.is_file, path.rglob("*"))):
+            # Hidden files, and the lock that Excel keeps beside an open workbook.
+            if any(part.startswith((".", "~$")) for part in file.relative_to(path).parts):
+                continue
+            if file.suffix.lower() in _TABLES:
+                yield file
+            else:
+                log.warning("%s is not read, because it is none of: %s.", file, ", ".join(_TABLES))
+
+
+class _Reader:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.relations = {option_key(connective): relation for relation, connective in survey.connectives.items()}
+        self.by_code = {
+            code.casefold(): question
+            for questions in survey.named_lists.values()
+            for code, question in questions.items()
+        }
+        self.by_text: dict[str, dict[str, Question]] = {}
+        for question in self.by_code.values():
+            self.by_text.setdefault(name_key(question.text), {})[question.item] = question
+
+    def long(self, table: Table) -> Iterator[Answer]:
+        participant, question, answer = table.layout
+        names = table.filled(question)
+        found = {name: self._question(name, table.source) for name in dict.fromkeys(names)}
+        table.refuse(
+            {
+                index: f"{quoted(name)} is no question of this survey"
+                for index, name in enumerate(names)
+                if not found[name]
+            },
+            "Give a question's code or its whole text, as in the export's platform folder.",
+        )
+        rows = range(len(table))
+        people = _participants(table, participant, rows)
+        choices = self._choices(table, table[answer], rows)
+        answers = [Answer(people[i], asked, choices[i], table.source) for i in rows if (asked := found[names[i]])]
+        # A table that was reshaped from a platform's has empty rows for the lists that a participant never saw.
+        begun = {(one.participant, self.survey.list_of(one.question)) for one in answers if one.choice}
+        return (one for one in answers if (one.participant, self.survey.list_of(one.question)) in begun)
+
+    def wide(self, table: Table) -> Iterator[Answer]:
+        columns = []
+        for heading, cells in zip(table.header, table.columns.values(), strict=True):
+            if question := self._question(heading, table.source):
+                columns.append((question, cells))
+            elif any(option_key(cell) in self.relations for cell in set(cells)):
+                raise InputError(
+                    f"{table.source}: the column {quoted(heading)} holds answers, but its question is unknown. "
+                    "Put the question's code in its heading, or delete it. A table with one answer in each row needs "
+                    "the columns participant, question and answer."
+                )
+        if not columns:
+            raise InputError(
+                f"{table.source} has no column that is headed by the code or the text of a question of this survey. "
+                "Rename its columns, or give the answers in the columns participant, question and answer."
+            )
+        start = 0
+        while start < len(table) and _is_subheading(cells[start] for _, cells in columns):
+            start += 1
+        # An empty cell may be another list's question, so it does not count as seen.
+        rows = [index for index in range(start, len(table)) if any(cells[index] for _, cells in columns)]
+        if idle := len(table) - start - len(rows):
+            log.info("%s: rows without any answer: %d.", table.source, idle)
+        people = _participants(table, table.layout[0], rows)
+        for question, cells in columns:
+            for index, choice in self._choices(table, cells, [index for index in rows if cells[index]]).items():
+                yield Answer(people[index], question, choice, table.source)
+
+    def _question(self, name: str, source: str) -> Question | None:
+        if code := CODE.search(name):
+            if code["survey"].casefold() != self.survey.id:
+                raise InputError(
+                    f"{source} answers another export, {code['survey']}, and this one is {self.survey.id}. "
+                    "Import it with the folder of its own export, or leave it out."
+                )
+            return self.by_code.get(code[0].casefold())
+        questions = list(self.by_text.get(name_key(name), {}).values())
+        if len(questions) > 1:
+            raise InputError(f"{source}: several questions read {quoted(name)}. Give their codes instead.")
+        return questions[0] if questions else None
+
+    def _choices(self, table: Table, cells: list[str], rows: Sequence[int]) -> dict[int, str | None]:
+        choices = {index: self.relations.get(option_key(cells[index])) for index in rows}
+        unknown = {index: cells[index] for index in rows if cells[index] and not choices[index]}
+        if any("??" in cell for cell in unknown.values()):
+            remedy = "A spreadsheet saved the file in an encoding without these letters. Use the file as it was sent."
+        elif any(cell.isdigit() for cell in unknown.values()):
+            remedy = "Options are shuffled, so a number is ambiguous. Export the answers as text."
+        else:
+            remedy = f"The options are: {', '.join(self.survey.connectives.values())}. Correct the cell, or empty it."
+        table.refuse({index: f"the answer {quoted(cell)} is not an option" for index, cell in unknown.items()}, remedy)
+        return choices
+
+
+def _is_subheading(cells: Iterable[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return bool(filled) and all(map(_SUBHEADING.fullmatch, filled))
+
+
+def _participants(table: Table, column: str, rows: Sequence[int]) -> list[str]:
+    people = table[column]
+    table.refuse({index: "the participant is empty" for index in rows if not people[index]}, "Fill in every row.")
+    table.refuse(
+        {index: f"the participant is {people[index]}" for index in rows if _ROUNDED.fullmatch(people[index])},
+        "A spreadsheet rounded a long number, so that people can no longer be told apart. Use the file as it was sent.",
+    )
+    return people
