@@ -33,3 +33,10 @@ def corpora():
 @pytest.fixture(scope="session")
 def reference():
     return shared_folder("reference")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    from tests import tiny
+
+    return tiny.save(tmp_path_factory.mktemp("models") / "tiny-bert")

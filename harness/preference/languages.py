@@ -14,8 +14,8 @@ class Language:
     """The words that count as connectives among a model's top predictions."""
     negation: str
     """A regular expression for a negating word."""
-    dummy: str
-    """The clause that stands for Arg2 when a model gets the context alone."""
+    dummy: tuple[str, str]
+    """The empty Arg1 and Arg2 of the control in which a model gets the context alone."""
 
     def is_connective(self, word: str) -> bool:
         return word.lower() in self.connectives.split()
@@ -33,7 +33,7 @@ LANGUAGES = {
             "though thus till unless until when whenever where whereas while whilst yet"
         ),
         negation=r"not|no|never|nobody|nothing|none|neither|nor|nowhere|cannot|without|\w+n['’]t",
-        dummy="this is what happens.",
+        dummy=("Something happened.", "Something else happened."),
     ),
     "arz": Language(
         options={"causal": "عشان كده", "concessive": "لكن", "temporal": "ساعتها", "expansion": "بالفعل"},
@@ -44,6 +44,6 @@ LANGUAGES = {
         ),
         # ما...ش is one negation, written as one word or two. The exceptions only look like it.
         negation=r"و?(?:ما \w+ش|م(?!(?:شمش|عاش|هندش|دهش|نعش|فتش|فرش|نكوش|غشوش|نقوش|وحش|راكش)\b)\w*ش|لا|عمره? ما|بدون|من غير)",
-        dummy="ده اللي بيحصل.",
+        dummy=("حصلت حاجة.", "حصلت حاجة تانية."),
     ),
 }

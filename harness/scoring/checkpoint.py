@@ -127,7 +127,9 @@ def _quiet_transformers() -> Iterator[None]:
     """Hide the table of unused weights that every BERT prints. `load_model` checks the ones that matter."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
+    hook = transformers.logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "disable": True}))
     try:
         yield
     finally:
         transformers.logging.set_verbosity(verbosity)
+        transformers.logging.set_tqdm_hook(hook)

@@ -18,7 +18,7 @@ from connectives.harness.scoring.engine import Engine
 from connectives.harness.scoring.hardware import choose_device, choose_dtype, use_threads
 from connectives.harness.scoring.passes import TOP, Floats, Pass, Reading, Request, Tokens, rounds
 from connectives.harness.scoring.processes import Team
-from connectives.harness.scoring.tokens import Encoder, Gap, Text, as_gap
+from connectives.harness.scoring.tokens import Encoder, Gap, Text, UnspellableError, as_gap
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ class Scorer:
         self._engine, self._team, self._cache = engine, team, cache
         checkpoint = engine.checkpoint
         self._encoder = Encoder(checkpoint.tokenizer, checkpoint.max_length, checkpoint.name)
-        self.name, self.revision = checkpoint.name, checkpoint.revision
+        self.name, self.revision, self.local = checkpoint.name, checkpoint.revision, checkpoint.local
         self.dtype, self.device = engine.dtype, engine.device
 
     @classmethod
@@ -96,6 +96,12 @@ class Scorer:
     def spell(self, connective: str) -> list[str]:
         """The tokens that a connective has after a word and a space."""
         return list(self._encoder.tokenizer.convert_ids_to_tokens(list(self._encoder.spell(connective))))
+
+    def is_one_token(self, connective: str) -> bool:
+        try:
+            return len(self._encoder.spell(connective)) == 1
+        except UnspellableError:
+            return False
 
     def word(self, token: int) -> str:
         """A token of `Scores.top_tokens` as text."""

@@ -78,4 +78,5 @@ STEPS: dict[str, Callable[[str], str]] = {
     "closed": closed,
     "paper_first": paper_first,
     "paper_second": paper_second,
+    "spaced_stop": lambda text: text.removesuffix(".") + " .",
 }

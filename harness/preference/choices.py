@@ -1,0 +1,67 @@
+"""Which connectives a so/but task compares, and whether a model can spell them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.preference.languages import LANGUAGES, Language
+from connectives.harness.scoring import arabic
+from connectives.harness.scoring.scorer import Scorer
+from connectives.harness.scoring.tokens import UnspellableError
+from connectives.harness.tasks import Task
+
+OTHER = "other"
+TWO_WAY = ("causal", "concessive")
+DISTRACTORS = ("temporal", "expansion")
+
+
+@dataclass(frozen=True)
+class Choices:
+    language_name: str
+    connectives: dict[str, str]
+    """By relation: the two, or all four."""
+
+    @property
+    def language(self) -> Language | None:
+        return LANGUAGES.get(self.language_name)
+
+    @classmethod
+    def of(cls, task: Task, named: Mapping[str, str], language: str | None = None) -> "Choices":
+        """The language's own connectives, with the user's in their place."""
+        if language is None or not task.user_data:
+            # Latin script says little, so a user who names both connectives may mean any language.
+            unknown = task.user_data and task.language == "en" and set(TWO_WAY) <= named.keys()
+            language = OTHER if unknown else task.language
+        connectives = {**(LANGUAGES[language].options if language in LANGUAGES else {}), **named}
+        if set(connectives) not in ({*TWO_WAY}, {*TWO_WAY, *DISTRACTORS}):
+            raise InputError("For another language, give --so and --but, and both or neither of --when and --in-fact.")
+        for word in connectives.values():
+            if arabic.has_arabic(word) != (task.language == "arz"):
+                raise InputError(f"{word!r} is not in the script of the task {task.name}. Choose the task with --task.")
+        spelt = {relation: arabic.normalise(word).strip() for relation, word in connectives.items()}
+        return cls(language, {relation: spelt[relation] for relation in (*TWO_WAY, *DISTRACTORS) if relation in spelt})
+
+    def tokens(self, scorer: Scorer) -> dict[str, list[str]]:
+        """The model's tokens by relation, without the distractors if it cannot spell them."""
+        tokens = {relation: scorer.spell(self.connectives[relation]) for relation in TWO_WAY}
+        with suppress(UnspellableError):
+            tokens = {relation: scorer.spell(word) for relation, word in self.connectives.items()}
+        if len({tuple(spelling) for spelling in tokens.values()}) < len(tokens):
+            raise InputError(
+                f"Two of {', '.join(self.connectives.values())} are the same to {scorer.name}. Name others."
+            )
+        return tokens
+
+    def why_unreadable(self, scorer: Scorer) -> str | None:
+        """An English model can write Arabic byte by byte, but it has not learnt it."""
+
+        def by_letters(word: str) -> bool:
+            return 1 < len(word.replace(" ", "")) <= len(scorer.spell(word))
+
+        words = [self.connectives[relation] for relation in TWO_WAY]
+        # A character-level model spells everything so.
+        if any(map(by_letters, words)) and scorer.is_one_token("but"):
+            word = next(filter(by_letters, words))
+            return f"{scorer.name} can only spell {word!r} letter by letter, so it hardly knows this language."
+        return None

@@ -1,0 +1,99 @@
+"""Pairs, a recipe and models make a table of log-probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connectives.harness.scoring.passes import Floats
+from connectives.harness.scoring.scorer import Scorer
+from connectives.harness.scoring.tokens import UnspellableError
+from connectives.harness.stance.lexicon import LEXICON
+from connectives.harness.stance.recipes import Recipe, Template
+
+Pair = tuple[str, str]
+
+
+class Feature(NamedTuple):
+    model: int  # its place among the joined models
+    template: str
+    connective: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A row for each pair and a column for each feature. `vectors` has no columns unless the recipe uses them."""
+
+    features: list[Feature]
+    log_probs: NDArray[np.float64]
+    vectors: Floats
+    trimmed: NDArray[np.bool_]
+
+    def rows(self, rows: slice | NDArray[np.intp]) -> "Table":
+        return Table(self.features, self.log_probs[rows], self.vectors[rows], self.trimmed[rows])
+
+    def only(self, recipe: Recipe) -> "Table":
+        """The columns that a recipe with fewer connectives uses."""
+        wanted = {(template.name, word) for template in recipe.templates for word in template.connectives}
+        kept = [index for index, feature in enumerate(self.features) if feature[1:] in wanted]
+        return Table([self.features[index] for index in kept], self.log_probs[:, kept], self.vectors, self.trimmed)
+
+    def values(self, recipe: Recipe) -> NDArray[np.float64]:
+        """What the classifier sees."""
+        if not recipe.centred:
+            return np.exp(self.log_probs)
+        values = self.log_probs.copy()
+        for one_pass in {feature[:2] for feature in self.features}:
+            columns = [feature[:2] == one_pass for feature in self.features]
+            values[:, columns] -= values[:, columns].mean(axis=1, keepdims=True)
+        return values
+
+
+def join(tables: Sequence[Table]) -> Table:
+    """Single models' tables, side by side."""
+    features = [feature._replace(model=model) for model, table in enumerate(tables) for feature in table.features]
+    return _side_by_side(features, tables)
+
+
+def _side_by_side(features: list[Feature], tables: Sequence[Table]) -> Table:
+    return Table(
+        features,
+        np.hstack([table.log_probs for table in tables]),
+        np.hstack([table.vectors for table in tables]),
+        np.logical_or.reduce([table.trimmed for table in tables]),
+    )
+
+
+def usable_connectives(scorer: Scorer, recipe: Recipe, template: Template) -> list[str]:
+    """The template's connectives that this model is asked for. Raises if it cannot spell what is needed."""
+    if not recipe.single_tokens:
+        for word in template.connectives:
+            scorer.spell(word)
+        return list(template.connectives)
+    words = [word for word in template.connectives if scorer.is_one_token(word)]
+    if len(words) < 2:
+        raise UnspellableError(
+            f"{scorer.name} has a token for fewer than two of the English connectives of the recipe {recipe.name}. "
+            "Name connectives of its language with --connectives."
+        )
+    return words
+
+
+def score_pairs(scorer: Scorer, recipe: Recipe, pairs: Sequence[Pair]) -> Table:
+    """One model's table."""
+    tables = []
+    for template in recipe.templates:
+        words = usable_connectives(scorer, recipe, template)
+        # The rest of the lexicon comes free with the pass, and then any of its sets is in the cache.
+        spare = [word for word in LEXICON if word not in words and scorer.is_one_token(word)]
+        scores = scorer.read(
+            (template.fill(*pair) for pair in pairs),
+            words + spare,
+            vectors=recipe.vectors,
+            bare_entries=recipe.bare_entries,
+        )
+        features = [Feature(0, template.name, word) for word in words]
+        tables.append(Table(features, scores.log_probs[:, : len(words)].copy(), scores.vectors, scores.trimmed))
+    return _side_by_side([feature for table in tables for feature in table.features], tables)

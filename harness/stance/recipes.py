@@ -1,0 +1,145 @@
+"""A recipe is all that turns a (claim, premise) pair into a prediction, as data. A new one is a new row of RECIPES."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any
+
+from connectives.dataset_scripts.errors import InputError, unknown_name
+from connectives.dataset_scripts.masking import MASK
+from connectives.harness.stance.lexicon import LEXICON, SETS
+from connectives.harness.stance.wording import STEPS
+
+_PLACEHOLDER = re.compile(r"\{claim\}|\{premise\}")
+
+
+@dataclass(frozen=True)
+class Template:
+    """One forward pass. `claim` and `premise` name the steps of `wording.STEPS` that rewrite each."""
+
+    name: str
+    text: str
+    claim: Sequence[str]
+    premise: Sequence[str]
+    connectives: Sequence[str]
+
+    def fill(self, claim: str, premise: str) -> tuple[str, str]:
+        parts = {"{claim}": _rewrite(claim, self.claim), "{premise}": _rewrite(premise, self.premise)}
+        left, right = (_PLACEHOLDER.sub(lambda found: parts[found[0]], side) for side in self.text.split(MASK))
+        return left, right
+
+    @property
+    def premise_first(self) -> bool:
+        return self.text.index("{premise}") < self.text.index("{claim}")
+
+
+def _rewrite(text: str, steps: Sequence[str]) -> str:
+    return reduce(lambda done, step: STEPS[step](done), steps, text)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    templates: Sequence[Template]
+    lightgbm: dict[str, Any]
+    dtype: str = "float32"
+    bare_entries: bool = False
+    """Look connectives up as the fill-mask pipeline does, and not as the words that they are."""
+    one_order: bool = True
+    """Read each connective only in the order that the lexicon gives it."""
+    single_tokens: bool = False
+    """Leave out what a model spells in several tokens, so that a template costs exactly one pass."""
+    centred: bool = False
+    """Features are log-probabilities minus their template's mean, and not probabilities."""
+    linear: Sequence[float] = field(default_factory=tuple)
+    """If any, the values of C to choose from for a logistic regression that gives LightGBM its initial score."""
+    vectors: bool = False
+    """The encoder's vectors at the masks are further features of that regression."""
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Recipe":
+        templates = [Template(**template) for template in stored["templates"]]
+        if unknown := {step for one in templates for step in (*one.claim, *one.premise)} - STEPS.keys():
+            raise InputError(f"The recipe rewrites text with {', '.join(unknown)}. Upgrade connectives.")
+        return cls(**{**stored, "templates": templates})
+
+    def with_connectives(self, connectives: str | Sequence[str]) -> "Recipe":
+        """The same recipe on one of the paper's sets, by name, or on a list of connectives."""
+        if isinstance(connectives, str):
+            if connectives not in SETS:
+                raise unknown_name("connective set", connectives, SETS)
+            connectives = SETS[connectives]
+        words = list(dict.fromkeys(word.strip() for word in connectives))
+        if len(words) < 1 + self.centred:
+            raise InputError(f"The recipe {self.name} needs at least {1 + self.centred} connectives. Name more.")
+        premise_first = {word for word in words if word.lower() in LEXICON and LEXICON[word.lower()].premise_first}
+        templates = [
+            replace(
+                template,
+                connectives=[w for w in words if not self.one_order or (w in premise_first) == template.premise_first],
+            )
+            for template in self.templates
+        ]
+        # A connective that was asked for by name is never left out.
+        return replace(self, templates=[one for one in templates if one.connectives], single_tokens=False)
+
+
+# Appendix A, and `min_child_samples`, which only the authors' code has.
+_PAPER_LIGHTGBM = {
+    "num_iterations": 100,
+    "lambda_l1": 0.0001,
+    "lambda_l2": 0.002,
+    "num_leaves": 220,
+    "feature_fraction": 0.9,
+    "bagging_fraction": 0.8,
+    "bagging_freq": 2,
+    "min_child_samples": 50,
+}
+
+
+def _both_orders(first: Sequence[str], second: Sequence[str]) -> list[Template]:
+    words = {order: [w for w in SETS["group1"] if LEXICON[w].premise_first == order] for order in (False, True)}
+    return [
+        Template("claim-premise", "{claim} [MASK] {premise}", first, second, words[False]),
+        Template("premise-claim", "{premise} [MASK] {claim}", second, first, words[True]),
+    ]
+
+
+_PLAIN = ("plain_motion", "detokenise")
+_SENTENCE = (*_PLAIN, "upper_first", "closed")
+_LAST = (*_PLAIN, "lower_first", "closed")
+_ADVERBS = ("However", "Therefore", "But", "So", "Indeed", "Yet", "Thus", "Also")
+
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe(
+            "best",
+            [Template("claim-premise", "{claim} [MASK], {premise}", _SENTENCE, _LAST, _ADVERBS)],
+            {"num_iterations": 50, "learning_rate": 0.02, "num_leaves": 4, "min_child_samples": 50},
+            dtype="auto",
+            one_order=False,
+            single_tokens=True,
+            centred=True,
+            linear=(0.003, 0.01, 0.03, 0.1, 0.3),
+        ),
+        Recipe("plain", _both_orders(("strip", "open"), ("strip", "lower_first")), _PAPER_LIGHTGBM),
+        Recipe("paper", _both_orders(("paper_first",), ("paper_second",)), _PAPER_LIGHTGBM, bare_entries=True),
+    )
+}
+
+
+def get_recipe(name: str, *, vectors: bool = False) -> Recipe:
+    if name not in RECIPES:
+        raise unknown_name("recipe", name, RECIPES)
+    if vectors and not RECIPES[name].linear:
+        raise InputError(f"The recipe {name} has no linear part to take the vectors. Use the recipe best.")
+    return replace(RECIPES[name], vectors=vectors)
+
+
+def for_corpus(recipe: Recipe, corpus: str) -> Recipe:
+    """The authors wrote argmin's claims with a space before the full stop, which `paper` keeps."""
+    if recipe.name != "paper" or not corpus.startswith("argmin"):
+        return recipe
+    return replace(recipe, templates=[replace(one, claim=("spaced_stop", *one.claim)) for one in recipe.templates])
