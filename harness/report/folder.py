@@ -1,0 +1,78 @@
+"""Write a report's files, replacing only what an earlier report wrote and nobody has edited since."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.files import atomic_path, write_text
+
+PAGE = "report.html"
+MANIFEST = ".connectives-report.json"
+FORMAT = 1
+_SUBFOLDERS = ("figures", "tables")
+_REMEDY = "Nothing was written. Move it away, or name another folder with --output."
+
+Hashes = dict[str, list[str]]  # by path in the folder
+
+
+def check(folder: Path, names: Iterable[str] = (PAGE,)) -> Hashes:
+    """The files here that a report wrote. Raises if writing `names` would destroy any other."""
+    for place in (folder, *(folder / name for name in _SUBFOLDERS)):
+        if place.exists() and not place.is_dir():
+            raise InputError(f"{place} is a file, and the report needs a folder there. {_REMEDY}")
+    listed = _read_manifest(folder)
+    # Found on disk, so that no path in the manifest can lead out of the folder.
+    present = [folder / PAGE, *(path for name in _SUBFOLDERS for path in (folder / name).glob("*"))]
+    ours = {}
+    for path in present:
+        name = path.relative_to(folder).as_posix()
+        is_listed = name in listed and path.is_file() and not path.is_symlink()
+        if is_listed and (found := _hash(path.read_bytes())) in listed[name]:
+            ours[name] = [found]
+    for name in names:
+        path = folder / name
+        if name not in ours and (path.exists() or path.is_symlink()):
+            cause = "was edited after the last report" if name in listed else "is not a report's file"
+            raise InputError(f"{path} {cause}, and this report would replace it. {_REMEDY}")
+    return ours
+
+
+def write(folder: Path, files: Mapping[str, bytes]) -> None:
+    old = check(folder, files)
+    new = {name: [_hash(content)] for name, content in files.items()}
+    # Until all is written the manifest owns both versions, so that an interrupted report can simply be repeated.
+    _write_manifest(folder, {name: old.get(name, []) + new.get(name, []) for name in old | new})
+    for name, content in files.items():
+        if old.get(name) != new[name]:
+            with atomic_path(folder / name) as temporary:
+                temporary.write_bytes(content)
+    for name in old.keys() - new.keys():
+        (folder / name).unlink()
+    _write_manifest(folder, new)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _read_manifest(folder: Path) -> Hashes:
+    file = folder / MANIFEST
+    if not file.exists():
+        return {}
+    try:
+        content = json.loads(file.read_bytes())
+        hashes = {name: list(each) for name, each in content["files"].items()} if content["format"] == FORMAT else None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        hashes = None
+    if hashes is None:
+        raise InputError(
+            f"{file} is damaged or from a later version, so the files beside it cannot be told from yours. "
+            "Name another folder with --output."
+        )
+    return hashes
+
+
+def _write_manifest(folder: Path, hashes: Hashes) -> None:
+    write_text(folder / MANIFEST, json.dumps({"format": FORMAT, "files": hashes}, indent=1) + "\n")

@@ -1,0 +1,82 @@
+"""One stance result: what its classifier leans on, and where it goes wrong."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
+
+from connectives.harness.report import drawing
+from connectives.harness.report.blocks import Block, Remark
+from connectives.harness.report.drawing import BLUE, GREY, INK, LINE, ORANGE
+from connectives.harness.report.errors import stance_errors
+from connectives.harness.report.groups import Entry, Group, model_names
+from connectives.harness.report.text import counted
+
+_LABELS = ("attack", "support")
+_FEATURES_SHOWN = 15
+_DIRECTIONS = {1: (BLUE, "goes with support"), -1: (ORANGE, "goes with attack"), 0: (GREY, "no correlation")}
+
+
+def blocks(group: Group, entry: Entry) -> Iterator[Block]:
+    yield _importance(group, entry)
+    yield _confusion(group, entry)
+    if rows := entry.rows(("id", "claim", "premise", "label", "prediction", "probability")):
+        yield stance_errors(group, entry, rows)
+    else:
+        yield Remark("Worst errors", "Missing: they need the rows file, which is not in this run's folder.")
+
+
+def _importance(group: Group, entry: Entry) -> Block:
+    title = "Feature importance"
+    features = entry.result.details.get("features", [])
+    top = sorted((f for f in features if f["importance"]), key=lambda f: -f["importance"])[:_FEATURES_SHOWN]
+    if not top:
+        return Remark(title, "The classifier used none of its features." if features else "Missing from this result.")
+    several_templates = len({(feature["model"], feature["connective"]) for feature in features}) < len(features)
+    models = model_names(entry.result.models)
+    names = []
+    for feature in top:
+        model = models.get(feature["model"], feature["model"]) if len(models) > 1 else ""
+        template = feature["template"] if several_templates else ""
+        names.append(" · ".join(filter(None, (model, template, feature["connective"]))))
+    signs = [int(np.sign(feature["spearman"] or 0)) for feature in top]
+    shares = [feature["importance"] for feature in top]
+
+    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 2.5, max(0.6, LINE * len(top)))
+    axes.barh(range(len(top)), shares, 0.68, color=[_DIRECTIONS[sign][0] for sign in signs])
+    drawing.name_rows(axes, names)
+    axes.set_xlabel("share of the classifier's contributions")
+    axes.locator_params(axis="x", nbins=5)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="x")
+    keys = [Patch(color=colour, label=label) for sign, (colour, label) in _DIRECTIONS.items() if sign in signs]
+    axes.legend(handles=keys, ncols=2, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, handlelength=0.9)
+    caption = (
+        f"The top {len(top)} of {counted(len(features), 'feature')} carry {sum(shares):.0%} of the mean absolute "
+        "contributions on the test rows. The colour is the sign of the feature's correlation with stance."
+    )
+    return drawing.picture(axes, f"{entry.name}--importance", title, group.subject(entry), caption)
+
+
+def _confusion(group: Group, entry: Entry) -> Block:
+    title = "Confusion matrix"
+    if not (confusion := entry.result.details.get("confusion")):
+        return Remark(title, "Missing from this result.")
+    counts = np.array(confusion)
+    shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 1.8, 1.8)
+    edges, blues = [-0.5, 0.5, 1.5], LinearSegmentedColormap.from_list("blues", ["#f4f8fc", "#78afd8", "#0f4a80"])
+    axes.pcolormesh(edges, edges, shares, cmap=blues, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
+    for (y, x), share in np.ndenumerate(shares):
+        colour = "white" if share > 0.65 else INK
+        axes.text(x, y, f"{counts[y, x]:,}", ha="center", va="bottom", size=12, color=colour)
+        axes.text(x, y + 0.07, f"{share:.0%}", ha="center", va="top", color=colour)
+    axes.set(ylim=(1.5, -0.5), xlabel="predicted", ylabel="true", frame_on=False)
+    axes.set_xticks([0, 1], _LABELS)
+    axes.set_yticks([0, 1], _LABELS, rotation=90, va="center")
+    axes.tick_params(length=0)
+    right = " and ".join(f"{counts[i, i]:,} of {counts[i].sum():,} {label} rows" for i, label in enumerate(_LABELS))
+    caption = f"Right: {right}. Percentages are of the true label."
+    return drawing.picture(axes, f"{entry.name}--confusion", title, group.subject(entry), caption)

@@ -1,0 +1,99 @@
+"""Write a table as Markdown and as LaTeX."""
+
+from connectives.harness.report.blocks import Cell, Column, Label, Number, Table
+from connectives.harness.report.text import latex, markdown, one_line
+
+_EMPTY = "–"
+# With more columns of intervals than this, each interval goes under its value so that the table fits a page.
+_INTERVALS_IN_A_LINE = 2
+
+
+def to_markdown(table: Table) -> str:
+    def line(cells: list[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    lines = [
+        f"**{markdown(f'{table.title}: {table.subject}')}.** {markdown(table.caption)}",
+        "",
+        line([markdown(column.title) for column in table.columns]),
+        line(["---:" if column.kind == "number" else ":---" for column in table.columns]),
+    ]
+    first_label = next(index for index, column in enumerate(table.columns) if column.kind != "number")
+    for heading, rows in table.parts.items():
+        if heading:
+            lines.append(line([f"*{markdown(heading)}*" if i == first_label else "" for i in range(len(rows[0]))]))
+        lines += [line(list(map(_markdown_cell, row, table.columns))) for row in rows]
+    for mark, note in table.notes.items():
+        lines += ["", f"({markdown(mark)}) {markdown(note)}"]
+    if table.signatures:
+        lines += ["", *(f"- Signature of {markdown(f'{name}: {text}')}" for name, text in table.signatures.items())]
+    return "\n".join(lines) + "\n"
+
+
+def _markdown_cell(cell: Cell, column: Column) -> str:
+    if isinstance(cell, Number):
+        return f"{f'**{cell}**' if cell.bold else cell}{markdown(cell.mark)} {cell.range}".rstrip()
+    if isinstance(cell, Label):
+        return markdown(f"{cell.text} ({cell.mark})" if cell.mark else cell.text)
+    return _EMPTY if cell is None else markdown(cell, column.kind == "sentence")
+
+
+def to_latex(table: Table) -> str:
+    """A `table*` float for `\\input`. It is scaled down only where it is wider than the page."""
+    stacked = any(
+        sum(isinstance(cell, Number) and cell.interval is not None for cell in row) > _INTERVALS_IN_A_LINE
+        for rows in table.parts.values()
+        for row in rows
+    )
+    sentences = max(1, sum(column.kind == "sentence" for column in table.columns))
+    layouts = {"label": "l", "number": "r", "sentence": rf"p{{{0.66 / sentences:.2f}\linewidth}}"}
+    lines = [
+        r"\begin{table*}",
+        r"\centering\small",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(layouts[column.kind] for column in table.columns)}}}",
+        r"\toprule",
+        " & ".join(latex(column.title) for column in table.columns) + r" \\",
+    ]
+    for heading, rows in table.parts.items():
+        lines.append(r"\midrule")
+        if heading:
+            lines.append(rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{latex(heading)}}}}} \\")
+        for row in rows:
+            cells = (_latex_cell(cell, column, stacked) for cell, column in zip(row, table.columns, strict=True))
+            lines.append(" & ".join(cells) + r" \\")
+    lines += [r"\bottomrule", r"\end{tabular}}"]
+    if table.notes:
+        notes = (rf"{_superscript(mark)}\,{latex(note)}\par" for mark, note in table.notes.items())
+        lines += [r"\par\smallskip{\footnotesize\raggedright", *notes, "}"]
+    lines += [
+        rf"\caption{{{latex(f'{table.title}: {table.subject}. {table.caption}')}}}",
+        rf"\label{{tab:{table.name}}}",
+        r"\end{table*}",
+    ]
+    comments = [r"Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."]
+    if any(r"\textarabic" in line for line in lines):
+        comments.append(r"For its Arabic, use XeLaTeX or LuaLaTeX with polyglossia and \setotherlanguage{arabic}.")
+    comments += [f"Signature of {name}: {text}" for name, text in table.signatures.items()]
+    return "\n".join([*(f"% {one_line(comment)}" for comment in comments), *lines]) + "\n"
+
+
+def _superscript(mark: str) -> str:
+    return rf"\textsuperscript{{{latex(mark)}}}" if mark else ""
+
+
+def _latex_cell(cell: Cell, column: Column, stacked: bool) -> str:
+    if isinstance(cell, Number):
+        value = rf"\textbf{{{latex(str(cell))}}}" if cell.bold else latex(str(cell))
+        value += _superscript(cell.mark)
+        if not cell.interval:
+            return value
+        interval = rf"{{\scriptsize {cell.range}}}"
+        return (
+            rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{value}\\[-2pt]{interval}\end{{tabular}}"
+            if stacked
+            else f"{value} {interval}"
+        )
+    if isinstance(cell, Label):
+        return latex(cell.text) + _superscript(cell.mark)
+    return "--" if cell is None else latex(cell, column.kind == "sentence")

@@ -1,0 +1,88 @@
+"""Keep users' text as text, and Arabic right to left, in each of the report's formats."""
+
+import re
+from collections.abc import Iterable
+
+from markupsafe import Markup, escape
+
+from connectives.dataset_scripts.masking import is_arabic
+
+_LETTER = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
+# Splitting on this leaves the Arabic phrases at the odd positions.
+_ARABIC_PHRASE = re.compile(f"([{_LETTER}]+(?: [{_LETTER}]+)*)")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "#$%&_{}"}
+    # A row that began with one of these would be read as an option of the line break before it.
+    | {mark: f"{{{mark}}}" for mark in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "`": r"\textasciigrave{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\textquotedbl{}",
+        "−": "$-$",
+        "†": r"\dag{}",
+        "α": r"$\alpha$",
+        "ρ": r"$\rho$",
+    }
+)
+
+
+def one_line(text: object) -> str:
+    return " ".join(_UNPRINTABLE.sub(" ", str(text)).split())
+
+
+def shorten(text: object, length: int) -> str:
+    line = one_line(text)
+    return line if len(line) <= length else f"{line[: length - 1].rstrip()}…"
+
+
+def shorten_name(name: object, length: int) -> str:
+    """Cut from the middle, because names that are alike mostly differ at the end."""
+    line, half = one_line(name), (length - 1) // 2
+    return line if len(line) <= length else f"{line[:half]}…{line[-half:]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def unique_slugs(names: Iterable[str]) -> list[str]:
+    """File names that are safe in LaTeX and in a URL, and distinct on a disk that ignores letter case."""
+    slugs: dict[str, None] = {}
+    for name in names:
+        slug = stem = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:60].rstrip("-") or "unnamed"
+        copies = 1
+        while slug in slugs:
+            copies += 1
+            slug = f"{stem}-{copies}"
+        slugs[slug] = None
+    return list(slugs)
+
+
+def html(text: str) -> Markup:
+    """A left-to-right line. Its Arabic phrases are isolated, so that they do not pull in neighbouring numbers."""
+    parts = _ARABIC_PHRASE.split(one_line(text))
+    return Markup().join(
+        Markup('<bdi lang="ar">{}</bdi>').format(part) if index % 2 else escape(part)
+        for index, part in enumerate(parts)
+    )
+
+
+def markdown(text: str, sentence: bool = False) -> str:
+    """With `sentence`, text that is in Arabic runs right to left as a whole."""
+    escaped = re.sub(r"[\\`*_\[\]<>|#&~$!]", r"\\\g<0>", one_line(text))
+    return f'<span dir="rtl">{escaped}</span>' if sentence and is_arabic(text) else escaped
+
+
+def latex(text: str, sentence: bool = False) -> str:
+    """Arabic goes into polyglossia's `\\textarabic`: with `sentence` as a whole, otherwise phrase by phrase."""
+    escaped = re.sub(r"([-',])(?=\1)", r"\1{}", one_line(text).translate(_LATEX))  # -- and the like are ligatures
+    if sentence and is_arabic(text):
+        return rf"\textarabic{{{escaped}}}"
+    return _ARABIC_PHRASE.sub(r"\\textarabic{\1}", escaped)
