@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _TASKS = ", ".join(name for name, config in CONFIGS.items() if config.kind == "preference")
-_RELATIONS = ("causal", "concessive", "temporal", "expansion")
+_FLAGS = {"causal": "--so", "concessive": "--but", "temporal": "--when", "expansion": "--in-fact"}
 _PARTICIPANTS_SHOWN = 10
 
 
@@ -41,8 +41,8 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--instructions", metavar="TEXT", help="your own opening text, such as consent and contact")
     parser.add_argument("--distractors", metavar="FILE", help="your own: a table of context, arg1, arg2, relation")
     options = parser.add_argument_group("answer options (default: those of Ruby et al. in the items' language)")
-    for relation in _RELATIONS:
-        options.add_argument(f"--{relation}", metavar="WORD", help=f"the {relation} connective")
+    for relation, flag in _FLAGS.items():
+        options.add_argument(flag, dest=relation, metavar="WORD", help=f"another {relation} connective")
     add_data_options(parser)
 
 
@@ -78,7 +78,7 @@ def _export(args: argparse.Namespace) -> None:
     from connectives.harness.survey.wording import answer_options, load_wording, read_distractors
 
     name, licence, language, rows = _load_items(args)
-    named = {relation: word for relation in _RELATIONS if (word := getattr(args, relation)) is not None}
+    named = {relation: word for relation in _FLAGS if (word := getattr(args, relation)) is not None}
     connectives = answer_options(language, named)
     if args.distractors is not None:
         distractors = read_distractors(args.distractors, args.encoding)
@@ -89,9 +89,8 @@ def _export(args: argparse.Namespace) -> None:
     for label, relation in enumerate(SO_BUT_LABELS):
         own = sorted({row["connective"] for row in rows if row["label"] == label} - {connectives[relation]})
         if own and relation not in named:
-            log.warning(
-                "The items have %r, but the option is %r. Change it with --%s.", own[0], connectives[relation], relation
-            )
+            option, flag = connectives[relation], _FLAGS[relation]
+            log.warning("The items have %r, but the option is %r. Change it with %s.", own[0], option, flag)
     # Earlier participants may have had other options, so their figures never mix with this survey's.
     items = [
         row | {"connective": connectives[SO_BUT_LABELS[row["label"]]]} | participant_columns(row["label"], None)
@@ -151,7 +150,7 @@ def _import(args: argparse.Namespace) -> None:
 def _print_tally(found: "Tally") -> None:
     answered = sum(bool(row["participants"]) for row in found.items)
     print(f"Participants: {found.participant_count:,}. Variants answered: {answered:,} of {len(found.items):,}.")
-    print("By list:", ", ".join(f"{name} {count}" for name, count in found.lists.items()))
+    print(f"Participants in lists 1 to {len(found.lists)}:", ", ".join(map(str, found.lists.values())))
     print("\nPairs, by the variants for which at least 80% chose the intended connective")
     print(format_table([outcome.replace("_", " ") for outcome in found.table_2], [list(found.table_2.values())]))
     checked = sorted((row for row in found.participants if row["distractors"]), key=lambda r: r["distractor_accuracy"])

@@ -102,7 +102,9 @@ class _Reader:
         answers = [Answer(people[i], asked, choices[i], table.source) for i in rows if (asked := found[names[i]])]
         # A table that was reshaped from a platform's has empty rows for the lists that a participant never saw.
         begun = {(one.participant, self.survey.list_of(one.question)) for one in answers if one.choice}
-        return (one for one in answers if (one.participant, self.survey.list_of(one.question)) in begun)
+        for one in answers:
+            if one.question.is_distractor or (one.participant, self.survey.list_of(one.question)) in begun:
+                yield one
 
     def wide(self, table: Table) -> Iterator[Answer]:
         columns = []

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import pyarrow
+import pyarrow.parquet
 import yaml
-from datasets import Dataset
 from jinja2 import StrictUndefined, Template
 
 from connectives.dataset_scripts.digests import digest
@@ -91,8 +92,8 @@ def _write_dataset(survey: Survey, found: Tally, folder: Path) -> None:
         if not rows:  # `datasets` cannot load an empty config.
             (folder / file).unlink(missing_ok=True)
             continue
-        with atomic_path(folder / file) as temporary, temporary.open("wb") as stream:
-            Dataset.from_list(rows, SO_BUT_FEATURES).to_parquet(stream)
+        with atomic_path(folder / file) as temporary:
+            pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows, SO_BUT_FEATURES.arrow_schema), temporary)
         configs.append(
             {
                 "config_name": name,

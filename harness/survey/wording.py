@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from connectives.dataset_scripts.errors import InputError, unknown_name
+from connectives.dataset_scripts.errors import InputError
 from connectives.harness.preference.languages import LANGUAGES
 from connectives.harness.survey.manifest import option_key
 from connectives.harness.userdata.cells import as_text, quoted
@@ -34,8 +34,6 @@ def answer_options(language: str, named: Mapping[str, str]) -> dict[str, str]:
     """The connective for each of the four relations: the paper's, except where another is named."""
     options = dict(LANGUAGES[language].options)
     for relation, connective in named.items():
-        if relation not in options:
-            raise unknown_name("relation", relation, options)
         if not option_key(connective):
             raise InputError(f"The {relation} connective is empty. Name one, or leave the option out.")
         options[relation] = as_text(connective)

@@ -118,7 +118,7 @@ def test_the_same_seed_gives_the_same_files_and_another_seed_another_survey(expo
 def test_users_text_stays_text_in_the_page_and_in_the_table(export):
     rows = own_items(1, ("<b>Tea</b> & {{{{ cake }}}} came.", '"</script>" was on it.'))
     rows[1:] = [(row[0], f"=1+1 {row[1]}", *row[2:]) for row in rows[1:]]
-    survey = export(rows, "--causal", '"><i>so', "--instructions", "<h2>Hello</h2>\nWrite to me.")
+    survey = export(rows, "--so", '"><i>so', "--instructions", "<h2>Hello</h2>\nWrite to me.")
     page = survey.page(1)
     assert any('<b>Tea</b> & {{ cake }} came, _____ "</script>" was on it.' in text for text in page.texts.values())
     assert all('"><i>so' in options for options in page.options.values())
@@ -135,10 +135,11 @@ def test_another_language_brings_its_own_connectives_and_distractors(export, tmp
         ("Nous avons nagé.", "L'eau était froide.", "Elle était glacée.", "expansion"),
     ]
     words = {"causal": "donc", "concessive": "mais", "temporal": "quand", "expansion": "en fait"}
-    flags = [part for relation, word in words.items() for part in (f"--{relation}", word)]
+    flags = ["--so", "donc", "--but", "mais", "--when", "quand", "--in-fact", "en fait"]
     survey = export(own_items(9), *flags, "--distractors", write_csv(tmp_path / "own.csv", distractors))
     page = survey.page(2)
     assert all(set(options) == set(words.values()) for options in page.options.values())
+    assert survey.connectives == words
     assert len(page.texts) == 11
     assert any(text.endswith("Il était midi. Je lisais, _____ le téléphone a sonné.") for text in page.texts.values())
     assert {row["connective"] for row in survey.manifest["survey"]["items"]} == {"donc", "mais"}
@@ -147,7 +148,7 @@ def test_another_language_brings_its_own_connectives_and_distractors(export, tmp
 def test_items_whose_connective_is_not_an_option_get_a_warning(export, capsys):
     header, *rows = own_items(1)
     export([(*header, "connective"), (*rows[0], "therefore"), (*rows[1], "but")])
-    assert "The items have 'therefore', but the option is 'so'. Change it with --causal." in capsys.readouterr().err
+    assert "The items have 'therefore', but the option is 'so'. Change it with --so." in capsys.readouterr().err
 
 
 def test_the_authors_items_give_two_lists_without_the_authors_participants(corpora, tmp_path):
@@ -175,8 +176,8 @@ def test_an_export_never_replaces_another_survey_or_other_files(small, tmp_path,
         (["--task", "arx"], "Did you mean 'arz'?"),
         (["--data", "stance.csv"], "holds stance pairs"),
         (["--data", "half.csv"], "half.csv, row 4: its pair has 1 causal and 0 concessive"),
-        (["--data", "items.csv", "--causal", "But"], "Two answer options are the same"),
-        (["--data", "items.csv", "--temporal", " "], "The temporal connective is empty"),
+        (["--data", "items.csv", "--so", "But"], "Two answer options are the same"),
+        (["--data", "items.csv", "--when", " "], "The temporal connective is empty"),
         (["--data", "items.csv", "--minutes", "0"], "--minutes must be 1 or more"),
         (["--data", "items.csv", "--distractors", "items.csv"], "row 2: unknown relation 'so'"),
         (["--data", "items.csv", "--distractors", "temporal.csv"], "has no expansion distractor"),

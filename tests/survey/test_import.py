@@ -5,6 +5,7 @@ import pytest
 from datasets import load_dataset
 
 from connectives.dataset_scripts.rows import SO_BUT_FEATURES
+from connectives.harness.cli.main import main
 from connectives.harness.userdata.corpus import load_user_corpus
 from connectives.harness.userdata.reading import ReadOptions
 
@@ -79,6 +80,14 @@ def test_the_dataset_loads_and_a_later_import_replaces_it(small):
     assert load_user_corpus(dataset, ReadOptions(), 0).splits["test"].to_list() == late.to_list()
     validated = load_user_corpus(dataset, ReadOptions(config="validated"), 0).splits["test"]
     assert list(validated["id"]) == ["so1", "but1", "so5", "but5"]
+
+
+def test_a_model_can_be_evaluated_on_the_validated_pairs(small, tiny_model, tmp_path):
+    small.read(small.save("all.csv", panel(small)))
+    data = ["--data", str(small.results / "dataset"), "--data-config", "validated"]
+    assert main(["run", "--model", str(tiny_model), *data, "--output", str(tmp_path / "run")]) == 0
+    [result] = json.loads((tmp_path / "run/results.json").read_bytes())["results"]
+    assert result["rows"] == 4
 
 
 def test_distractor_accuracy_is_given_by_participant_and_a_participant_can_be_excluded(small, capsys):
