@@ -1,0 +1,113 @@
+"""A result as it goes to the Hub: with an id, and without the paths of this machine."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from huggingface_hub import HfApi, try_to_load_from_cache
+
+from connectives.dataset_scripts.digests import digest
+from connectives.harness.hub.access import is_hub_id
+from connectives.harness.hub.attempts import persist
+from connectives.harness.results.result import Result, signature
+
+# No Hub id has a colon, so nothing that starts like this can be taken for one.
+LOCAL = "local:"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    """The same for the same numbers made in the same way, whichever folder they come from."""
+    result: Result
+
+    @property
+    def revisions(self) -> list[str]:
+        return [revision for _, revision in _revisions(self.result)]
+
+
+def public_entries(api: HfApi, results: Sequence[Result]) -> list[Entry]:
+    models = sorted({model for result in results for model in _revisions(result)})
+    local = {name: LOCAL + folder_name(name) for name, revision in models if not _is_on_hub(api, name, revision)}
+    for name, label in local.items():
+        log.info("%s is not a model on the Hub, so it is listed as %s.", name, label)
+    return [Entry(_identify(result), _without_paths(result, local)) for result in results]
+
+
+def folder_name(path: str) -> str:
+    # This class splits at both kinds of slash.
+    return PureWindowsPath(path).name or "folder"
+
+
+def _revisions(result: Result) -> list[tuple[str, str]]:
+    pinned = dict(str(model).rpartition("@")[::2] for model in result.provenance.get("models", []))
+    return [(name, pinned.get(name, "")) for name in result.models]
+
+
+def _is_on_hub(api: HfApi, name: str, revision: str) -> bool:
+    """A folder such as `models/bert` looks like an id, and may be gone by now. Only a Hub model has this commit."""
+    if not is_hub_id(name):
+        return False
+    if isinstance(try_to_load_from_cache(name, "config.json", revision=revision or None), str):
+        return True
+    return not Path(name).is_dir() and persist(name, partial(api.revision_exists, name, revision or "main"))
+
+
+def _identify(result: Result) -> str:
+    metrics = {name: asdict(estimate) for name, estimate in result.metrics.items()}
+    return digest(
+        [result.task, result.user_data, result.models, result.recipe, result.variant, result.signature, metrics]
+    )
+
+
+def _without_paths(result: Result, local: Mapping[str, str]) -> Result:
+    paths = {name: label for name, label in local.items() if re.search(r"[/\\]", name)}
+    for text in _strings([result.task, result.provenance]):
+        name = re.sub(r"@\w+$", "", text)
+        if name not in local and re.match(r"(~|\.\.?|[A-Za-z]:)?[/\\].", name):
+            paths[name] = folder_name(name)
+    provenance = _replace(result.provenance, paths)
+    if "models" in provenance:
+        provenance["models"] = [f"{local.get(name, name)}@{revision}" for name, revision in _revisions(result)]
+    details = _replace(result.details, paths)
+    for feature, original in zip(details.get("features", []), result.details.get("features", []), strict=True):
+        if original.get("model") in local:
+            feature["model"] = local[original["model"]]
+    return replace(
+        result,
+        task=_replace(result.task, paths),
+        models=[local.get(name, name) for name in result.models],
+        variant=_replace(result.variant, paths),
+        signature=result.signature if provenance == result.provenance else signature(provenance),
+        provenance=provenance,
+        warnings=_replace(result.warnings, paths),
+        details=details,
+        rows_file=None,
+        classifier=None,
+    )
+
+
+def _strings(value: Any) -> Iterable[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def _replace(value: Any, paths: Mapping[str, str]) -> Any:
+    """A copy, with the paths replaced in all of its text."""
+    if isinstance(value, dict):
+        return {_replace(key, paths): _replace(item, paths) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_replace(item, paths) for item in value]
+    if isinstance(value, str) and paths:
+        longest_first = "|".join(map(re.escape, sorted(paths, key=len, reverse=True)))
+        return re.sub(longest_first, lambda found: paths[found[0]], value)
+    return value

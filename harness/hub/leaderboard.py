@@ -1,0 +1,146 @@
+"""The two views of a results dataset: the table that `load_dataset` reads, and the card that ranks it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from connectives.cards.render import render
+from connectives.dataset_scripts.configs import CONFIGS, Config
+from connectives.dataset_scripts.digests import digest
+from connectives.harness.hub.access import is_hub_id
+from connectives.harness.hub.card_parts import CARD, ROWS_PREFIX, dump_yaml
+from connectives.harness.hub.entries import Entry
+from connectives.harness.results.names import BASELINES, METRICS
+from connectives.harness.results.result import Result
+
+TABLE = "leaderboard.jsonl"
+
+_COLUMNS = {
+    "id": {"dtype": "string"},
+    "task": {"dtype": "string"},
+    "kind": {"dtype": "string"},
+    "user_data": {"dtype": "bool"},
+    "models": {"list": "string"},
+    "recipe": {"dtype": "string"},
+    "variant": {"dtype": "string"},
+    "rows": {"dtype": "int64"},
+    "headline": {"dtype": "string"},
+    "value": {"dtype": "float64"},
+    "low": {"dtype": "float64"},
+    "high": {"dtype": "float64"},
+    "interval_unit": {"dtype": "string"},
+    "biased_metrics": {"list": "string"},
+    "warnings": {"list": "string"},
+    "signature": {"dtype": "string"},
+    "rows_config": {"dtype": "string"},
+}
+_SHOWN = ("macro_f1", "accuracy", "preference_accuracy", "pair_accuracy", "shift_accuracy", "calibrated_accuracy")
+# The other baselines differ from model to model.
+_DATA_BASELINES = ("majority", "random", "chance", "negation_rule")
+
+
+def leaderboard_files(entries: Sequence[Entry], repo_id: str) -> dict[str, bytes]:
+    metrics = _in_order({name for entry in entries for name in entry.result.metrics})
+    table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
+    numbers = {f"{name}{end}": {"dtype": "float64"} for name in metrics for end in ("", "_low", "_high")}
+    with_rows = [entry for entry in entries if entry.result.rows_file]
+    metadata = {
+        "pretty_name": "Connectives results",
+        "tags": ["connectives", "leaderboard", "evaluation"],
+        "configs": [
+            # `datasets` keys its cache of a downloaded folder by this metadata, and not by the files.
+            _config("default", "train", TABLE) | {"description": f"One row for each result (content {digest(table)})"},
+            *(_config(_rows_config(entry), "test", entry.result.rows_file) for entry in with_rows),
+        ],
+        # Declared, because a column that is null in every row has no type to infer.
+        "dataset_info": [
+            {"config_name": "default", "features": [{"name": n, **type} for n, type in (_COLUMNS | numbers).items()]}
+        ],
+    }
+    boards: dict[tuple[bool, str, str, str, int], list[Entry]] = {}
+    for entry in entries:
+        result = entry.result
+        key = (result.user_data, result.task, result.kind, str(result.provenance.get("data", "")), result.rows)
+        boards.setdefault(key, []).append(entry)
+    card = render(
+        "results.md.jinja",
+        metadata=dump_yaml(metadata),
+        repo_id=repo_id,
+        boards=[_board(boards[key]) for key in sorted(boards)],
+        rows=[(_rows_config(entry), entry.result, corpus_of(entry.result)) for entry in with_rows],
+        names=METRICS,
+        is_hub_id=is_hub_id,
+    )
+    return {TABLE: table.encode(), CARD: card.encode()}
+
+
+def corpus_of(result: Result) -> Config | None:
+    """The built-in config that was tested on. A user's file may have the same name."""
+    return None if result.user_data else CONFIGS.get(result.task)
+
+
+def biased_metrics(result: Result) -> list[str]:
+    return list(result.details.get("biased_metrics") or [])
+
+
+def _rows_config(entry: Entry) -> str:
+    return ROWS_PREFIX + entry.id
+
+
+def _config(name: str, split: str, path: str | None) -> dict[str, Any]:
+    return {"config_name": name, "data_files": [{"split": split, "path": path}]}
+
+
+def _in_order(metrics: set[str]) -> list[str]:
+    return [name for name in METRICS if name in metrics] + sorted(metrics - set(METRICS))
+
+
+def _row(entry: Entry, metrics: Sequence[str]) -> dict[str, Any]:
+    result = entry.result
+    fields = vars(result) | asdict(result.metrics[result.headline])
+    fields |= {
+        "id": entry.id,
+        "biased_metrics": biased_metrics(result),
+        "rows_config": _rows_config(entry) if result.rows_file else None,
+    }
+    row = {name: fields[name] for name in _COLUMNS}
+    for name in metrics:
+        estimate = result.metrics.get(name)
+        for end, part in (("", "value"), ("_low", "low"), ("_high", "high")):
+            row[name + end] = getattr(estimate, part, None)
+    return row
+
+
+def _board(entries: Sequence[Entry]) -> dict[str, Any]:
+    """Results on the same test rows, best first."""
+    results = [entry.result for entry in entries]
+    headlines = _in_order({result.headline for result in results})
+    # Headlines differ where token counts distort a metric for some models only. It must not rank those.
+    fair = [name for name in headlines if all(name in r.metrics and name not in biased_metrics(r) for r in results)]
+    metric = (fair or headlines)[0]
+
+    def rank(entry: Entry) -> tuple[float, str]:
+        estimate = entry.result.metrics.get(metric)
+        return (-estimate.value if estimate else float("inf"), entry.id)
+
+    ranked = sorted(entries, key=rank)
+    first = ranked[0].result
+    warnings: dict[str, list[str]] = {}
+    for entry in ranked:
+        for warning in entry.result.warnings:
+            warnings.setdefault(warning, []).append(entry.id)
+    return {
+        "first": first,
+        "corpus": corpus_of(first),
+        "metric": metric,
+        "others": [name for name in _SHOWN if name != metric and any(name in result.metrics for result in results)],
+        "entries": [(entry, biased_metrics(entry.result)) for entry in ranked],
+        "biased": any(map(biased_metrics, results)),
+        "baselines": {
+            BASELINES[name]: first.baselines[name][metric]
+            for name in _DATA_BASELINES
+            if metric in first.baselines.get(name, {})
+        },
+        "warnings": warnings,
+    }

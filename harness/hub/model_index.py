@@ -1,0 +1,142 @@
+"""Propose results for the scored model's own card, as `model-index` metadata in a pull request."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from huggingface_hub import CommitOperationAdd
+from huggingface_hub.repocard import REGEX_YAML_BLOCK
+
+from connectives.cards.render import render
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.hub.access import Account, is_hub_id
+from connectives.harness.hub.attempts import persist
+from connectives.harness.hub.card_parts import CARD, dump_yaml, split_card
+from connectives.harness.hub.entries import Entry
+from connectives.harness.hub.leaderboard import biased_metrics, corpus_of
+from connectives.harness.hub.repo import Snapshot
+from connectives.harness.results.names import METRICS
+from connectives.harness.results.result import Result
+
+TITLE = "Add evaluation results from connectives"
+KEY = "model-index"
+
+_TASKS = {
+    "stance": {"type": "text-classification", "name": "Stance detection from connective probabilities"},
+    "preference": {"type": "fill-mask", "name": "Choice between causal and concessive connectives"},
+}
+# The key's line, and the indented lines or list items below it.
+_SECTION = re.compile(rf"^{KEY}:[^\r\n]*(?:[\r\n]+[ -][^\r\n]*)*", re.MULTILINE)
+
+log = logging.getLogger(__name__)
+
+
+def propose_results(account: Account, entries: Sequence[Entry], source_url: str | None) -> Iterator[str]:
+    """Open or extend one pull request for each Hub model that has results of its own, and yield their URLs."""
+    by_model: dict[str, list[Result]] = {}
+    for result in (entry.result for entry in entries):
+        if len(result.models) == 1 and is_hub_id(result.models[0]) and corpus_of(result) is not None:
+            by_model.setdefault(result.models[0], []).append(result)
+    if not by_model:
+        log.warning("No pull request was opened: no result is of a single Hub model on a built-in task.")
+    # One model that takes no pull requests should not keep the others from getting theirs.
+    errors = []
+    for model, results in by_model.items():
+        try:
+            url = persist(model, partial(_propose, account, model, results, source_url))
+        except InputError as error:
+            errors.append(f"No pull request for {model}. {error}")
+            continue
+        if url is None:
+            log.info("The card of %s has these results already.", model)
+        else:
+            yield url
+    if errors:
+        raise InputError("\n".join(errors))
+
+
+def _propose(account: Account, model: str, results: Sequence[Result], source_url: str | None) -> str | None:
+    api = account.api
+    requests = api.get_repo_discussions(
+        model, author=account.name, discussion_type="pull_request", discussion_status="open"
+    )
+    ours = next((request for request in requests if request.title == TITLE), None)
+    revision = ours.git_reference if ours else None
+    snapshot = Snapshot.take(api, model, "model", revision)
+    card = snapshot.card()
+    updated = add_to_card(card, model, [_index_entry(result, source_url) for result in results])
+    if updated == card:
+        return ours.url if ours else None
+    commit = api.create_commit(
+        model,
+        [CommitOperationAdd(CARD, updated.encode())],
+        commit_message=TITLE,
+        commit_description=render("pull_request.md.jinja", results=results, names=METRICS, source_url=source_url),
+        revision=revision,
+        create_pr=ours is None,
+        parent_commit=snapshot.commit,
+    )
+    return ours.url if ours else commit.pr_url
+
+
+def _index_entry(result: Result, source_url: str | None) -> dict[str, Any]:
+    corpus = corpus_of(result)
+    assert corpus is not None
+    conditions = [corpus.summary, result.recipe and f"recipe {result.recipe}", result.variant]
+    return {
+        "task": dict(_TASKS[result.kind]),
+        "dataset": {
+            "type": corpus.dataset,
+            "name": f"{corpus.name} ({'; '.join(filter(None, conditions))})",
+            "config": corpus.name,
+            "split": "test",
+            "args": {"rows": result.rows, "signature": result.signature},
+        },
+        # The Hub shows a value with no warning beside it, so distorted ones stay out.
+        "metrics": [
+            {
+                "type": name,
+                "name": METRICS.get(name, name),
+                "value": round(estimate.value, 4),
+                "args": {"low": round(estimate.low, 4), "high": round(estimate.high, 4)},
+            }
+            for name, estimate in result.metrics.items()
+            if name not in biased_metrics(result)
+        ],
+        **({"source": {"name": "connectives", "url": source_url}} if source_url else {}),
+    }
+
+
+def add_to_card(card: str, model: str, additions: Sequence[dict[str, Any]]) -> str:
+    """The card with those results that it lacks.
+
+    `metadata_update` is not used: it drops the fields that it does not know, and reformats all the metadata.
+    """
+    metadata, text = split_card(card)
+    index = metadata.get(KEY) or [{"name": model.rpartition("/")[2]}]
+    try:
+        results = list(index[0].get("results") or [])
+        known = [result.get("dataset") for result in results]
+    except (AttributeError, KeyError, TypeError) as error:
+        raise InputError(f"The {KEY} of its card is not a list of models and their results.") from error
+    if not (new := [result for result in additions if result["dataset"] not in known]):
+        return card
+    metadata[KEY] = [index[0] | {"results": results + new}, *index[1:]]
+    newline = "\r\n" if "\r\n" in card else "\n"
+    if block := REGEX_YAML_BLOCK.search(card):
+        section = dump_yaml({KEY: metadata[KEY]}).replace("\n", newline)
+        edited, count = _SECTION.subn(lambda _: section, block[2], count=1)
+        spliced = block[1] + (edited if count else block[2] + newline + section) + card[block.end(2) :]
+        if _has_metadata(spliced, metadata):
+            return spliced
+    return f"---\n{dump_yaml(metadata)}\n---\n".replace("\n", newline) + text
+
+
+def _has_metadata(card: str, metadata: dict[str, Any]) -> bool:
+    """False where the card's YAML is in a style that an edit of its lines does not fit."""
+    try:
+        return split_card(card)[0] == metadata
+    except InputError:
+        return False

@@ -1,0 +1,91 @@
+import json
+from pathlib import Path
+
+import pytest
+from huggingface_hub import ModelCard
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.hub.classifier import push_classifier
+from tests.hub.server import TOKEN
+
+PAIRS = [(f"We should plant {n} trees.", premise) for n in range(10) for premise in ("They give shade.", "No.")]
+
+
+@pytest.fixture(scope="module")
+def classifier(tiny_model):
+    from connectives import StanceClassifier
+
+    return StanceClassifier(tiny_model, dtype="float32").fit(PAIRS, [1, 0] * 10)
+
+
+def test_a_classifier_loads_back_by_name_and_predicts_the_same(hub, classifier, tiny_model, caplog):
+    assert classifier.push_to_hub("ada/stance") == f"{hub.url}/ada/stance"
+    repo = hub.repos["model", "ada/stance"]
+    assert repo.private and "needs the local model" in caplog.text
+    assert ModelCard(repo.text()).data.base_model is None
+    assert "a local folder" in repo.text() and Path(tiny_model).parent.name not in repo.text()
+
+    expected = classifier.predict_proba(PAIRS[:4]).tolist()
+    assert expected[0] != expected[1]
+    assert type(classifier).from_pretrained("ada/stance").predict_proba(PAIRS[:4]).tolist() == expected
+
+
+def test_the_card_names_a_hub_model_as_its_base_until_it_is_replaced(hub, cli, classifier, tmp_path):
+    classifier.save_pretrained(tmp_path / "saved")
+    file = tmp_path / "saved" / "classifier.json"
+    saved = json.loads(file.read_bytes())
+    saved["models"][0] |= {"name": "maker/bert", "local": False}
+    file.write_text(json.dumps(saved))
+    for _ in range(2):
+        assert "(public)" in cli("push", "classifier", file.parent, "stance", "--public")
+    repo = hub.repos["model", "ada/stance"]
+    assert not repo.private and len(repo.commits) == 2
+    assert ModelCard(repo.text()).data.base_model == ["maker/bert"]
+    assert 'from_pretrained("ada/stance")' in repo.text() and "Fitted on 20 pairs" in repo.text()
+
+    with pytest.raises(InputError, match="public=True"):
+        classifier.push_to_hub("ada/stance")
+    classifier.push_to_hub("ada/stance", public=True)
+    assert "base_model" not in repo.text()
+
+
+def test_a_token_can_be_given_in_python(hub, classifier, monkeypatch):
+    monkeypatch.delenv("HF_TOKEN")
+    classifier.push_to_hub("lab/stance", token=TOKEN)
+    assert "classifier.json" in hub.repos["model", "lab/stance"].files()
+
+
+def test_a_language_models_repository_is_not_overwritten(hub, classifier):
+    repo = hub.add("model", "ada/bert", {"config.json": b"{}", "README.md": b"Mine"}, private=True)
+    with pytest.raises(InputError, match="holds something else"):
+        classifier.push_to_hub("ada/bert")
+    assert len(repo.commits) == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(None, "There is no"), ("{", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 2}', "Upgrade")],
+)
+def test_what_is_not_a_classifier_is_refused(hub, tmp_path, content, message):
+    if content:
+        (tmp_path / "classifier.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        push_classifier(tmp_path, "ada/stance")
+    assert not hub.requests
+
+
+def test_the_metric_loads_back_from_its_space(hub, cli, tmp_path, monkeypatch):
+    import evaluate
+
+    monkeypatch.setattr(evaluate.config, "HF_ENDPOINT", hub.url)
+    monkeypatch.setattr(evaluate.config, "HUB_EVALUATE_URL", hub.url + "/spaces/{path}/resolve/{revision}/{name}")
+    monkeypatch.setattr(evaluate.config, "HF_EVALUATE_OFFLINE", False)
+    for name in ("ada", "ada/connective_score"):
+        assert f"{hub.url}/spaces/ada/connective_score (private)" in cli("push", "metric", name)
+    space = hub.repos["space", "ada/connective_score"]
+    assert space.private and len(space.commits) == 2
+    assert {"app.py", "requirements.txt"} < set(space.files()) and "\nsdk: gradio\n" in space.text()
+
+    downloads = evaluate.utils.file_utils.DownloadConfig(cache_dir=str(tmp_path))
+    metric = evaluate.load("ada/connective_score", module_type="metric", download_config=downloads, keep_in_memory=True)
+    assert metric.compute(predictions=[1, 0, 1, 1], references=[1, 0, 0, 1])["accuracy"] == 0.75
