@@ -5,7 +5,7 @@ from typing import Any
 
 from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import validate_repo_id
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.hub.attempts import TOKENS_PAGE, persist
