@@ -53,6 +53,12 @@ class Table:
     signatures: dict[str, str] = field(default_factory=dict)
     folded: bool = False
 
+    @property
+    def stacked(self) -> bool:
+        """Whether a row has so many intervals that each must go under its value to fit a page."""
+        rows = (row for part in self.parts.values() for row in part)
+        return any(sum(isinstance(cell, Number) and cell.interval is not None for cell in row) > 3 for row in rows)
+
 
 @dataclass(frozen=True)
 class Picture:

@@ -86,7 +86,7 @@ def _published(group: Group, recipe: str, entries: Sequence[Entry]) -> dict[str,
     """Table 3, beside a run of the same model in the same way."""
     model, task = short_name(MODELS["RoBERTa-large"]), group.first.task
     was_run = any(model in map(short_name, entry.result.models) for entry in entries)
-    if not (was_run and recipe == "paper" and group.has_published_rows and task in CORPORA):
+    if not (was_run and recipe == "paper" and group.is_whole_corpus and task in CORPORA):
         return {}
     series = {word: {"spearman": rhos[CORPORA.index(task)], "p_value": None} for word, rhos in SPEARMAN.items()}
     return {f"{model}, published": series}
@@ -114,7 +114,8 @@ def _figure(
             axes.text(x, y, f"({number})" if doubtful[y, x] else number, ha="center", va="center", size=7, color=colour)
         caption += f" Values in brackets are not significant at {_SIGNIFICANT}."
     else:
-        axes.scatter(*np.nonzero(doubtful)[::-1], 3, drawing.GREY, linewidths=0)
+        ys, xs = np.nonzero(doubtful)
+        axes.scatter(xs, ys, 3, drawing.GREY, linewidths=0)
         caption += f" Cells with a dot are not significant at {_SIGNIFICANT}."
     if np.isnan(values).any():
         caption += " A grey cell is a feature that is constant or not used."

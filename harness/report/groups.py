@@ -35,6 +35,11 @@ class Entry:
     def has_rows(self) -> bool:
         return member(self.folder, self.result.rows_file) is not None
 
+    @property
+    def lost_rows(self) -> bool:
+        """A mean over random sets of connectives never had any."""
+        return not self.has_rows and "draws" not in self.result.details
+
     def rows(self, fields: Iterable[str]) -> list[Row] | None:
         rows, needed = load_rows(self.folder, self.result), set(fields)
         for number, row in enumerate(rows or (), 1):
@@ -78,9 +83,9 @@ class Group:
         return _limit(self.first)
 
     @property
-    def has_published_rows(self) -> bool:
-        """Whether the test rows are those of a published corpus, whole."""
-        return self.config is not None and not self.limit
+    def is_whole_corpus(self) -> bool:
+        """Whether any result used a built-in corpus with no limit, on train either, as published figures do."""
+        return self.config is not None and any("limit=" not in entry.result.variant for entry in self.entries)
 
     @property
     def size(self) -> str:
@@ -104,7 +109,7 @@ def load_groups(runs: Sequence[Path]) -> list[Group]:
     for entry in _distinct([Entry(result, run_folder(run)) for run in runs for result in load_results(run)]):
         result = entry.result
         data = str(result.provenance.get("data"))
-        grouped[result.kind, result.task, result.user_data, _limit(result), data, result.rows].append(entry)
+        grouped[result.kind, result.task, result.user_data, _sample(result), data, result.rows].append(entry)
     if not grouped:
         raise InputError(f"There are no results in {', '.join(map(str, runs))}. Run `connectives run` first.")
 
@@ -112,7 +117,11 @@ def load_groups(runs: Sequence[Path]) -> list[Group]:
     firsts = [entries[0].result for entries in members]
     titles = _told_apart(
         [", ".join(filter(None, (first.task, _limit(first)))) for first in firsts],
-        [[f"data {_data_hash(first)}" for first in firsts], [counted(first.rows, "row") for first in firsts]],
+        [
+            [f"data {_data_hash(first)}" for first in firsts],
+            [_sample(first)[1] for first in firsts],
+            [counted(first.rows, "row") for first in firsts],
+        ],
     )
     tasks = Counter(first.task for first in firsts)
     groups = []
@@ -143,6 +152,11 @@ def metric_name(metric: str) -> str:
     return METRICS.get(metric, metric.replace("_", " "))
 
 
+def full_metric_name(metric: str) -> str:
+    """For an axis or a sentence, where "item" alone would not be understood."""
+    return f"{metric_name(metric)} accuracy" if metric.endswith("_accuracy") else metric_name(metric)
+
+
 def model_names(models: Iterable[str]) -> dict[str, str]:
     """Each model's short name, or its full one where two would be the same."""
     short = {model: short_name(model) for model in models}
@@ -153,6 +167,12 @@ def model_names(models: Iterable[str]) -> dict[str, str]:
 def _limit(result: Result) -> str:
     found = re.search(r"\blimit=\w*", result.variant)
     return found[0] if found else ""
+
+
+def _sample(result: Result) -> tuple[str, str]:
+    """Under a limit, the seed decides which rows are tested."""
+    limit = _limit(result)
+    return limit, limit and f"seed {result.provenance.get('seed')}"
 
 
 def _data_hash(result: Result) -> str:

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from connectives.harness.report import drawing
 from connectives.harness.report.blocks import Block, Cell, Column, Label, Number, Picture, Table
 from connectives.harness.report.drawing import BLUE, GREY, INK, LINE, ORANGE
-from connectives.harness.report.groups import Entry, Group, in_order, metric_name
+from connectives.harness.report.groups import Entry, Group, full_metric_name, in_order, metric_name
 from connectives.harness.results.names import BASELINES
 from connectives.harness.results.published import published_macro_f1
 
@@ -77,7 +77,7 @@ def chance(group: Group, metric: str) -> float | None:
 
 
 def published(group: Group) -> Reference:
-    figures = published_macro_f1(group.first.task) if group.has_published_rows else {}
+    figures = published_macro_f1(group.first.task) if group.is_whole_corpus else {}
     return {name: {"macro_f1": value} for name, value in sorted(figures.items(), key=lambda item: -item[1])}
 
 
@@ -106,7 +106,7 @@ def _table(group: Group, metrics: Sequence[str], name: str, title: str) -> Table
         if rows:
             parts[heading] = rows
 
-    order = f"Ranked by {metric_name(group.metric)}" if group.metric else "Not ranked, as no metric is fair to all"
+    order = f"Ranked by {full_metric_name(group.metric)}" if group.metric else "Not ranked, as no metric is fair to all"
     if group.metric and any(entry.biased for entry in group.entries):
         order += ", which unequal token counts do not distort"
     meanings = "".join(
@@ -130,6 +130,8 @@ def biased_note(group: Group, metrics: Sequence[str]) -> dict[str, str]:
 
 
 def _controls(group: Group, metrics: Sequence[str]) -> list[Table]:
+    measured = {m for entry in group.entries for control in _CONTROLS for m in entry.result.baselines.get(control, ())}
+    metrics = [metric for metric in metrics if metric in measured]
     parts: dict[str, list[list[Cell]]] = defaultdict(list)
     for control in _CONTROLS:
         for entry in group.entries:
@@ -174,8 +176,8 @@ def _figure(group: Group, metric: str) -> Picture:
     if (level := chance(group, metric)) is not None:
         keys.append(axes.axvline(level, color=GREY, linewidth=0.7, linestyle=(0, (3, 3)), label="chance"))
     if keys:
-        axes.legend(handles=keys, ncols=len(keys), loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
-    axes.set_xlabel(metric_name(metric))
+        axes.legend(handles=keys, ncols=len(keys), loc="lower right", bbox_to_anchor=(1, 1), handletextpad=0.3)
+    axes.set_xlabel(full_metric_name(metric))
     axes.grid(axis="x")
     axes.spines["left"].set_visible(False)
     caption = (

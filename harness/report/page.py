@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from joblib import Parallel, cpu_count, delayed  # type: ignore[import-untyped]
 from tqdm import tqdm
 
 import connectives
@@ -19,6 +20,7 @@ from connectives.harness.report.text import counted
 
 logger = logging.getLogger(__name__)
 
+_JOBS_FOR_A_WORKER = 4  # fewer do not repay starting a process
 _KINDS = {"stance": "stance", "preference": "so/but"}
 _GLYPHS_NOTE = (
     "Some characters show as boxes, because no font had them. Name a font that has them as font.family in a "
@@ -37,14 +39,10 @@ class Section:
 
 def write_report(runs: Sequence[Path], output: Path) -> Path:
     """Write the report of these runs' folders, and return the path of its page."""
-    groups = load_groups(runs)
+    groups = load_groups([run.absolute() for run in runs])
     folder.check(output)
     entries = [entry for group in groups for entry in group.entries]
-    with drawing.style(), tqdm(total=len(entries), desc="Drawing", unit="result", disable=None, leave=False) as bar:
-        sections = []
-        for group in groups:
-            sections.append(_section(group))
-            bar.update(len(group.entries))
+    sections = _sections(groups)
     overview = _overview(groups)
     blocks: list[Block] = [overview]
     for section in sections:
@@ -61,7 +59,7 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
     files[folder.PAGE] = _html(overview, sections, len(entries)).encode()
     folder.write(output, files)
 
-    if missing := sum(not entry.has_rows for entry in entries):
+    if missing := sum(entry.lost_rows for entry in entries):
         logger.warning("No rows file for %s: the page says what it could not show.", counted(missing, "result"))
     if any(isinstance(block, Picture) and block.lacks_glyphs for block in blocks):
         logger.warning("In the figures: %s", _GLYPHS_NOTE)
@@ -70,11 +68,23 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
     return output / folder.PAGE
 
 
-def _section(group: Group) -> Section:
+def _sections(groups: Sequence[Group]) -> list[Section]:
+    """Drawing takes nearly all the time, so a large report is spread over the cores."""
+    jobs = [(group, entry) for group in groups for entry in (None, *group.entries)]
+    workers = max(1, min(cpu_count(), len(jobs) // _JOBS_FOR_A_WORKER))
+    running = Parallel(workers, return_as="generator")(delayed(_blocks)(*job) for job in jobs)
+    made = iter(list(tqdm(running, "Drawing", len(jobs), leave=False, disable=None)))
+    return [Section(group, next(made), [(entry, next(made)) for entry in group.entries]) for group in groups]
+
+
+def _blocks(group: Group, entry: Entry | None) -> list[Block]:
+    """One result's blocks or, with no entry, those that compare the group's results."""
     is_stance = group.first.kind == "stance"
-    shared = [*leaderboard.blocks(group), *(correlations.blocks if is_stance else preference.reasoning_blocks)(group)]
-    own = stance.blocks if is_stance else preference.blocks
-    return Section(group, shared, [(entry, list(own(group, entry))) for entry in group.entries])
+    with drawing.style():
+        if entry is not None:
+            return list((stance.blocks if is_stance else preference.blocks)(group, entry))
+        compared = correlations.blocks if is_stance else preference.reasoning_blocks
+        return [*leaderboard.blocks(group), *compared(group)]
 
 
 def _overview(groups: Sequence[Group]) -> Table:
@@ -111,7 +121,7 @@ def _quotes_private_text(group: Group) -> bool:
 def _notices(group: Group) -> Iterator[str]:
     """What a reader must know before any of a group's numbers."""
     if group.model_written:
-        origin = "It is for demos, and not a benchmark" if group.first.kind == "stance" else "It is not Ruby et al.'s"
+        origin = "It is not a benchmark" if group.first.kind == "stance" else "These are not the paper's items"
         yield f"This data is model-written and model-labelled, and has not been judged by people. {origin}."
     if group.limit:
         yield f"This is only a part of the data ({group.limit}), so it is not compared with any published figure."
@@ -119,7 +129,7 @@ def _notices(group: Group) -> Iterator[str]:
         yield f"Other results for {group.first.task} were measured on different data, and are ranked apart."
     if _quotes_private_text(group):
         yield "The worst errors below quote this corpus, whose sentences may not be made public."
-    if missing := [entry.label for entry in group.entries if not entry.has_rows]:
+    if missing := [entry.label for entry in group.entries if entry.lost_rows]:
         yield f"The rows file is missing for: {'; '.join(missing)}. What needs single rows is left out."
 
 

@@ -9,7 +9,7 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.harness.report import drawing, errors, top_words
 from connectives.harness.report.blocks import Block, Cell, Column, Number, Picture, Remark, Table
 from connectives.harness.report.drawing import BLUE, GREY, INK, ORANGE
-from connectives.harness.report.groups import Entry, Group, metric_name
+from connectives.harness.report.groups import Entry, Group, full_metric_name
 from connectives.harness.report.leaderboard import chance
 from connectives.harness.report.text import counted
 from connectives.harness.results.store import Row
@@ -32,12 +32,12 @@ def reasoning_blocks(group: Group) -> Iterator[Block]:
     kinds = [f"{kind.replace('_', ' ')} ({size:,})" for kind, size in sizes.items()]
     name, title, level = f"{group.name}--reasoning", "By kind of reasoning", chance(group, metric)
     caption = (
-        f"The metric is {metric_name(metric)}{'' if level is None else f', for which chance is {level:.3g}'}. "
+        f"The metric is {full_metric_name(metric)}{'' if level is None else f', for which chance is {level:.3g}'}. "
         "Brackets hold the number of items. These parts are small and have no intervals, so read differences with care."
     )
     drawn = len(kinds) <= _MOST_KINDS_DRAWN
     if drawn:
-        axes = drawing.heat_map(values, labels, kinds, (0, 1), metric_name(metric))
+        axes = drawing.heat_map(values, labels, kinds, (0, 1), full_metric_name(metric))
         for y, x in np.argwhere(~np.isnan(values)).tolist():
             colour = "white" if abs(values[y, x] - 0.5) > 0.35 else INK
             axes.text(x, y, f"{values[y, x]:.2f}", ha="center", va="center", color=colour)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 
 from connectives.harness.report import drawing
 from connectives.harness.report.blocks import Block, Remark
@@ -20,6 +19,9 @@ _DIRECTIONS = {1: (BLUE, "goes with support"), -1: (ORANGE, "goes with attack"),
 
 
 def blocks(group: Group, entry: Entry) -> Iterator[Block]:
+    if "draws" in entry.result.details:
+        yield Remark("Features and errors", "None: this is a mean over several classifiers, each on a random set.")
+        return
     yield _importance(group, entry)
     yield _confusion(group, entry)
     if rows := entry.rows(("id", "claim", "premise", "label", "prediction", "probability")):
@@ -47,9 +49,9 @@ def _importance(group: Group, entry: Entry) -> Block:
     axes = drawing.add_axes(drawing.new_figure(), 0, 0, 2.5, max(0.6, LINE * len(top)))
     axes.barh(range(len(top)), shares, 0.68, color=[_DIRECTIONS[sign][0] for sign in signs])
     drawing.name_rows(axes, names)
-    axes.set_xlabel("share of the classifier's contributions")
+    axes.set_xlabel("share of the contributions")
     axes.locator_params(axis="x", nbins=5)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     axes.grid(axis="x")
     keys = [Patch(color=colour, label=label) for sign, (colour, label) in _DIRECTIONS.items() if sign in signs]
     axes.legend(handles=keys, ncols=2, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, handlelength=0.9)
@@ -57,6 +59,8 @@ def _importance(group: Group, entry: Entry) -> Block:
         f"The top {len(top)} of {counted(len(features), 'feature')} carry {sum(shares):.0%} of the mean absolute "
         "contributions on the test rows. The colour is the sign of the feature's correlation with stance."
     )
+    if (rest := 1 - sum(feature["importance"] for feature in features)) > 0.005:
+        caption += f" The encoder's vectors carry {rest:.0%}, and are not shown."
     return drawing.picture(axes, f"{entry.name}--importance", title, group.subject(entry), caption)
 
 

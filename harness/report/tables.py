@@ -4,8 +4,6 @@ from connectives.harness.report.blocks import Cell, Column, Label, Number, Table
 from connectives.harness.report.text import latex, markdown, one_line
 
 _EMPTY = "–"
-# With more columns of intervals than this, each interval goes under its value so that the table fits a page.
-_INTERVALS_IN_A_LINE = 2
 
 
 def to_markdown(table: Table) -> str:
@@ -40,11 +38,7 @@ def _markdown_cell(cell: Cell, column: Column) -> str:
 
 def to_latex(table: Table) -> str:
     """A `table*` float for `\\input`. It is scaled down only where it is wider than the page."""
-    stacked = any(
-        sum(isinstance(cell, Number) and cell.interval is not None for cell in row) > _INTERVALS_IN_A_LINE
-        for rows in table.parts.values()
-        for row in rows
-    )
+    stacked = table.stacked
     sentences = max(1, sum(column.kind == "sentence" for column in table.columns))
     layouts = {"label": "l", "number": "r", "sentence": rf"p{{{0.66 / sentences:.2f}\linewidth}}"}
     lines = [

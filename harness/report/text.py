@@ -75,9 +75,11 @@ def html(text: str) -> Markup:
 
 
 def markdown(text: str, sentence: bool = False) -> str:
-    """With `sentence`, text that is in Arabic runs right to left as a whole."""
+    """Arabic is marked as right to left: with `sentence` as a whole, otherwise phrase by phrase."""
     escaped = re.sub(r"[\\`*_\[\]<>|#&~$!]", r"\\\g<0>", one_line(text))
-    return f'<span dir="rtl">{escaped}</span>' if sentence and is_arabic(text) else escaped
+    if sentence and is_arabic(text):
+        return f'<span dir="rtl">{escaped}</span>'
+    return _ARABIC_PHRASE.sub(r'<span dir="rtl">\1</span>', escaped)
 
 
 def latex(text: str, sentence: bool = False) -> str:

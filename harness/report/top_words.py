@@ -81,20 +81,20 @@ def figure(group: Group, entry: Entry, pairs: Sequence[tuple[Row, Row]], connect
         bottom = (1 - variant) * (_HEIGHT + _GAP)
         axes = drawing.add_axes(canvas, 0, bottom, _WIDTH, _HEIGHT)
         # Each layer is drawn from zero and covers those above it, which leaves no seams. The last bar is the mean.
-        mean_edges = count + 0.5 + count * np.array([0.025, 0.075])
+        mean_edges = count + 0.5 + count * np.array([0.03, 0.09])
         for layer, top in zip(stack[::-1], tops[::-1, variant], strict=True):
             look = {"step": "post", "color": layer.colour, "linewidth": 0}
             axes.fill_between(edges, np.append(top, 0), rasterized=count > 2000, **look)  # type: ignore[arg-type]
             axes.fill_between(mean_edges, top.mean(), **look)  # type: ignore[arg-type]
         if count <= _FEW_PAIRS:
             axes.vlines(edges[1:], 0, ceiling, "white", linewidth=2)
-        ticks = np.unique(np.linspace(1, count, count if count <= 24 else 2).round().astype(int)).tolist()
+        ticks = list(range(1, count + 1, 1 if count <= 24 else 2)) if count <= _FEW_PAIRS else []
         axes.set(xlim=(0.5, mean_edges[1]), ylim=(0, ceiling), ylabel="probability")
         axes.set_xticks([*ticks, mean_edges.mean()] if variant else [], [*map(str, ticks), "mean"] if variant else [])
         axes.locator_params(axis="y", nbins=4)
         axes.text(0, 1.04, f"{relation} context: “{connectives[variant]}” is intended", transform=axes.transAxes)
     order = "in the order of the data" if count <= _FEW_PAIRS else "sorted by their most probable word"
-    axes.set_xlabel(f"pairs, {order}")
+    axes.set_xlabel(f"{counted(count, 'pair')}, {order}")
 
     for kind, heading, top in ((True, "Connectives", 2 * _HEIGHT + _GAP + 0.2), (False, "Other words", 1.1)):
         if shown := [layer for layer in stack if layer.is_connective == kind]:
@@ -111,7 +111,7 @@ def figure(group: Group, entry: Entry, pairs: Sequence[tuple[Row, Row]], connect
     words = {guess["word"] for pair in pairs for row in pair for guess in row["top3"]}
     caption = (
         "The three most probable tokens at the mask, with the two items of a pair one above the other. If the context "
-        f"had no effect, the panels would be alike. {np.mean(flags):.0%} of these predictions are connectives, and "
-        f"they cover {counted(len(words), 'word')}. A connective of several tokens cannot appear here."
+        f"had no effect, the panels would be alike. Of these predictions ({counted(len(words), 'distinct word')}), "
+        f"{np.mean(flags):.1%} are connectives. A connective of several tokens cannot appear here."
     )
     return drawing.picture(axes, f"{entry.name}--top3", "Top-3 predictions", group.subject(entry), caption)

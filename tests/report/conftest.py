@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from connectives.harness.cli.main import main
-from connectives.harness.report import drawing
+from connectives.harness.report import drawing, page
 from connectives.harness.report.blocks import Picture
 from tests.report.runs import save
 
@@ -19,6 +19,7 @@ def figures(monkeypatch):
         return Picture(name, title, caption, b"png", b"pdf", (4, 3), False)
 
     monkeypatch.setattr(drawing, "picture", keep)
+    monkeypatch.setattr(page, "cpu_count", lambda: 1)
     return built
 
 

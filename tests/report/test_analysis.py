@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from connectives.harness.cli.main import main
 from connectives.harness.report.top_words import layers
+from connectives.harness.results.store import results_json
 from tests.report.runs import feature, guesses, preference, stance
 
 
@@ -56,6 +58,18 @@ def test_a_classifier_that_learnt_nothing_is_reported_as_such(report):
     page = report(stance("m", details={"features": [feature("m", "but", 0.0, None)]})).page
     assert "used none of its features" in page
     assert "record no correlations" in page
+
+
+def test_the_share_of_the_vectors_is_stated(report):
+    made = report(stance("m", variant="vectors", details={"features": [feature("m", "but", 0.4, -0.3)]}))
+    assert "vectors carry 60%" in made.page
+
+
+def test_a_mean_over_random_sets_is_not_said_to_have_lost_its_rows(tmp_path, figures, capsys):
+    result, _ = stance(variant="set=random", details={"draws": [["but"], ["so"]]})
+    (tmp_path / "results.json").write_text(results_json([result]))
+    assert main(["report", str(tmp_path)]) == 0
+    assert "rows file" not in capsys.readouterr().err + (tmp_path / "report" / "report.html").read_text()
 
 
 def test_a_pair_that_does_not_shift_is_an_error(report, figures):

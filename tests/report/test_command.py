@@ -7,6 +7,7 @@ import pytest
 
 from connectives.harness.cli.main import main
 from connectives.harness.report import drawing, folder
+from connectives.harness.report import page as pages
 from tests.report.runs import preference, save, stance
 
 
@@ -42,6 +43,17 @@ def test_a_report_is_one_self_contained_page_with_its_figures_and_tables_as_file
     assert {file.name for file in (tmp_path / "out" / "tables").iterdir()} == {
         f"{name}.{suffix}" for name in named for suffix in ("md", "tex")
     }
+
+
+def test_drawing_in_several_processes_gives_the_same_files(tmp_path, monkeypatch):
+    save(tmp_path, stance(details={}), stance("other", details={"confusion": [[1, 2], [3, 4]]}))
+    assert run(tmp_path) == 0
+    alone = contents(tmp_path / "report")
+    shutil.rmtree(tmp_path / "report")
+    monkeypatch.setattr(pages, "_JOBS_FOR_A_WORKER", 1)
+    monkeypatch.setattr(pages, "cpu_count", lambda: 2)
+    assert run(tmp_path) == 0
+    assert contents(tmp_path / "report") == alone
 
 
 def test_a_figure_knows_when_no_font_had_its_characters():

@@ -21,7 +21,9 @@ def test_results_are_ranked_with_intervals_beside_baselines_and_published_figure
     assert intervals.get_segments()[0][:, 0] == pytest.approx([0.75, 0.84])
 
 
-@pytest.mark.parametrize("change", [{"user_data": True}, {"variant": "vectors limit=200"}])
+@pytest.mark.parametrize(
+    "change", [{"user_data": True}, {"variant": "vectors, limit=200"}, {"variant": "train_limit=50"}]
+)
 def test_published_figures_are_not_shown_beside_other_test_rows(report, change):
     page = report(stance("FacebookAI/roberta-large", **change)).page
     assert "0.763" not in page
@@ -37,6 +39,16 @@ def test_results_on_different_data_are_not_ranked_together(tmp_path, change):
     assert all(group.has_namesake for group in groups)
 
 
+def test_samples_drawn_with_other_seeds_are_ranked_apart_but_a_smaller_training_set_is_not(tmp_path):
+    samples = [stance(seed=seed, variant="limit=7, train_limit=5") for seed in (0, 1)]
+    groups = load_groups([save(tmp_path, *samples, stance(), stance(seed=1, variant="train_limit=5"))])
+    assert {group.title: [entry.label for entry in group.entries] for group in groups} == {
+        "ibmcs": ["small, paper", "small, paper, train_limit=5"],
+        "ibmcs, limit=7, seed 0": ["small, paper, train_limit=5"],
+        "ibmcs, limit=7, seed 1": ["small, paper, train_limit=5"],
+    }
+
+
 def test_so_but_is_ranked_by_item_accuracy_where_that_is_fair_to_all(report):
     rows = report(preference("a", item=0.6, shift=0.9), preference("b", item=0.7, shift=0.8)).rows("en--leaderboard")
     assert rows[0][2] == "item"
@@ -50,7 +62,7 @@ def test_one_result_with_unequal_tokens_moves_the_whole_ranking_to_the_shift(rep
     assert rows[1][1:4] == ["a (a)", "**0.900** [0.850, 0.940]", "0.600† [0.550, 0.640]"]
     assert rows[2][1:4] == ["b", "0.800 [0.750, 0.840]", "0.700 [0.650, 0.740]"]
     assert ["", "chance", "0.500", "0.500", "–"] in rows
-    assert made.rows("en--controls")[2:] == [["a", "0.700", "0.500†", "–"], ["b", "0.600", "0.600", "–"]]
+    assert made.rows("en--controls")[2:] == [["a", "0.700", "0.500†"], ["b", "0.600", "0.600"]]
     assert made.rows("en--reasoning")[:2] == [["system", "taste (6)", "physical cause (2)"], ["a", "0.750", "1.000"]]
 
 
