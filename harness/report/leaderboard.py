@@ -107,7 +107,7 @@ def _table(group: Group, metrics: Sequence[str], name: str, title: str) -> Table
             parts[heading] = rows
 
     order = f"Ranked by {full_metric_name(group.metric)}" if group.metric else "Not ranked, as no metric is fair to all"
-    if group.metric and any(entry.biased for entry in group.entries):
+    if group.metric and any("preference_accuracy" in entry.biased for entry in group.entries):
         order += ", which unequal token counts do not distort"
     meanings = "".join(
         f" {metric_name(m)[0].upper()}{metric_name(m)[1:]}: {_MEANINGS[m]}." for m in metrics if m in _MEANINGS

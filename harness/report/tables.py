@@ -41,11 +41,17 @@ def to_latex(table: Table) -> str:
     stacked = table.stacked
     sentences = max(1, sum(column.kind == "sentence" for column in table.columns))
     layouts = {"label": "l", "number": "r", "sentence": rf"p{{{0.66 / sentences:.2f}\linewidth}}"}
+    # Values line up on the left where only some of them are followed by an interval.
+    aligners = [layouts[column.kind] for column in table.columns]
+    for row in next(iter(table.parts.values())):
+        for index, cell in enumerate(row):
+            if isinstance(cell, Number) and cell.interval and not stacked:
+                aligners[index] = "l"
     lines = [
         r"\begin{table*}",
         r"\centering\small",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(layouts[column.kind] for column in table.columns)}}}",
+        rf"\begin{{tabular}}{{{''.join(aligners)}}}",
         r"\toprule",
         " & ".join(latex(column.title) for column in table.columns) + r" \\",
     ]

@@ -50,7 +50,11 @@ def test_samples_drawn_with_other_seeds_are_ranked_apart_but_a_smaller_training_
 
 
 def test_so_but_is_ranked_by_item_accuracy_where_that_is_fair_to_all(report):
-    rows = report(preference("a", item=0.6, shift=0.9), preference("b", item=0.7, shift=0.8)).rows("en--leaderboard")
+    first = preference("a", item=0.6, shift=0.9)
+    first[0].details["biased_metrics"] = ["four_way_accuracy"]
+    made = report(first, preference("b", item=0.7, shift=0.8))
+    assert "Ranked by item accuracy. " in made.page
+    rows = made.rows("en--leaderboard")
     assert rows[0][2] == "item"
     assert [row[1] for row in rows[1:3]] == ["b", "a"]
 
