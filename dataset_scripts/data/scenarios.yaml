@@ -75,19 +75,19 @@
   domain: health
   en:
     contexts:
-      - The blood bank has more negative blood than it can store.
-      - The blood bank is desperately short of negative blood types.
-    arg1: Sherif's blood type is negative.
+      - The blood bank has more type B blood than it can store.
+      - The blood bank is desperately short of type B blood.
+    arg1: Sherif's blood type is B.
     arg2s:
       - They declined his donation.
       - They welcomed his donation.
   arz:
     contexts:
-      - بنك الدم عنده فصايل سالبة أكتر من حاجته بكتير.
-      - بنك الدم عنده عجز شديد في الفصايل السالبة.
-    arg1: شريف فصيلة دمه سالبة.
+      - بنك الدم عنده من فصيلة بي أكتر من حاجته بكتير.
+      - بنك الدم عنده عجز شديد في فصيلة بي.
+    arg1: شريف فصيلة دمه بي.
     arg2s:
-      - اعتذروا عن قبول تبرعه.
+      - رفضوا ياخدوا منه دم.
       - رحبوا بتبرعه.
 
 - id: s005
@@ -97,18 +97,18 @@
     contexts:
       - Our hosts were expecting us at nine.
       - Our hosts had asked us to come at seven.
-    arg1: We rang their bell at nine.
+    arg1: We got to their house at nine.
     arg2s:
-      - We did not apologise to them.
-      - We apologised to them.
+      - They think of us as punctual.
+      - They think of us as latecomers.
   arz:
     contexts:
       - أصحاب البيت كانوا مستنيينا الساعة تسعة.
       - أصحاب البيت كانوا طالبين مننا نيجي الساعة سبعة.
-    arg1: رنينا الجرس الساعة تسعة.
+    arg1: إحنا رحنا لهم الساعة تسعة.
     arg2s:
-      - ماعتذرناش لهم.
-      - اعتذرنا لهم.
+      - بقوا يقولوا علينا مواعيدنا مظبوطة.
+      - بقوا يقولوا علينا مواعيدنا بايظة.
 
 - id: s006
   reasoning: taste
@@ -116,19 +116,19 @@
   en:
     contexts:
       - Dalia loves gazing at the clouds during a flight.
-      - Dalia much prefers sitting on the aisle of a plane.
+      - Dalia much prefers an aisle seat on a plane.
     arg1: She was given a window seat.
     arg2s:
-      - She stayed in it.
-      - She asked to swap.
+      - She was cheerful for the whole flight.
+      - She was grumpy for the whole flight.
   arz:
     contexts:
       - داليا بتعشق تتفرج على السحاب من الطيارة.
       - داليا بترتاح أكتر بكتير في كرسي الممر في الطيارة.
     arg1: الكرسي بتاعها طلع جنب الشباك.
     arg2s:
-      - قعدت فيه طول الرحلة.
-      - طلبت تبدله.
+      - كانت مبسوطة طول الرحلة.
+      - كانت متضايقة طول الرحلة.
 
 - id: s007
   reasoning: quantity
@@ -175,7 +175,7 @@
   domain: home
   en:
     contexts:
-      - The sun beats on the back of the building all day.
+      - The sun beats down on the back of the building all day.
       - The back of the building is in shade all day.
     arg1: My bedroom is at the back.
     arg2s:
@@ -195,20 +195,20 @@
   domain: work
   en:
     contexts:
-      - The visiting delegation needs everything translated into French.
+      - The visiting delegation speaks only French.
       - The visiting delegation speaks nothing except Chinese.
-    arg1: Rania's only foreign language is French.
+    arg1: Rania is a French-language interpreter.
     arg2s:
-      - We chose her as the interpreter.
-      - We chose another interpreter.
+      - We chose her for the job.
+      - We chose someone else for the job.
   arz:
     contexts:
-      - الوفد اللي جاي محتاج كل حاجة تتترجم فرنساوي.
+      - الوفد اللي جاي كل كلامه بالفرنساوي.
       - الوفد اللي جاي مابيتكلمش غير صيني.
-    arg1: اللغة الأجنبية الوحيدة عند رانيا هي الفرنساوي.
+    arg1: رانيا مترجمة فرنساوي.
     arg2s:
-      - اخترناها هي للترجمة.
-      - اخترنا مترجمة غيرها.
+      - اخترناها هي للشغلانة.
+      - اخترنا حد غيرها للشغلانة.
 
 - id: s011
   reasoning: social_expectation
@@ -237,18 +237,18 @@
     contexts:
       - The taxi driver has no patience for old music.
       - The taxi driver has no patience for modern music.
-    arg1: A song from the fifties came on.
+    arg1: This radio station only plays songs from the fifties.
     arg2s:
-      - He switched the radio off.
-      - He turned the radio up.
+      - He never listens to it.
+      - He listens to it all day.
   arz:
     contexts:
       - سواق التاكسي مالوش خلق على الأغاني القديمة.
       - سواق التاكسي مابيطربش غير لأغاني زمان.
-    arg1: اشتغلت أغنية من الخمسينات.
+    arg1: محطة الراديو دي كل أغانيها من الخمسينات.
     arg2s:
-      - قفل الراديو.
-      - علا صوت الراديو.
+      - مابيسمعهاش خالص.
+      - بيسمعها طول اليوم.
 
 - id: s013
   reasoning: quantity
@@ -319,16 +319,16 @@
       - The ticket machine's coin slot was taped shut.
     arg1: All my money was in coins.
     arg2s:
-      - I used the machine.
-      - I queued at the counter.
+      - I was able to get a ticket.
+      - I was unable to get a ticket.
   arz:
     contexts:
       - مكنة التذاكر مابتشتغلش غير بالفكة المعدن.
       - فتحة العملات المعدن في مكنة التذاكر كانت مسدودة.
     arg1: كل فلوسي كانت جنيهات معدن.
     arg2s:
-      - قطعت من المكنة.
-      - قطعت من الشباك.
+      - عرفت أقطع تذكرة.
+      - ماعرفتش أقطع تذكرة.
 
 - id: s017
   reasoning: social_expectation
@@ -435,17 +435,17 @@
   domain: family
   en:
     contexts:
-      - I have no use for my bicycle before sunset.
+      - I do not need my bicycle until sunset.
       - I need my bicycle all morning for deliveries.
-    arg1: My brother wants it at ten in the morning.
+    arg1: My brother wants to borrow it for the morning.
     arg2s:
-      - I am going to agree.
-      - I am going to refuse.
+      - I am going to say yes.
+      - I am going to say no.
   arz:
     contexts:
       - أنا مابستعملش عجلتي خالص قبل المغرب.
       - أنا محتاج عجلتي طول الصبح في توصيل الطلبات.
-    arg1: أخويا عايزها الساعة عشرة الصبح.
+    arg1: أخويا عايز يستلفها الصبح.
     arg2s:
       - هقول له ماشي.
       - هقول له لأ.
@@ -457,18 +457,18 @@
     contexts:
       - In that village, an empty plate means you have had enough.
       - In that village, an empty plate is a request for more.
-    arg1: I finished everything on my plate.
+    arg1: My plate was completely empty.
     arg2s:
-      - The hostess stopped serving me.
-      - The hostess served me again.
+      - The hostess assumed I was full.
+      - The hostess assumed I was hungry.
   arz:
     contexts:
       - في البلد دي الطبق الفاضي معناه إنك شبعت.
       - في البلد دي الطبق الفاضي معناه إنك عايز تاني.
-    arg1: أنا خلصت طبقي كله.
+    arg1: طبقي كان فاضي خالص.
     arg2s:
-      - صاحبة البيت بطلت تغرف لي.
-      - صاحبة البيت غرفت لي تاني.
+      - صاحبة البيت افتكرتني شبعان.
+      - صاحبة البيت افتكرتني جعان.
 
 - id: s024
   reasoning: taste
@@ -556,16 +556,16 @@
   en:
     contexts:
       - Hoda must live near her mother, far out of town.
-      - Hoda has to live within walking distance of the hospital.
-    arg1: This flat is opposite the city hospital.
+      - Hoda has to live within walking distance of her downtown office.
+    arg1: This flat is right in the city centre.
     arg2s:
       - She is going to keep looking.
       - She is going to rent it.
   arz:
     contexts:
       - هدى لازم تسكن جنب مامتها برا القاهرة خالص.
-      - هدى لازم تسكن على بعد خطوتين من قصر العيني.
-    arg1: الشقة دي قصاد قصر العيني.
+      - هدى لازم تسكن على بعد خطوتين من شغلها في التحرير.
+    arg1: الشقة دي في ميدان التحرير نفسه.
     arg2s:
       - هتدور على غيرها.
       - هتأجرها.
@@ -575,20 +575,20 @@
   domain: education
   en:
     contexts:
-      - The professor asks all her students to drop the titles.
+      - The professor likes her students to be informal with her.
       - The professor insists on being addressed by her title.
-    arg1: The new student used her first name.
+    arg1: The new student calls her by her first name.
     arg2s:
-      - She did not correct him.
-      - She corrected him.
+      - She is pleased with him.
+      - She is annoyed with him.
   arz:
     contexts:
-      - الدكتورة بتطلب من كل طلبتها يشيلوا الألقاب.
+      - الدكتورة بتحب طلبتها ينادوها من غير ألقاب.
       - الدكتورة بتصمم إن الكل يناديها بلقبها.
-    arg1: الطالب الجديد ناداها باسمها الأول.
+    arg1: الطالب الجديد بيناديها باسمها من غير كلمة دكتورة.
     arg2s:
-      - مالفتتش نظره.
-      - لفتت نظره.
+      - هي مبسوطة منه.
+      - هي متضايقة منه.
 
 - id: s030
   reasoning: taste
@@ -657,38 +657,38 @@
     contexts:
       - This plant's roots rot in damp soil.
       - This plant needs constantly wet soil.
-    arg1: Noha waters it twice a day.
+    arg1: Noha keeps it moist at all times.
     arg2s:
       - It is dying.
       - It is thriving.
   arz:
     contexts:
-      - الزرعة دي جدورها بتعفن من المية الكتير.
-      - الزرعة دي محتاجة طينتها تفضل مبلولة على طول.
-    arg1: نهى بتسقيها مرتين في اليوم.
+      - الزرعة دي جدورها بتعفن من الطينة المبلولة.
+      - الزرعة دي محتاجة رطوبة على طول.
+    arg1: نهى دايما مخلية طينتها مبلولة.
     arg2s:
-      - عمالة تدبل.
-      - حالتها زي الفل.
+      - الزرعة عمالة تدبل.
+      - الزرعة حالتها زي الفل.
 
 - id: s034
   reasoning: need
   domain: health
   en:
     contexts:
-      - We have two days' supply of the baby's formula.
-      - We have enough baby formula for two months.
-    arg1: Our pharmacy restocks next week.
+      - Baby formula will be out of stock for three months.
+      - Baby formula will be back in the pharmacies tomorrow.
+    arg1: Our supply at home will last two weeks.
     arg2s:
-      - We are searching other pharmacies.
-      - We are not searching other pharmacies.
+      - We are worried.
+      - We are not worried.
   arz:
     contexts:
-      - لبن البيبي اللي عندنا يكفي يومين.
-      - إحنا مخزنين لبن للبيبي يكفي شهرين.
-    arg1: الصيدلية بتاعتنا هيجيلها لبن الأسبوع الجاي.
+      - لبن الأطفال هيفضل ناقص من السوق تلات شهور.
+      - لبن الأطفال هيرجع يتوفر في الصيدليات بكرة.
+    arg1: اللي عندنا في البيت يكفي أسبوعين.
     arg2s:
-      - بندور في صيدليات تانية.
-      - مش بندور في صيدليات تانية.
+      - إحنا قلقانين.
+      - إحنا مش قلقانين.
 
 - id: s035
   reasoning: social_expectation
@@ -699,16 +699,16 @@
       - Nour had told me about her engagement in strict confidence.
     arg1: I mentioned it to our colleagues.
     arg2s:
-      - She thanked me.
-      - She was furious with me.
+      - She has been thanking me all week.
+      - She has been angry with me all week.
   arz:
     contexts:
       - نور كانت عايزة المكتب كله يعرف بخطوبتها.
       - نور كانت مأمناني على سر خطوبتها.
     arg1: أنا قلت الخبر لزمايلنا.
     arg2s:
-      - شكرتني.
-      - اتخانقت معايا.
+      - بقالها أسبوع بتشكرني.
+      - بقالها أسبوع زعلانة مني.
 
 - id: s036
   reasoning: taste
@@ -776,7 +776,7 @@
   en:
     contexts:
       - This morning the gas was cut off in our street.
-      - This morning's outage affected the electricity alone.
+      - Only the electricity was cut off this morning.
     arg1: Our water heater runs on gas.
     arg2s:
       - We had no hot water.
@@ -817,18 +817,18 @@
     contexts:
       - Traders in this market treat haggling as a friendly ritual.
       - Craftsmen in this market take haggling as an insult.
-    arg1: The tourist offered a lower price.
+    arg1: This tourist always bargains over the price.
     arg2s:
-      - The seller smiled at her.
-      - The seller scowled at her.
+      - The sellers like her.
+      - The sellers dislike her.
   arz:
     contexts:
       - التجار في السوق ده بيعتبروا الفصال ود وعشم.
       - الصنايعية في السوق ده بيعتبروا الفصال إهانة.
-    arg1: السايحة عرضت سعر أقل.
+    arg1: السايحة دي دايما بتفاصل في السعر.
     arg2s:
-      - البياع ابتسم لها.
-      - البياع كشر في وشها.
+      - البياعين بيحبوها.
+      - البياعين بيتضايقوا منها.
 
 - id: s042
   reasoning: taste
@@ -856,7 +856,7 @@
   en:
     contexts:
       - The gap in our kitchen is sixty centimetres wide.
-      - Our kitchen has a whole metre for the fridge.
+      - The space for the fridge in our kitchen is a metre wide.
     arg1: The new fridge is eighty centimetres wide.
     arg2s:
       - We are sending it back.
@@ -975,12 +975,12 @@
   domain: leisure
   en:
     contexts:
-      - The book club discusses the novel in two months.
+      - The book club will not discuss the novel for another two months.
       - The book club meets to discuss the novel tonight.
     arg1: Hala has a hundred pages left.
     arg2s:
       - She is taking her time.
-      - She is reading in a rush.
+      - She is rushing to finish it.
   arz:
     contexts:
       - نادي الكتاب هيناقش الرواية بعد شهرين.
@@ -1015,12 +1015,12 @@
   domain: home
   en:
     contexts:
-      - The cleaner I used is a polish for natural stone.
-      - The cleaner I used eats into natural stone.
+      - The cleaning product I used gives natural stone a shine.
+      - The cleaning product I used damages natural stone.
     arg1: Our kitchen floor is marble.
     arg2s:
-      - It came out gleaming.
-      - It came out dull.
+      - It looks shinier now.
+      - It looks duller now.
   arz:
     contexts:
       - المنظف اللي استعملته معمول لتلميع الحجر الطبيعي.
@@ -1055,27 +1055,27 @@
   domain: sport
   en:
     contexts:
-      - I was sitting among the home team's most devoted fans.
-      - The seats around me were full of away supporters.
-    arg1: I cheered for the home team's goal.
+      - The regulars at this cafe are all devoted Real Madrid fans.
+      - This cafe is full of Barcelona fans who loathe Real Madrid.
+    arg1: I openly support Real Madrid.
     arg2s:
-      - People hugged me.
-      - People glared at me.
+      - I am popular there.
+      - I am unpopular there.
   arz:
     contexts:
-      - كنت قاعد على القهوة وسط أهلاوية متعصبين.
-      - القهوة كانت مليانة زملكاوية على آخرها.
-    arg1: أنا هللت لجون الأهلي.
+      - القهوة دي كل زباينها أهلاوية متعصبين.
+      - القهوة دي مليانة زملكاوية بيكرهوا الأهلي.
+    arg1: أنا معروف إني بشجع الأهلي.
     arg2s:
-      - الناس خدتني بالحضن.
-      - الناس بصت لي بغيظ.
+      - الناس هناك بتحبني.
+      - الناس هناك بتكرهني.
 
 - id: s054
   reasoning: taste
   domain: travel
   en:
     contexts:
-      - My husband cannot stand a bed that he sinks into.
+      - My husband is only comfortable on a firm bed.
       - My husband likes a bed as soft as a cloud.
     arg1: The hotel mattress was very firm.
     arg2s:
@@ -1083,9 +1083,9 @@
       - He slept terribly.
   arz:
     contexts:
-      - جوزي مابيطيقش السرير اللي بيغطس بيه.
+      - جوزي مابيرتاحش غير على المراتب الناشفة.
       - جوزي بيحب السرير يبقى طري زي القطن.
-    arg1: مرتبة الفندق كانت جامدة أوي.
+    arg1: مرتبة الفندق كانت من النوع الناشف.
     arg2s:
       - نام نوم عميق.
       - نام نوم متقطع.
@@ -1137,7 +1137,7 @@
     contexts:
       - A cake of that size bakes in twenty minutes.
       - A cake of that size needs an hour and a half.
-    arg1: Samira took it out after fifty minutes.
+    arg1: Samira left it in the oven for fifty minutes.
     arg2s:
       - It was overdone.
       - It was underdone.
@@ -1145,10 +1145,10 @@
     contexts:
       - الكيكة اللي بالحجم ده بتستوي في تلت ساعة.
       - الكيكة اللي بالحجم ده محتاجة ساعة ونص.
-    arg1: سميرة طلعتها من الفرن بعد خمسين دقيقة.
+    arg1: سميرة سابتها في الفرن خمسين دقيقة.
     arg2s:
-      - لقتها محروقة.
-      - لقتها نية.
+      - الكيكة طلعت محروقة.
+      - الكيكة طلعت نية.
 
 - id: s058
   reasoning: need
@@ -1157,18 +1157,18 @@
     contexts:
       - I was trying to remove the huge screws from a gate.
       - I was trying to tighten a screw in my glasses.
-    arg1: The neighbour handed me his tiniest screwdriver.
+    arg1: The neighbour lent me a tiny screwdriver made for glasses.
     arg2s:
-      - I asked for a different one.
-      - I did not ask for a different one.
+      - The job was difficult.
+      - The job was easy.
   arz:
     contexts:
       - كنت بحاول أفك مسامير البوابة الضخمة.
       - كنت بحاول أربط مسمار في نضارتي.
-    arg1: جاري ناولني أصغر مفك عنده.
+    arg1: جاري سلفني مفك نضارات صغير.
     arg2s:
-      - طلبت منه مفك غيره.
-      - ماطلبتش منه مفك غيره.
+      - الشغلانة كانت صعبة.
+      - الشغلانة كانت سهلة.
 
 - id: s059
   reasoning: social_expectation
@@ -1184,8 +1184,8 @@
   arz:
     contexts:
       - في عيلتنا الصغير هو اللي بيصب الشاي دايما.
-      - في عيلتنا صب الشاي ده مقام الكبير.
-    arg1: فريدة كانت أصغر حد في القعدة.
+      - في عيلتنا أكبر واحد في القعدة هو اللي بيصب الشاي.
+    arg1: فريدة كانت أصغر حد قاعد.
     arg2s:
       - صبته بنفسها.
       - سابت حد تاني يصبه.
@@ -1295,9 +1295,9 @@
   domain: friends
   en:
     contexts:
-      - Among Amr's friends, you never pay on your birthday.
-      - Amr's friends expect you to treat everyone on your birthday.
-    arg1: Yesterday's dinner fell on his birthday.
+      - Among Amr's friends, whoever has a birthday eats for free.
+      - Among Amr's friends, whoever has a birthday pays for everyone.
+    arg1: Last night's dinner was on Amr's birthday.
     arg2s:
       - He paid nothing.
       - He paid the whole bill.
@@ -1375,20 +1375,20 @@
   domain: nature
   en:
     contexts:
-      - The sea here never advances more than a metre.
+      - The tide here never comes more than a metre up the beach.
       - At night the tide comes twenty metres up the beach.
-    arg1: Their sandcastle was ten metres from the water.
+    arg1: The children built a sandcastle ten metres from the water.
     arg2s:
       - It was intact in the morning.
       - It was gone by morning.
   arz:
     contexts:
-      - البحر هنا عمره ما بيدخل أكتر من متر.
-      - البحر بالليل بيدخل عشرين متر على الشط.
-    arg1: قلعتهم الرمل كانت بعيدة عن المية عشرة متر.
+      - الموج هنا عمره ما بيطلع على الشط أكتر من متر.
+      - الموج بالليل بيطلع على الشط عشرين متر.
+    arg1: العيال بنوا بيت رمل على بعد عشرة متر من المية.
     arg2s:
-      - الصبح لقوها زي ما هي.
-      - الصبح لقوها اختفت.
+      - الصبح لقوه زي ما هو.
+      - الصبح لقوه اختفى.
 
 - id: s070
   reasoning: need
@@ -1403,7 +1403,7 @@
       - They waited for another car.
   arz:
     contexts:
-      - الشباب كانوا بيحاولوا يوصلوا من القاهرة للساحل.
+      - الشباب كانوا بيحاولوا يوصلوا من القاهرة لإسكندرية.
       - الشباب كانوا عايزين توصيلة من القاهرة للصعيد.
     arg1: السواق اللي وقف لهم كان رايح إسكندرية.
     arg2s:
@@ -1415,20 +1415,20 @@
   domain: hospitality
   en:
     contexts:
-      - We knew our guest was fasting until seven.
-      - We knew our guest's fast had ended at five.
-    arg1: He dropped by at six.
+      - In our town, evening guests expect just a cup of tea.
+      - In our town, evening guests expect a full dinner.
+    arg1: Our visitors are coming in the evening.
     arg2s:
-      - We offered him nothing to eat.
-      - We offered him some cake.
+      - We are not going to cook for them.
+      - We are going to cook for them.
   arz:
     contexts:
-      - كنا عارفين إن ضيفنا صايم لحد الساعة سبعة.
-      - كنا عارفين إن ضيفنا فطر من صيامه الساعة خمسة.
-    arg1: هو عدى علينا الساعة ستة.
+      - في بلدنا الضيف اللي ييجي بالليل واجبه كوباية شاي وخلاص.
+      - في بلدنا الضيف اللي ييجي بالليل لازم يتعمل له عشا.
+    arg1: ضيوفنا جايين يزورونا بالليل.
     arg2s:
-      - ماقدمناش له أي أكل.
-      - قدمنا له كيكة.
+      - مش هنطبخ لهم.
+      - هنطبخ لهم.
 
 - id: s072
   reasoning: taste
@@ -1444,8 +1444,8 @@
   arz:
     contexts:
       - ابن عمي بيحب الطريق يبقى مستقيم زي المسطرة.
-      - ابن عمي بيستمتع بالسواقة في الملفات.
-    arg1: طريق الجبل كله ملفات.
+      - ابن عمي بيستمتع بالسواقة في الطرق اللي بتلف كتير.
+    arg1: طريق الجبل كله لفات.
     arg2s:
       - دايما بيتجنبه.
       - دايما بيمشي منه.
@@ -1475,8 +1475,8 @@
   domain: education
   en:
     contexts:
-      - The oral exam runs backwards through the alphabet.
-      - The oral exam calls students in alphabetical order.
+      - Students take the oral exam in reverse alphabetical order.
+      - Students are called in for the oral exam in alphabetical order.
     arg1: My name starts with A.
     arg2s:
       - I went in near the end.
@@ -1576,7 +1576,7 @@
   en:
     contexts:
       - Our electricity bill is usually a mere hundred pounds.
-      - We usually pay a painful two thousand for electricity.
+      - We usually pay two thousand pounds a month for electricity.
     arg1: This month's bill is seven hundred.
     arg2s:
       - My father is annoyed.
@@ -1584,7 +1584,7 @@
   arz:
     contexts:
       - فاتورة الكهربا عندنا في العادي يادوب مية جنيه.
-      - كل شهر بنتقطم في ألفين جنيه كهربا.
+      - كل شهر بندفع ألفين جنيه بحالهم كهربا.
     arg1: فاتورة الشهر ده جت سبعمية.
     arg2s:
       - بابا متضايق.
@@ -1635,40 +1635,40 @@
   domain: money
   en:
     contexts:
-      - Mervat lives on the dollars her son sends home.
-      - Mervat has to buy dollars for her son's tuition.
-    arg1: The dollar went up this week.
+      - Mervat earns dollars and does all her spending in pounds.
+      - Mervat earns pounds and pays her son's tuition in dollars.
+    arg1: The dollar has risen against the pound.
     arg2s:
-      - Her budget is roomier now.
-      - Her budget is tighter now.
+      - She has more money to spare now.
+      - She has less money to spare now.
   arz:
     contexts:
-      - ميرفت عايشة على الدولارات اللي ابنها بيبعتها.
-      - ميرفت مضطرة تشتري دولارات لمصاريف جامعة ابنها.
-    arg1: سعر الدولار طلع الأسبوع ده.
+      - ميرفت بتقبض بالدولار وكل مصاريفها بالجنيه.
+      - ميرفت بتقبض بالجنيه وبتدفع مصاريف جامعة ابنها بالدولار.
+    arg1: قيمة الدولار زادت قدام الجنيه.
     arg2s:
-      - ميزانيتها بقت أوسع.
-      - ميزانيتها بقت أضيق.
+      - بقى بيفيض معاها فلوس أكتر.
+      - بقى بيفيض معاها فلوس أقل.
 
 - id: s083
   reasoning: social_expectation
   domain: celebrations
   en:
     contexts:
-      - The neighbours had gathered for their daughter's engagement.
+      - The neighbours were celebrating their daughter's engagement with music and dancing.
       - The neighbours had gathered to mourn their grandfather.
-    arg1: Aunt Samia walked in singing.
+    arg1: Aunt Samia came round to sing them wedding songs.
     arg2s:
-      - Everyone was charmed.
-      - Everyone was appalled.
+      - They are very fond of her now.
+      - They cannot stand her now.
   arz:
     contexts:
-      - الجيران كانوا متجمعين في خطوبة بنتهم.
+      - الجيران كانوا عاملين هيصة في خطوبة بنتهم.
       - الجيران كانوا متجمعين في عزا جدهم.
-    arg1: طنط سامية دخلت بتزغرط.
+    arg1: طنط سامية دخلت عليهم بتزغرط.
     arg2s:
-      - الكل اتبسط منها.
-      - الكل اتضايق منها.
+      - بقوا بيحبوها أوي.
+      - بقوا مش طايقينها.
 
 - id: s084
   reasoning: taste
@@ -1695,20 +1695,20 @@
   domain: technology
   en:
     contexts:
-      - Your online meeting will be over in ten minutes.
-      - Your online meeting will run for three hours.
-    arg1: Your laptop has an hour of battery.
+      - Today's meeting at the client's office will take ten minutes.
+      - Today's meeting at the client's office will run for three hours.
+    arg1: My laptop has an hour of battery left.
     arg2s:
-      - You can leave the charger.
-      - You should bring the charger.
+      - I am leaving the charger at home.
+      - I am taking the charger with me.
   arz:
     contexts:
-      - اجتماعك الأونلاين هيخلص في عشر دقايق.
-      - اجتماعك الأونلاين هيقعد تلات ساعات.
-    arg1: بطارية اللابتوب بتاعك فيها ساعة.
+      - اجتماع النهارده عند العميل هيخلص في عشر دقايق.
+      - اجتماع النهارده عند العميل هيقعد تلات ساعات.
+    arg1: بطارية اللابتوب بتاعي فيها ساعة.
     arg2s:
-      - ممكن تسيب الشاحن.
-      - لازم تجيب الشاحن.
+      - هسيب الشاحن في البيت.
+      - هاخد الشاحن معايا.
 
 - id: s086
   reasoning: rule
@@ -1719,8 +1719,8 @@
       - Hossam's contract requires him to work until seven.
     arg1: Yesterday he clocked out at five.
     arg2s:
-      - They added two hours' pay.
-      - They docked two hours' pay.
+      - He was paid two hours' overtime.
+      - He was docked two hours' pay.
   arz:
     contexts:
       - وردية حسام في المصنع بتخلص رسمي الساعة تلاتة.
@@ -1775,9 +1775,9 @@
   domain: work
   en:
     contexts:
-      - The other colleagues each gave a measly twenty pounds.
-      - The other colleagues each gave a generous two thousand pounds.
-    arg1: I put three hundred in the collection.
+      - My colleagues each put just twenty pounds into the collection.
+      - My colleagues each put two thousand pounds into the collection.
+    arg1: I put in three hundred.
     arg2s:
       - They called me generous.
       - They called me stingy.
@@ -1795,8 +1795,8 @@
   domain: leisure
   en:
     contexts:
-      - The children like their swimming water bath-warm.
-      - The children find icy water the most fun.
+      - The children only like swimming in very warm water.
+      - The children love swimming in icy water.
     arg1: The pool is unheated this month.
     arg2s:
       - They refuse to get in.
@@ -1905,10 +1905,10 @@
     contexts:
       - ماجد اتشال من منصبه بفضيحة النهارده.
       - ماجد خد ترقية كبيرة النهارده.
-    arg1: هبة غريمته من زمان.
+    arg1: هبة عدوته من زمان.
     arg2s:
-      - مزاجها رايق.
-      - مزاجها متعكر.
+      - هي مبسوطة أوي.
+      - هي متضايقة أوي.
 
 - id: s096
   reasoning: taste
@@ -1975,17 +1975,17 @@
   domain: home
   en:
     contexts:
-      - The blanket's wool shrinks in anything above twenty degrees.
-      - The blanket's fabric is safe up to ninety degrees.
-    arg1: He washed it at forty.
+      - The blanket must not be washed above twenty degrees.
+      - The blanket can be washed at up to ninety degrees.
+    arg1: Hazem washed it at forty.
     arg2s:
-      - It came out smaller.
-      - It kept its size.
+      - It shrank.
+      - It did not shrink.
   arz:
     contexts:
-      - صوف البطانية بيكش في أي مية فوق عشرين درجة.
-      - قماش البطانية بيستحمل لحد تسعين درجة.
-    arg1: هو غسلها على أربعين.
+      - البطانية دي ماينفعش تتغسل على أكتر من عشرين درجة.
+      - البطانية دي بتستحمل الغسيل لحد تسعين درجة.
+    arg1: حازم غسلها على أربعين.
     arg2s:
       - حجمها صغر.
       - حجمها فضل زي ما هو.
@@ -1995,20 +1995,20 @@
   domain: officialdom
   en:
     contexts:
-      - Your passport is valid for another five years.
-      - Your passport expires at the end of this month.
-    arg1: Your trip is three months from now.
+      - Laila's passport is valid for another five years.
+      - Laila's passport expires at the end of this month.
+    arg1: Her trip abroad is three months from now.
     arg2s:
-      - You do not have to renew it.
-      - You have to renew it.
+      - She does not plan to renew it before travelling.
+      - She plans to renew it before travelling.
   arz:
     contexts:
-      - باسبورك ساري خمس سنين كمان.
-      - باسبورك هينتهي آخر الشهر ده.
-    arg1: سفرك بعد تلات شهور.
+      - باسبور ليلى ساري خمس سنين كمان.
+      - باسبور ليلى هينتهي آخر الشهر ده.
+    arg1: سفرها برا مصر بعد تلات شهور.
     arg2s:
-      - مش مطلوب منك تجدده.
-      - مطلوب منك تجدده.
+      - مش ناوية تجدده قبل السفر.
+      - ناوية تجدده قبل السفر.
 
 - id: s101
   reasoning: social_expectation
@@ -2043,7 +2043,7 @@
       - She is happy about the change.
   arz:
     contexts:
-      - مدام عزة بتفضل الكلام على الكتابة دايما.
+      - مدام عزة بتحب المكالمات أكتر بكتير من الرسايل.
       - مدام عزة مستعدة تعمل أي حاجة وتهرب من المكالمات.
     arg1: البنك بتاعها بقى بيخلص كل حاجة بالرسايل.
     arg2s:
@@ -2116,16 +2116,16 @@
   en:
     contexts:
       - The chef wanted very ripe tomatoes for a sauce.
-      - The chef wanted firm tomatoes for slicing.
-    arg1: The ones in the crate were soft.
+      - The chef wanted green tomatoes for pickling.
+    arg1: The ones in the crate were deep red.
     arg2s:
       - He took them all.
       - He sent them back.
   arz:
     contexts:
       - الشيف كان عايز طماطم مستوية أوي للصلصة.
-      - الشيف كان عايز طماطم جامدة للسلطة.
-    arg1: اللي في القفص كانت طرية.
+      - الشيف كان عايز طماطم خضرا للمخلل.
+    arg1: اللي في القفص كانت حمرا دم.
     arg2s:
       - خدها كلها.
       - رجعها كلها.
@@ -2135,17 +2135,17 @@
   domain: hospitality
   en:
     contexts:
-      - Her in-laws consider it rude for guests to go shoeless.
-      - Her in-laws never let outdoor shoes touch their carpets.
-    arg1: She left her shoes at the door.
+      - Mona's in-laws feel insulted when a guest brings food.
+      - Mona's in-laws expect every guest to bring a dish.
+    arg1: She turned up with a home-made pie.
     arg2s:
       - She made a bad impression.
       - She made a good impression.
   arz:
     contexts:
-      - أهل خطيبها شايفين إن عيب الضيف يقعد حافي.
-      - أهل خطيبها مابيسمحوش بجزمة تلمس سجادهم.
-    arg1: هي قلعت جزمتها على الباب.
+      - أهل خطيب منى بيعتبروها إهانة إن الضيف يجيب أكل معاه.
+      - أهل خطيب منى بيحبوا الضيف يدخل عليهم بأكلة من عمايله.
+    arg1: هي راحت لهم بحلة محشي.
     arg2s:
       - خدوا عنها فكرة وحشة.
       - خدوا عنها فكرة حلوة.
@@ -2157,18 +2157,18 @@
     contexts:
       - The collector has a passion for abstract art.
       - The collector wants paintings to look like photographs.
-    arg1: The last canvas was just coloured blotches.
+    arg1: The last canvas in the gallery was all coloured blotches.
     arg2s:
-      - He bid for it.
-      - He did not bid for it.
+      - He decided to buy it.
+      - He refused to buy it.
   arz:
     contexts:
-      - جامع اللوحات ده مغرم بالفن التجريدي.
-      - جامع اللوحات ده عايز الرسمة تبان كأنها صورة حقيقية.
-    arg1: آخر لوحة في المزاد كانت مجرد بقع ألوان.
+      - الراجل ده غاوي لوحات وبيموت في الفن التجريدي.
+      - الراجل ده بيحب اللوحة تبان كأنها صورة حقيقية.
+    arg1: آخر لوحة في المعرض كانت كلها بقع ألوان.
     arg2s:
-      - زايد عليها.
-      - مازايدش عليها.
+      - قرر يشتريها.
+      - رفض يشتريها.
 
 - id: s109
   reasoning: quantity
@@ -2217,18 +2217,18 @@
     contexts:
       - The spray the farmer used works only on flying insects.
       - The spray the farmer used is deadly to anything that crawls.
-    arg1: The pests in his field were worms.
+    arg1: The pests in his field were caterpillars.
     arg2s:
-      - They survived.
-      - They died.
+      - He had to buy another spray.
+      - He did not have to buy another spray.
   arz:
     contexts:
       - المبيد اللي الفلاح رشه مابيأثرش غير في الحشرات الطايرة.
       - المبيد اللي الفلاح رشه بيموت أي حاجة بتزحف.
     arg1: الآفة اللي في غيطه كانت دود.
     arg2s:
-      - الدود عاش.
-      - الدود مات.
+      - اضطر يشتري مبيد تاني.
+      - ماحتاجش يشتري مبيد تاني.
 
 - id: s112
   reasoning: need
@@ -2236,16 +2236,16 @@
   en:
     contexts:
       - Our baby can only fall asleep with background noise.
-      - The slightest sound wakes our baby up.
-    arg1: The fan in her room hums.
+      - Our baby needs total silence to sleep.
+    arg1: The fan in her room is noisy.
     arg2s:
       - We leave it on at night.
       - We switch it off at night.
   arz:
     contexts:
-      - بنتنا مابتعرفش تنام غير على صوت جنبها.
-      - بنتنا بتصحى من أقل صوت.
-    arg1: مروحة أوضتها ليها زنة.
+      - بنتنا مابتعرفش تنام غير على دوشة جنبها.
+      - بنتنا لازم تنام في سكوت تام.
+    arg1: مروحة أوضتها صوتها عالي.
     arg2s:
       - بنسيبها شغالة بالليل.
       - بنطفيها بالليل.
@@ -2255,17 +2255,17 @@
   domain: neighbours
   en:
     contexts:
-      - Around here, established families call on newcomers first.
-      - Around here, newcomers are supposed to pay the first visit.
-    arg1: We are the newest family in the street.
+      - Around here, newcomers wait for the neighbours to visit them.
+      - Around here, newcomers are expected to visit their neighbours first.
+    arg1: We have just moved in.
     arg2s:
-      - We will wait to be visited.
-      - We will go visiting first.
+      - We will let them come to us.
+      - We will make the first move.
   arz:
     contexts:
       - العرف هنا إن السكان القدام يزوروا الجداد الأول.
       - الأصول هنا إن الساكن الجديد هو اللي يبدأ بالزيارة.
-    arg1: إحنا أجدد عيلة في الشارع.
+    arg1: إحنا سكان جداد في الشارع.
     arg2s:
       - هنستنى الجيران يزورونا.
       - هنروح نزور الجيران الأول.
@@ -2295,17 +2295,17 @@
   domain: arts
   en:
     contexts:
-      - The band is used to playing for twenty people.
-      - The band is used to filling huge stadiums.
-    arg1: Last night a thousand people came.
+      - The band was only hoping for an audience of fifty.
+      - The band was counting on a crowd of twenty thousand.
+    arg1: Five hundred people came to the concert.
     arg2s:
       - The singer was thrilled.
       - The singer felt let down.
   arz:
     contexts:
-      - الفرقة متعودة تغني قدام عشرين نفر.
-      - الفرقة متعودة تملا استادات بحالها.
-    arg1: حفلة امبارح حضرها ألف شخص.
+      - الفرقة كان كل أملها يحضر لها خمسين نفر.
+      - الفرقة كانت عاملة حسابها على عشرين ألف متفرج.
+    arg1: الحفلة حضرها خمسميت شخص.
     arg2s:
       - المغني كان في قمة السعادة.
       - المغني كان مكسور الخاطر.
@@ -2375,20 +2375,20 @@
   domain: family
   en:
     contexts:
-      - The champion suffered a humiliating defeat in the chess final.
-      - The champion won the chess final in brilliant style.
-    arg1: His opponent was my niece.
+      - In our family, an early engagement is something to boast about.
+      - Our family frowns on getting engaged before graduation.
+    arg1: My nephew got engaged in his first year at university.
     arg2s:
-      - We all congratulated her.
-      - We all consoled her.
+      - His parents are pleased with him.
+      - His parents are upset with him.
   arz:
     contexts:
-      - بطل الجمهورية اتغلب غلب وحش في نهائي الشطرنج.
-      - بطل الجمهورية كسب نهائي الشطرنج بجدارة.
-    arg1: اللي كانت بتلاعبه هي بنت أختي.
+      - عيلتنا بتتباهى بالشاب اللي يخطب بدري.
+      - في عيلتنا عيب الشاب يخطب قبل ما يتخرج.
+    arg1: ابن أختي خطب في أولى جامعة.
     arg2s:
-      - كلنا باركنا لها.
-      - كلنا طيبنا خاطرها.
+      - أهله مبسوطين منه.
+      - أهله زعلانين منه.
 
 - id: s120
   reasoning: taste

@@ -29,8 +29,8 @@ NEGATION = {
 }
 # Words whose first letter is their own, and not the attached connective "wa" or "fa".
 OWN_FIRST_LETTER = re.compile(
-    "في|فيه|فيها|فلوس|فلوسي|فاتح|فاتها|فاتورة|فاضل|فاضيين|فرحان|فريدة|فصيلة|فضل|فضلت|فكرة|فولت"
-    "|فيديوهات|فيزا|وحشة|وسطهم|وشها|وقف|وليد"
+    "في|فيه|فيها|فلوس|فلوسي|فاتح|فاتها|فاتورة|فاضل|فاضي|فاضيين|فرحان|فريدة|فصيلة|فضل|فضلت|فكرة|فولت"
+    "|فرنساوي|فيديوهات|فيزا|وحشة|وسطهم|وشها|وقف|وليد"
 )
 
 each_language = pytest.mark.parametrize("language", ["en", "arz"])
