@@ -100,7 +100,7 @@
     arg1: We got to their house at nine.
     arg2s:
       - They think of us as punctual.
-      - They think of us as latecomers.
+      - They think of us as unpunctual.
   arz:
     contexts:
       - أصحاب البيت كانوا مستنيينا الساعة تسعة.
@@ -196,8 +196,8 @@
   en:
     contexts:
       - The visiting delegation speaks only French.
-      - The visiting delegation speaks nothing except Chinese.
-    arg1: Rania is a French-language interpreter.
+      - The visiting delegation needs a Chinese interpreter.
+    arg1: Rania interprets from French.
     arg2s:
       - We chose her for the job.
       - We chose someone else for the job.
@@ -244,7 +244,7 @@
   arz:
     contexts:
       - سواق التاكسي مالوش خلق على الأغاني القديمة.
-      - سواق التاكسي مابيطربش غير لأغاني زمان.
+      - سواق التاكسي مابيحبش غير أغاني زمان.
     arg1: محطة الراديو دي كل أغانيها من الخمسينات.
     arg2s:
       - مابيسمعهاش خالص.
@@ -324,7 +324,7 @@
   arz:
     contexts:
       - مكنة التذاكر مابتشتغلش غير بالفكة المعدن.
-      - فتحة العملات المعدن في مكنة التذاكر كانت مسدودة.
+      - فتحة الفلوس المعدن في مكنة التذاكر كانت مسدودة.
     arg1: كل فلوسي كانت جنيهات معدن.
     arg2s:
       - عرفت أقطع تذكرة.
@@ -555,7 +555,7 @@
   domain: home
   en:
     contexts:
-      - Hoda must live near her mother, far out of town.
+      - Hoda wants a flat near her mother, far out of town.
       - Hoda has to live within walking distance of her downtown office.
     arg1: This flat is right in the city centre.
     arg2s:
@@ -563,12 +563,12 @@
       - She is going to rent it.
   arz:
     contexts:
-      - هدى لازم تسكن جنب مامتها برا القاهرة خالص.
+      - هدى بتدور على سكن برا القاهرة جنب مامتها.
       - هدى لازم تسكن على بعد خطوتين من شغلها في التحرير.
     arg1: الشقة دي في ميدان التحرير نفسه.
     arg2s:
       - هتدور على غيرها.
-      - هتأجرها.
+      - هتسكن فيها.
 
 - id: s029
   reasoning: social_expectation
@@ -776,7 +776,7 @@
   en:
     contexts:
       - This morning the gas was cut off in our street.
-      - Only the electricity was cut off this morning.
+      - This morning our street had gas and no electricity.
     arg1: Our water heater runs on gas.
     arg2s:
       - We had no hot water.
@@ -784,7 +784,7 @@
   arz:
     contexts:
       - الغاز كان قاطع في شارعنا النهارده الصبح.
-      - عطل النهارده الصبح كان في الكهربا لوحدها.
+      - النهارده الصبح الكهربا كانت قاطعة والغاز شغال.
     arg1: السخان بتاعنا بيشتغل بالغاز.
     arg2s:
       - ماكانش عندنا مية سخنة.
@@ -816,7 +816,7 @@
   en:
     contexts:
       - Traders in this market treat haggling as a friendly ritual.
-      - Craftsmen in this market take haggling as an insult.
+      - Stallholders in this market take haggling as an insult.
     arg1: This tourist always bargains over the price.
     arg2s:
       - The sellers like her.
@@ -824,7 +824,7 @@
   arz:
     contexts:
       - التجار في السوق ده بيعتبروا الفصال ود وعشم.
-      - الصنايعية في السوق ده بيعتبروا الفصال إهانة.
+      - أصحاب المحلات في السوق ده بيعتبروا الفصال إهانة.
     arg1: السايحة دي دايما بتفاصل في السعر.
     arg2s:
       - البياعين بيحبوها.
@@ -856,7 +856,7 @@
   en:
     contexts:
       - The gap in our kitchen is sixty centimetres wide.
-      - The space for the fridge in our kitchen is a metre wide.
+      - Our kitchen has room for a fridge of up to eighty-five centimetres.
     arg1: The new fridge is eighty centimetres wide.
     arg2s:
       - We are sending it back.
@@ -864,11 +864,11 @@
   arz:
     contexts:
       - مكان التلاجة في مطبخنا عرضه ستين سنتي.
-      - مطبخنا فيه متر بحاله فاضي للتلاجة.
+      - مطبخنا ياخد تلاجة عرضها لحد خمسة وتمانين سنتي.
     arg1: التلاجة الجديدة عرضها تمانين سنتي.
     arg2s:
       - هنرجعها للمحل.
-      - هنخليها عندنا.
+      - مش هنرجعها للمحل.
 
 - id: s044
   reasoning: rule
@@ -976,19 +976,19 @@
   en:
     contexts:
       - The book club will not discuss the novel for another two months.
-      - The book club meets to discuss the novel tonight.
-    arg1: Hala has a hundred pages left.
+      - The book club meets to discuss the novel in half an hour.
+    arg1: Hala has thirty pages left.
     arg2s:
       - She is taking her time.
       - She is rushing to finish it.
   arz:
     contexts:
-      - نادي الكتاب هيناقش الرواية بعد شهرين.
-      - نادي الكتاب متجمع الليلة يناقش الرواية.
-    arg1: هالة فاضل لها مية صفحة.
+      - قدام جروب القراية شهرين على مناقشة الرواية.
+      - جروب القراية هيتقابلوا كمان نص ساعة يناقشوا الرواية.
+    arg1: هالة فاضل لها تلاتين صفحة.
     arg2s:
       - بتقرا على مهلها.
-      - بتقرا باستعجال.
+      - عمالة تقرا بسرعة.
 
 - id: s050
   reasoning: rule
@@ -1157,7 +1157,7 @@
     contexts:
       - I was trying to remove the huge screws from a gate.
       - I was trying to tighten a screw in my glasses.
-    arg1: The neighbour lent me a tiny screwdriver made for glasses.
+    arg1: My screwdriver was a tiny one made for glasses.
     arg2s:
       - The job was difficult.
       - The job was easy.
@@ -1165,7 +1165,7 @@
     contexts:
       - كنت بحاول أفك مسامير البوابة الضخمة.
       - كنت بحاول أربط مسمار في نضارتي.
-    arg1: جاري سلفني مفك نضارات صغير.
+    arg1: المفك اللي معايا كان مفك نضارات صغير.
     arg2s:
       - الشغلانة كانت صعبة.
       - الشغلانة كانت سهلة.
@@ -1303,9 +1303,9 @@
       - He paid the whole bill.
   arz:
     contexts:
-      - في شلة عمرو صاحب عيد الميلاد بيتعزم.
-      - في شلة عمرو صاحب عيد الميلاد بيعزم الكل.
-    arg1: عشا امبارح كان يوم عيد ميلاده.
+      - في شلتنا صاحب عيد الميلاد مابيدفعش حسابه.
+      - في شلتنا صاحب عيد الميلاد بيعزم الكل.
+    arg1: امبارح اتعشينا برا في عيد ميلاد عمرو.
     arg2s:
       - مادفعش مليم.
       - دفع الحساب كله.
@@ -1435,7 +1435,7 @@
   domain: transport
   en:
     contexts:
-      - My cousin likes his roads perfectly straight.
+      - My cousin only likes driving on straight roads.
       - My cousin finds winding roads exhilarating.
     arg1: The mountain route is all bends.
     arg2s:
@@ -1483,7 +1483,7 @@
       - I went in near the beginning.
   arz:
     contexts:
-      - امتحان الشفوي بيبدأ من آخر الحروف الأبجدية لأولها.
+      - في امتحان الشفوي بيدخلونا بالعكس من الياء للألف.
       - امتحان الشفوي بيندهوا فيه الطلبة بالترتيب الأبجدي.
     arg1: اسمي بيبدأ بحرف الألف.
     arg2s:
@@ -1645,27 +1645,27 @@
     contexts:
       - ميرفت بتقبض بالدولار وكل مصاريفها بالجنيه.
       - ميرفت بتقبض بالجنيه وبتدفع مصاريف جامعة ابنها بالدولار.
-    arg1: قيمة الدولار زادت قدام الجنيه.
+    arg1: الدولار غلي قدام الجنيه.
     arg2s:
-      - بقى بيفيض معاها فلوس أكتر.
-      - بقى بيفيض معاها فلوس أقل.
+      - الفلوس اللي بتفيض معاها زادت.
+      - الفلوس اللي بتفيض معاها قلت.
 
 - id: s083
   reasoning: social_expectation
   domain: celebrations
   en:
     contexts:
-      - The neighbours were celebrating their daughter's engagement with music and dancing.
-      - The neighbours had gathered to mourn their grandfather.
-    arg1: Aunt Samia came round to sing them wedding songs.
+      - The neighbours expect their guests to liven up a visit with jokes.
+      - The family next door were in deep mourning.
+    arg1: Aunt Samia told jokes throughout her visit.
     arg2s:
       - They are very fond of her now.
       - They cannot stand her now.
   arz:
     contexts:
-      - الجيران كانوا عاملين هيصة في خطوبة بنتهم.
+      - الجيران بيستنوا من الضيف إنه يفرفش القعدة.
       - الجيران كانوا متجمعين في عزا جدهم.
-    arg1: طنط سامية دخلت عليهم بتزغرط.
+    arg1: طنط سامية فضلت تقول نكت طول الزيارة.
     arg2s:
       - بقوا بيحبوها أوي.
       - بقوا مش طايقينها.
@@ -1695,17 +1695,17 @@
   domain: technology
   en:
     contexts:
-      - Today's meeting at the client's office will take ten minutes.
-      - Today's meeting at the client's office will run for three hours.
-    arg1: My laptop has an hour of battery left.
+      - Today I need my laptop for a ten-minute meeting.
+      - Today I need my laptop for a nine-hour workshop.
+    arg1: Its battery lasts four hours.
     arg2s:
       - I am leaving the charger at home.
       - I am taking the charger with me.
   arz:
     contexts:
-      - اجتماع النهارده عند العميل هيخلص في عشر دقايق.
-      - اجتماع النهارده عند العميل هيقعد تلات ساعات.
-    arg1: بطارية اللابتوب بتاعي فيها ساعة.
+      - النهارده محتاج اللابتوب في اجتماع عشر دقايق.
+      - النهارده محتاج اللابتوب في ورشة هتقعد تسع ساعات.
+    arg1: بطاريته بتقعد أربع ساعات.
     arg2s:
       - هسيب الشاحن في البيت.
       - هاخد الشاحن معايا.
@@ -1797,7 +1797,7 @@
     contexts:
       - The children only like swimming in very warm water.
       - The children love swimming in icy water.
-    arg1: The pool is unheated this month.
+    arg1: The pool is cold this month.
     arg2s:
       - They refuse to get in.
       - They swim every day.
@@ -1805,7 +1805,7 @@
     contexts:
       - العيال بيحبوا يعوموا في مية دافية.
       - العيال متعتهم كلها في المية الساقعة تلج.
-    arg1: البيسين من غير تدفية الشهر ده.
+    arg1: مية البيسين ساقعة الشهر ده.
     arg2s:
       - بيرفضوا ينزلوه.
       - بينزلوه كل يوم.
@@ -1896,8 +1896,8 @@
   en:
     contexts:
       - Maged has just been demoted in disgrace.
-      - Maged has just won a splendid promotion.
-    arg1: Heba is his oldest rival.
+      - Maged has just been given a big promotion.
+    arg1: Heba is his bitterest rival.
     arg2s:
       - She is in high spirits.
       - She is in low spirits.
@@ -1987,7 +1987,7 @@
       - البطانية دي بتستحمل الغسيل لحد تسعين درجة.
     arg1: حازم غسلها على أربعين.
     arg2s:
-      - حجمها صغر.
+      - كشت.
       - حجمها فضل زي ما هو.
 
 - id: s100
@@ -1996,16 +1996,16 @@
   en:
     contexts:
       - Laila's passport is valid for another five years.
-      - Laila's passport expires at the end of this month.
-    arg1: Her trip abroad is three months from now.
+      - Laila's passport expires at the end of this week.
+    arg1: Her trip abroad is next month.
     arg2s:
       - She does not plan to renew it before travelling.
       - She plans to renew it before travelling.
   arz:
     contexts:
       - باسبور ليلى ساري خمس سنين كمان.
-      - باسبور ليلى هينتهي آخر الشهر ده.
-    arg1: سفرها برا مصر بعد تلات شهور.
+      - باسبور ليلى هينتهي آخر الأسبوع ده.
+    arg1: سفرها برا مصر الشهر الجاي.
     arg2s:
       - مش ناوية تجدده قبل السفر.
       - ناوية تجدده قبل السفر.
@@ -2044,7 +2044,7 @@
   arz:
     contexts:
       - مدام عزة بتحب المكالمات أكتر بكتير من الرسايل.
-      - مدام عزة مستعدة تعمل أي حاجة وتهرب من المكالمات.
+      - مدام عزة بتكره مكالمات التليفون موت.
     arg1: البنك بتاعها بقى بيخلص كل حاجة بالرسايل.
     arg2s:
       - التغيير مش عاجبها.
@@ -2157,7 +2157,7 @@
     contexts:
       - The collector has a passion for abstract art.
       - The collector wants paintings to look like photographs.
-    arg1: The last canvas in the gallery was all coloured blotches.
+    arg1: The last painting in the gallery was a composition of pure shapes.
     arg2s:
       - He decided to buy it.
       - He refused to buy it.
@@ -2165,7 +2165,7 @@
     contexts:
       - الراجل ده غاوي لوحات وبيموت في الفن التجريدي.
       - الراجل ده بيحب اللوحة تبان كأنها صورة حقيقية.
-    arg1: آخر لوحة في المعرض كانت كلها بقع ألوان.
+    arg1: آخر لوحة في المعرض كانت كلها أشكال هندسية.
     arg2s:
       - قرر يشتريها.
       - رفض يشتريها.
@@ -2215,20 +2215,20 @@
   domain: farming
   en:
     contexts:
-      - The spray the farmer used works only on flying insects.
-      - The spray the farmer used is deadly to anything that crawls.
-    arg1: The pests in his field were caterpillars.
+      - The spray the farmer used kills only flies.
+      - The spray the farmer used is deadly to every kind of snail.
+    arg1: The pests in his field were snails.
     arg2s:
-      - He had to buy another spray.
-      - He did not have to buy another spray.
+      - The crop was ruined.
+      - The crop was saved.
   arz:
     contexts:
-      - المبيد اللي الفلاح رشه مابيأثرش غير في الحشرات الطايرة.
-      - المبيد اللي الفلاح رشه بيموت أي حاجة بتزحف.
+      - المبيد اللي الفلاح رشه مابيموتش غير الدبان.
+      - المبيد اللي الفلاح رشه بيموت كل أنواع الدود.
     arg1: الآفة اللي في غيطه كانت دود.
     arg2s:
-      - اضطر يشتري مبيد تاني.
-      - ماحتاجش يشتري مبيد تاني.
+      - المحصول باظ.
+      - المحصول طلع سليم.
 
 - id: s112
   reasoning: need
@@ -2255,12 +2255,12 @@
   domain: neighbours
   en:
     contexts:
-      - Around here, newcomers wait for the neighbours to visit them.
+      - Around here, it is rude for newcomers to visit the neighbours first.
       - Around here, newcomers are expected to visit their neighbours first.
     arg1: We have just moved in.
     arg2s:
       - We will let them come to us.
-      - We will make the first move.
+      - We will go to see them first.
   arz:
     contexts:
       - العرف هنا إن السكان القدام يزوروا الجداد الأول.
