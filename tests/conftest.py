@@ -40,3 +40,24 @@ def tiny_model(tmp_path_factory):
     from tests import tiny
 
     return tiny.save(tmp_path_factory.mktemp("models") / "tiny-bert")
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONNECTIVES_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The forward passes that this process makes."""
+    from connectives.harness.scoring.engine import Engine
+
+    made, read = [], Engine._read
+
+    def counted(engine, requests):
+        made.extend(request.input for request in requests)
+        return read(engine, requests)
+
+    monkeypatch.setattr(Engine, "_read", counted)
+    return made

@@ -13,7 +13,7 @@ WORDS = sorted({*LEXICON, *(word for template in RECIPES["best"].templates for w
 ENGLISH = [
     "It rained all day, so we left early. In fact the river rose, but nobody was hurt as a result.",
     "Cities should ban cars. Clean air saves lives, and shops lose their customers.",
-    "abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ 0123456789 .,;:!?'\"()[]<>/-%$’",
+    "abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ 0123456789 .,;:!?'\"()[]<>/-%$’_",
     *(f"we {word} go" for word in WORDS),
 ]
 ARABIC = [
@@ -26,7 +26,8 @@ SIZES = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, "i
 def tokenizer(family, arabic=True):
     text = (ENGLISH + ARABIC * arabic) * 3
     if family == "sentencepiece":
-        pieces = sorted({f"▁{word}" for line in text for word in line.split()} | set("▁".join(text)) - {" "})
+        words = {f"▁{word.strip('.,،')}" for line in text for word in line.split()}
+        pieces = sorted(words | set("▁".join(text)) - {" "})
         vocab = [(token, 0.0) for token in ("<s>", "<pad>", "</s>", "<unk>")]
         return transformers.XLMRobertaTokenizer(vocab=[*vocab, *((piece, -5.0) for piece in pieces), ("<mask>", 0.0)])
     if family == "wordpiece":

@@ -1,5 +1,6 @@
 """What guessing scores on so/but, and what a reader scores who skips part of each item."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 
@@ -19,7 +20,9 @@ def preference_metrics(items: Sequence[Row], log_odds: ArrayLike) -> dict[str, f
     if len(set(ids["scenario_ids"])) == len(set(ids["pair_ids"])):
         del ids["scenario_ids"]  # they would only repeat the figures of the pairs
     labels = [item["label"] for item in items]
-    return dict(load_metric("preference").compute(predictions=log_odds, references=labels, **ids))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "All predictions lie between 0 and 1")  # these are log-odds all the same
+        return dict(load_metric("preference").compute(predictions=log_odds, references=labels, **ids))
 
 
 def chance(items: Sequence[Row]) -> dict[str, float]:

@@ -31,7 +31,7 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
     items = [[[row.get(key) for key in identity] for row in side] for side in rows]
     if items[0] != items[1]:
         raise InputError(
-            f"{one.name} and {other.name} do not have the same test rows. Run both on the same data, --limit and --seed."
+            f"{one.name} and {other.name} do not have the same test rows. Use the same data, --limit and --seed."
         )
     metric = metric or (other.headline if other.details.get("biased_metrics") else one.headline)
     ours, theirs = (STATISTICS[one.kind](side) for side in rows)

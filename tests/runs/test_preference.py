@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from connectives import Scorer, load_corpus
+from connectives.harness.preference.baselines import negation_rule
+from connectives.harness.preference.languages import LANGUAGES
+from connectives.harness.results.store import load_rows
+from connectives.harness.tasks import builtin_task
+
+
+def test_figures_follow_from_the_scores_of_the_masked_column(run, tiny_model, tmp_path):
+    [result] = run("--task", "en", "--limit", 40, "--controls")
+    rows, scorer = load_rows(tmp_path / "out", result), Scorer.from_pretrained(tiny_model, dtype="float32")
+    options, causal = ["so", "but", "when", "in fact"], np.array([row["label"] == 1 for row in rows])
+    scores = scorer.score([row["masked"] for row in rows], options)
+    calibrated = scores - scorer.score([row["masked"].removeprefix(row["context"] + " ") for row in rows], options)
+    assert [row["log_odds"] for row in rows] == pytest.approx(scores[:, 0] - scores[:, 1])
+    expected = {
+        "preference_accuracy": (scores[:, 0] > scores[:, 1]) == causal,
+        "calibrated_accuracy": (calibrated[:, 0] > calibrated[:, 1]) == causal,
+        "so_rate": scores[:, 0] > scores[:, 1],
+        "four_way_accuracy": scores.argmax(axis=1) == ~causal,
+        "calibrated_four_way_accuracy": calibrated.argmax(axis=1) == ~causal,
+    }
+    assert {name: result.metrics[name].value for name in expected} == {k: v.mean() for k, v in expected.items()}
+    top = rows[0]["top3"][0]
+    assert top["probability"] >= np.exp(scores[0].max())
+    assert sum(kind["rows"] for kind in result.details["by_reasoning"].values()) == 40
+    # The crossing leaves a reader of the context alone at chance.
+    assert result.baselines["context_only"]["preference_accuracy"] == 0.5
+    assert result.baselines["context_only"]["scenario_shift_accuracy"] == 0
+    assert result.baselines["chance"]["scenario_accuracy"] == 1 / 16
+
+
+def test_unequal_token_counts_are_flagged_and_the_shift_leads(run, capsys):
+    [result] = run("--task", "arz", "--limit", 8)
+    assert result.headline == "shift_accuracy"
+    assert {"preference_accuracy", "four_way_accuracy"} <= set(result.details["biased_metrics"])
+    assert "normalisation:arabic-1" in result.signature
+    printed = capsys.readouterr().out
+    assert printed.index("\nshift") < printed.index("\ncalibrated") < printed.index("\nitem (biased)")
+    assert "Token counts differ" in printed
+
+
+def test_other_connectives_are_scored_and_recorded(run):
+    [result] = run("--task", "arz", "--limit", 4, "--but", "بَس", "--so", "علشان كده")
+    assert "".join(result.details["tokens"]["concessive"]).replace("#", "") == "بس"
+    assert "connectives:علشان كده+بس+" in result.signature
+
+
+def test_another_language_gets_no_english_distractors_or_rules(run, tmp_path):
+    (tmp_path / "fr.csv").write_text(
+        "context,arg1,arg2,label\nIl aime le froid.,Il neige.,Il sort.,so\nIl craint le froid.,Il neige.,Il sort.,but\n"
+    )
+    [result] = run("--data", tmp_path / "fr.csv", "--so", "donc", "--but", "mais")
+    assert result.details["connectives"] == {"causal": "donc", "concessive": "mais"}
+    assert not {"four_way_accuracy", "top3_connective_share"} & result.metrics.keys()
+    assert list(result.baselines) == ["chance"]
+
+
+def test_the_original_items_show_alpha_as_agreement(run, corpora, capsys):
+    [result] = run("--task", "en_original", "--source", corpora)
+    alphas = load_corpus("en_original", corpora)["test"]["agreement"]
+    assert result.details["participants_alpha"] == pytest.approx(np.mean(alphas))
+    assert "not an accuracy" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_counting_negations_does_not_solve_the_benchmark(language):
+    assert 0.4 < negation_rule(builtin_task(language).splits["test"], LANGUAGES[language])["preference_accuracy"] < 0.6
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "count"),
+    [
+        ("en", "She doesn’t know, and nobody will. Note the knot.", 2),
+        ("arz", "مش عايز، وماراحش، وما قالش لحد", 3),
+        ("arz", "محدش اشترى مشمش من المعاش", 1),
+    ],
+)
+def test_negations_are_counted(language, text, count):
+    assert LANGUAGES[language].negations(text) == count

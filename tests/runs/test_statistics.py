@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binom, binomtest
+
+from connectives import InputError, load_metric
+from connectives.harness.preference.baselines import preference_metrics
+from connectives.harness.results.bootstrap import interval, paired_test
+from connectives.harness.results.measures import preference_statistics, stance_statistics
+from connectives.harness.results.store import load_results
+
+
+def accuracy(right):
+    return stance_statistics([{"label": 1, "prediction": int(one), "seen_premise": False} for one in right])["accuracy"]
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=1))
+def test_the_bootstrap_resamples_the_stance_metrics_that_the_module_computes(cases):
+    rows = [{"label": label, "prediction": prediction, "seen_premise": False} for label, prediction in cases]
+    labels, predictions = zip(*cases, strict=True)
+    expected = load_metric().compute(predictions=predictions, references=labels)
+    assert {name: one.value for name, one in stance_statistics(rows).items()} == pytest.approx(expected)
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([-3.0, -2.0, 0.0, 2.0, 3.0])] * 2), min_size=1))
+def test_the_bootstrap_resamples_the_so_but_metrics_that_the_module_computes(pairs):
+    rows = [
+        {"pair_id": f"p{number}", "scenario_id": f"s{number // 2}", "label": label, "log_odds": pair[label]}
+        | {"calibrated_log_odds": 0, "top3": [{"is_connective": None}]}
+        for label in (1, 0)
+        for number, pair in enumerate(pairs)
+    ]
+    expected, statistics = preference_metrics(rows, [row["log_odds"] for row in rows]), preference_statistics(rows)
+    assert {name: statistics[name].value for name in expected} == pytest.approx(expected)
+
+
+def test_an_interval_over_rows_is_the_binomial_one_and_one_over_topics_is_wider():
+    right = np.arange(1000) < 700
+    by_rows = interval(accuracy(right), range(1000), seed=0)
+    assert by_rows == pytest.approx(np.array(binom.interval(0.95, 1000, 0.7)) / 1000, abs=0.004)
+    by_topics = interval(accuracy(right), np.arange(1000) // 20, seed=0)
+    assert by_topics == pytest.approx(np.array(binom.interval(0.95, 50, 0.7)) / 50, abs=0.021)
+
+
+def test_the_paired_test_agrees_with_the_sign_test():
+    first, second = accuracy([1] * 120 + [0] * 90 + [1] * 790), accuracy([0] * 120 + [1] * 90 + [1] * 790)
+    test = paired_test(first, second, range(1000), seed=0)
+    assert test.value == pytest.approx(0.03)
+    assert test.p_value == pytest.approx(binomtest(120, 210).pvalue, abs=0.012)
+    assert paired_test(first, first, range(1000), seed=0) == (0, 0, 0, 1)
+
+
+@pytest.mark.parametrize(("content", "message"), [('{"format": 2}', "Upgrade"), ('{"format": 1, "res', "damaged")])
+def test_a_newer_or_damaged_results_file_is_named(tmp_path, content, message):
+    (tmp_path / "results.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        load_results(tmp_path)

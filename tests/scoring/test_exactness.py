@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from connectives import Scorer
+from connectives.harness.scoring.general import GeneralForward
+from tests import tiny
+from tests.scoring.plain import plain_scores
+
+SHORT = "It rained [MASK] we"
+LONG = "we left early " * 50 + "[MASK]" + " the river rose" * 50
+TEXTS = [SHORT, LONG, "It rained all day, [MASK] we left early.", "[MASK] we left.", "We go. [MASK], it rained.", SHORT]
+CONNECTIVES = ["so", "but", "as a result", "as we", "zebra"]
+
+FAST = [
+    ("bert", "wordpiece", {}),
+    ("distilbert", "wordpiece", {"hidden_dim": 64}),
+    ("roberta", "bpe", {}),
+    ("xlm-roberta", "sentencepiece", {}),
+    ("camembert", "sentencepiece", {}),
+    ("modernbert", "bpe", {}),
+    ("modernbert", "bpe", {"num_hidden_layers": 4, "local_attention": 8, "attention_bias": True, "mlp_bias": True}),
+]
+GENERAL = [
+    ("bert", "wordpiece", {"hidden_act": "relu"}),
+    ("electra", "wordpiece", {"embedding_size": 16}),
+    ("albert", "sentencepiece", {"embedding_size": 16}),
+    ("deberta-v2", "sentencepiece", {"relative_attention": True}),
+    ("convbert", "wordpiece", {"embedding_size": 32}),
+    ("fnet", "sentencepiece", {}),
+    (
+        "mobilebert",
+        "wordpiece",
+        {"embedding_size": 16, "intra_bottleneck_size": 16, "normalization_type": "layer_norm"},
+    ),
+]
+
+
+@pytest.mark.parametrize(("model_type", "family", "config"), FAST + GENERAL)
+def test_scores_equal_a_plain_forward_pass(tmp_path, model_type, family, config):
+    model = tiny.save(tmp_path, model_type, family, **config)
+    scorer = Scorer.from_pretrained(model, dtype="float32", device="cpu")
+    expected = plain_scores(model, TEXTS, CONNECTIVES)
+    np.testing.assert_allclose(scorer.score(TEXTS, CONNECTIVES), expected, atol=1e-3, rtol=0)
+    assert np.abs(expected[0] - expected[2]).max() > 0.01, "the model ignores its input, so this proves nothing"
+    assert isinstance(scorer._engine.forward, GeneralForward) == ((model_type, family, config) in GENERAL)
+
+
+@pytest.mark.parametrize(("model_type", "family", "config"), [FAST[0], FAST[5], GENERAL[1]])
+def test_vectors_and_top_tokens_are_those_at_the_mask(tmp_path, model_type, family, config):
+    folder = tiny.save(tmp_path, model_type, family, **config)
+    scores = Scorer.from_pretrained(folder, dtype="float32").read(
+        [LONG, SHORT], ["as a result"], top=True, vectors=True
+    )
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForMaskedLM.from_pretrained(folder)
+    inputs = tokenizer(SHORT.replace("[MASK]", tokenizer.mask_token), return_tensors="pt")
+    mask = inputs["input_ids"] == tokenizer.mask_token_id
+    with torch.no_grad():
+        np.testing.assert_allclose(scores.vectors[1], model.base_model(**inputs)[0][mask][0], atol=1e-4)
+        assert scores.top_tokens[1].tolist() == model(**inputs).logits[mask][0].topk(5).indices.tolist()
+
+
+@pytest.mark.parametrize(("model_type", "family", "config"), [FAST[2], FAST[5], GENERAL[1]])
+def test_bfloat16_stays_near_float32(tmp_path, model_type, family, config):
+    model = tiny.save(tmp_path, model_type, family, **config)
+    exact, rough = (Scorer.from_pretrained(model, dtype=d).score(TEXTS, ["so", "but"]) for d in ("float32", "bfloat16"))
+    assert 0 < np.abs(exact - rough).max() < 0.25
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize(("model_type", "family", "config"), [FAST[2], FAST[6], GENERAL[1]])
+def test_a_gpu_is_chosen_and_gives_the_scores_of_the_cpu(tmp_path, model_type, family, config):
+    model = tiny.save(tmp_path, model_type, family, **config)
+    scorer = Scorer.from_pretrained(model, dtype="float32")
+    assert scorer.device == "cuda"
+    np.testing.assert_allclose(scorer.score(TEXTS, CONNECTIVES), plain_scores(model, TEXTS, CONNECTIVES), atol=1e-3)
+
+
+@pytest.mark.real_model
+def test_modernbert_equals_a_plain_forward_pass_on_a_short_and_a_long_text():
+    name, texts = "answerdotai/ModernBERT-base", ["Rain [MASK] sun", LONG]
+    scorer = Scorer.from_pretrained(name, dtype="float32")
+    assert [len(ids) for ids in scorer._encoder.tokenizer(texts)["input_ids"]] == [5, 303]
+    np.testing.assert_allclose(scorer.score(texts, ["but"]), plain_scores(name, texts, ["but"]), atol=1e-3, rtol=0)
