@@ -17,7 +17,7 @@ FEWEST_TOPICS = 20
 
 def _share(hits: Any, totals: Any = 1) -> Statistic:
     def of_sums(sums: Matrix) -> Matrix:
-        return np.divide(sums[:, 0], sums[:, 1], out=np.full(len(sums), np.nan), where=sums[:, 1] > 0)
+        return sums[:, 0] / np.where(sums[:, 1], sums[:, 1], np.nan)
 
     return Statistic(np.column_stack(np.broadcast_arrays(hits, totals)).astype(float), of_sums)
 
@@ -27,7 +27,7 @@ def _macro_f1(labels: Any, right: Any, counted: Any = True) -> Statistic:
         doubled = 2 * sums[:, :2]
         both = doubled + sums[:, 2:]
         present = (both > 0).sum(axis=1)
-        return (doubled / np.maximum(both, 1)).sum(axis=1) / np.where(present, present, np.nan)
+        return np.asarray((doubled / np.maximum(both, 1)).sum(axis=1) / np.where(present, present, np.nan))
 
     counts = np.column_stack([right & (labels == 0), right & (labels == 1), ~right]) & np.reshape(counted, (-1, 1))
     return Statistic(counts.astype(float), of_sums)

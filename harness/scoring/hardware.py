@@ -28,7 +28,7 @@ def choose_device(device: str) -> str:
 def fast_at_bfloat16(device: str) -> bool:
     """Whether the hardware multiplies bfloat16 itself. Emulated, it is several times slower than float32."""
     if device.startswith("cuda"):
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return device == "cpu" and any(capabilities.get(flag) for flag in ("avx512_bf16", "amx_bf16"))
 

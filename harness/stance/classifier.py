@@ -90,7 +90,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, pairs: Iterable[Pair]) -> NDArray[Any]:
         support = self.support_probability(pairs) > 0.5
-        return np.array(self.fitted_.labels)[support.astype(int)]
+        return np.take(self.fitted_.labels, support.astype(int))
 
     def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[list[tuple[str, float]]]:
         """For each pair, the connectives that moved its log-odds of support most, with how far. None gives all.

@@ -50,9 +50,9 @@ class Setup:
         return slice(start, start + len(task.splits[split]))
 
     def changes(self) -> dict[str, str | None]:
-        own = self.connectives is not None and not isinstance(self.connectives, str)
+        words = self.connectives
         return {
-            "set": "+".join(self.connectives or ()) if own else self.connectives and str(self.connectives),
+            "set": words if words is None or isinstance(words, str) else "+".join(words),
             "params": digest(json.dumps(self.lightgbm, sort_keys=True)) if self.lightgbm else None,
             "vectors": "yes" if self.recipe.vectors else None,
         }

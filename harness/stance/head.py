@@ -27,7 +27,7 @@ Labels = NDArray[np.int64]
 Rows = NDArray[np.intp]
 
 _FOLDS = 5
-_VECTOR_SCALE = 0.3  # thousands of dimensions would otherwise drown the connectives
+_VECTOR_SCALE = 0.15  # thousands of dimensions would otherwise drown the connectives
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Head:
     def _linear_terms(self, values: Matrix, table: Table) -> Matrix:
         if not self.weights:
             return np.zeros_like(values)
-        return (np.hstack([values, table.vectors]) - np.array(self.means)) * np.array(self.weights)
+        return np.asarray((np.hstack([values, table.vectors]) - self.means) * self.weights)
 
     def probabilities(self, recipe: Recipe, table: Table) -> Matrix:
         """The probability of support."""

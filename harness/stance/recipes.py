@@ -111,15 +111,31 @@ def _both_orders(first: Sequence[str], second: Sequence[str]) -> list[Template]:
 _PLAIN = ("plain_motion", "detokenise")
 _SENTENCE = (*_PLAIN, "upper_first", "closed")
 _LAST = (*_PLAIN, "lower_first", "closed")
-_ADVERBS = ("However", "Therefore", "But", "So", "Indeed", "Yet", "Thus", "Also")
+_ADVERBS = (
+    "accordingly actually additionally admittedly again alternatively basically besides certainly clearly consequently "
+    "conversely despite especially essentially even finally first firstly furthermore generally granted hence however "
+    "importantly indeed ironically likewise meanwhile moreover nevertheless nonetheless now obviously otherwise "
+    "overall regardless sadly second similarly simply specifically therefore thus ultimately unfortunately whereas"
+)
+_OPENERS = [word.capitalize() for word in (*LEXICON, *_ADVERBS.split())]
 
 RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe(
             "best",
-            [Template("claim-premise", "{claim} [MASK], {premise}", _SENTENCE, _LAST, _ADVERBS)],
-            {"num_iterations": 50, "learning_rate": 0.02, "num_leaves": 4, "min_child_samples": 50},
+            # What a premise invites whatever the claim is the same in both, so the difference is its stance.
+            [
+                Template("asserted", "{claim} [MASK], {premise}", _SENTENCE, _LAST, _OPENERS),
+                Template("denied", "I disagree that {claim} [MASK], {premise}", _LAST, _LAST, _OPENERS),
+            ],
+            {
+                "num_iterations": 150,
+                "learning_rate": 0.03,
+                "num_leaves": 6,
+                "feature_fraction": 0.3,
+                "extra_trees": True,
+            },
             dtype="auto",
             one_order=False,
             single_tokens=True,

@@ -69,7 +69,8 @@ class Problem:
 
 def search(problem: Problem, classifiers: Sequence[str], trials: int, folder: Path, signature: str) -> dict[str, Any]:
     """Bring each classifier to `trials` trials. The file is written after every one, and is all of the state."""
-    state = _load(folder) if (folder / FILE).exists() else {"format": FORMAT, "signature": signature, "trials": {}}
+    fresh: dict[str, Any] = {"format": FORMAT, "signature": signature, "trials": {}}
+    state = _load(folder) if (folder / FILE).exists() else fresh
     if state["signature"] != signature:
         raise InputError(f"{folder} holds another search ({state['signature']}). Name another --output.")
     state["selection"] = "validation" if problem.on_validation else "cross-validation by topic"
