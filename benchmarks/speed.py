@@ -30,8 +30,8 @@ from connectives.harness.scoring import hardware
 from connectives.harness.stance.lexicon import SETS
 
 CONNECTIVES = list(SETS["group1"])
-BATCH_SIZES = (4, 8, 16, 32)
-TUNING_ROWS = 64
+BATCH_SIZES = (2, 4, 8, 16, 32)
+TUNING_ROWS = 32
 MATMUL_ROWS = (512, 1024, 2048)
 
 Job = Callable[[list[str]], Any]
@@ -46,7 +46,7 @@ def pipeline(model: str, dtype: str, device: str, texts: list[str], sizes: tuple
             return [fill(text, targets=CONNECTIVES, top_k=len(CONNECTIVES)) for text in masked]
         return fill(masked, targets=CONNECTIVES, top_k=len(CONNECTIVES), batch_size=size)
 
-    job(texts[:4], 4)
+    job(texts[:2], 2)
     best = min(sizes, key=lambda size: seconds(job, texts[:TUNING_ROWS], size)) if len(sizes) > 1 else sizes[0]
     return (lambda some: job(some, best)), f"batches of {best}"
 
@@ -91,13 +91,13 @@ def prepare(way: str, model: str, dtype: str, device: str, texts: list[str]) -> 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     job, note = WAYS[way](model, dtype, device, texts)
-    job(texts[:8])
     _jobs.append(job)
     return note
 
 
 def turn(texts: list[str]) -> tuple[float, float]:
     """Texts a second, and the process's peak memory in GiB."""
+    _jobs[0](texts[:2])  # mapped weights may have been paged out during the others' turns
     rate = len(texts) / seconds(_jobs[0], texts)
     return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
 
