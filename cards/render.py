@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 
-def _as_text(value: object) -> str:
+def markdown_text(value: object) -> str:
     """Make a value one line of literal Markdown text, also inside a table's cell."""
     line = " ".join(str(value).split())
     return re.sub(r"[\\`*_\[\]<>|#&~$!]", lambda mark: f"\\{mark[0]}", line)
@@ -19,7 +19,7 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_ENVIRONMENT.filters["text"] = _as_text
+_ENVIRONMENT.filters["text"] = markdown_text
 
 
 def render(template_name: str, **values: object) -> str:

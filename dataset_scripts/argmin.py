@@ -1,7 +1,6 @@
 """The UKP Sentential Argument Mining Corpus (Stab et al. 2018), from the user's own copy."""
 
 import hashlib
-import logging
 
 from connectives.dataset_scripts.base import ExternalCorpusBuilder, Record, split_sizes
 from connectives.dataset_scripts.errors import InputError
@@ -18,8 +17,6 @@ RELEASE_SIZES = ((7991, 892, 2256), (7987, 892, 2256))
 CLAIMS = {topic: f"{topic.replace('_', ' ').capitalize()} should be permitted." for topic in ARGMIN_TOPICS} | {
     "marijuana_legalization": "Marijuana should be legalized."
 }
-
-log = logging.getLogger(__name__)
 
 
 class Argmin(ExternalCorpusBuilder):
@@ -52,13 +49,10 @@ class Argmin(ExternalCorpusBuilder):
                 records.append(Record(translate(SPLITS, row["set"], where), fields))
         _require_sentences(missing, len(records), copy.place)
         if changed:
-            log.warning(
-                "%d sentences in %s do not match their sentenceHash, so results may differ.", changed, copy.place
-            )
+            self._warn_of_altered_copy(f"{changed} sentences in {copy.place} do not match their sentenceHash")
         if (sizes := split_sizes(records)) not in RELEASE_SIZES:
-            log.warning(
-                "%s has %s train, validation and test rows, but the full release has %s, so results may differ.",
-                *(copy.place, sizes, RELEASE_SIZES[0]),
+            self._warn_of_altered_copy(
+                f"{copy.place} has {sizes} train, validation and test rows, but the full release has {RELEASE_SIZES[0]}"
             )
         if self.spec.name == "argmin_cross_topic":
             records = [Record(_split_of_topic(fields["topic"]), fields) for _, fields in records]

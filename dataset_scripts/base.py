@@ -4,7 +4,7 @@ import logging
 import os
 import pathlib
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, NamedTuple
 
 import datasets
@@ -36,6 +36,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
 
     def __init__(self, config_name: str, source: Source = None) -> None:
         self.spec: Config = CONFIGS[config_name]
+        self.altered = False
         self.records = self._records(source)
         code = [path.read_text(encoding="utf-8") for path in sorted(DATA.parent.glob("*.py"))]
         super().__init__(
@@ -48,6 +49,10 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     @abstractmethod
     def _records(self, source: Source) -> list[Record]:
         """All rows of the config, in the source's order."""
+
+    def _warn_of_altered_copy(self, fault: str) -> None:
+        self.altered = True
+        log.warning("%s, so results may differ.", fault)
 
     def _row(self, fields: dict[str, Any], position: int) -> Row:
         return stance_row(**fields, position=position) if self.spec.kind == "stance" else so_but_row(**fields)
@@ -121,7 +126,7 @@ class Release(NamedTuple):
     labels_digest: str
     texts_digest: str
 
-    def verify(self, records: list[Record], corpus: str, place: str) -> None:
+    def verify(self, records: list[Record], corpus: str, place: str, warn: Callable[[str], None]) -> None:
         """Refuse other ids, splits or labels than the release's, and warn of other wording."""
         sizes = split_sizes(records)
         if sizes != self.sizes:
@@ -135,7 +140,7 @@ class Release(NamedTuple):
                 "Use an unchanged copy, or evaluate a table of your own with --data."
             )
         if digest(sorted((f["id"], f["claim"], f["premise"]) for _, f in records)) != self.texts_digest:
-            log.warning("Some text in %s differs from the known copy of %s, so results may differ too.", place, corpus)
+            warn(f"Some text in {place} differs from the known copy of {corpus}")
 
 
 def split_sizes(records: list[Record]) -> tuple[int, ...]:

@@ -29,11 +29,6 @@ def config_files(name: str) -> list[str]:
     return [data_file(name, split) for split in CONFIGS[name].splits]
 
 
-def write_card(folder: Path, configs: Sequence[str], destination: Path, repo_id: str | None = None) -> None:
-    """Write to the file `destination` the card that the folder would have with only these of its configs."""
-    destination.write_bytes(card_text(configs, _read_data(folder, configs), repo_id).encode())
-
-
 def plan_update(folder: Path, data: Mapping[str, bytes]) -> dict[Path, bytes]:
     """Every file to write so that the folder holds `data` beside its other configs. Nothing is written yet."""
     ours = _read_manifest(folder)

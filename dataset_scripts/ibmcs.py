@@ -40,5 +40,5 @@ class Ibmcs(ExternalCorpusBuilder):
                     "label": translate(LABELS, row["claims.stance"], where),
                 }
                 records.append(Record("validation" if fields["id"] in held_out else split, fields))
-        self.RELEASE.verify(records, self.CORPUS, copy.place)
+        self.RELEASE.verify(records, self.CORPUS, copy.place, self._warn_of_altered_copy)
         return sorted(records, key=lambda record: int(record.fields["topic"]))

@@ -35,9 +35,13 @@ def load_corpus(name: str, source: str | Path | None = None) -> DatasetDict:
     >>> load_corpus("sample")["test"].num_rows
     100
     """
+    return prepared_builder(name, source).as_dataset()
+
+
+def prepared_builder(name: str, source: str | Path | None = None) -> CorpusBuilder:
     builder = BUILDERS[get_config(name).name](name, source)
     builder.download_and_prepare()
-    return builder.as_dataset()
+    return builder
 
 
 def content_revision(splits: DatasetDict) -> str:

@@ -2,6 +2,8 @@
 
 The `*_parts` functions return the text left and right of the mask, spaces included. A masked column is exactly
 `left + MASK + right`, and a scorer that is given the tuple never mistakes a user's own "[MASK]" for the placeholder.
+
+Saved classifiers depend on `lower_first` and `strip_final_punctuation`: a better one needs a new name.
 """
 
 import re

@@ -46,5 +46,5 @@ class Perspectrum(ExternalCorpusBuilder):
             ]
         except (KeyError, TypeError) as error:
             raise InputError(f"The files in {copy.place} are not perspectrum 1.0 ({error!r}). {REMEDY}") from error
-        self.RELEASE.verify(records, self.CORPUS, copy.place)
+        self.RELEASE.verify(records, self.CORPUS, copy.place, self._warn_of_altered_copy)
         return records

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.outcome import Outcome
 from connectives.harness.preference.choices import Choices
 from connectives.harness.preference.evaluation import evaluate_preference
-from connectives.harness.results.outcome import Outcome
 from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.scoring.tokens import UnspellableError
 from connectives.harness.stance.evaluation import Setup, evaluate_stance, score_task

@@ -10,7 +10,7 @@ from typing import Any
 import connectives
 from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.errors import InputError, unknown_name
-from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.loading import content_revision, prepared_builder
 from connectives.harness.results.store import Row
 from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.userdata.corpus import load_user_corpus
@@ -62,8 +62,12 @@ class Task:
 def builtin_task(name: str, source: str | Path | None = None) -> Task:
     if name not in NAMES:
         raise unknown_name("task", name, NAMES)
-    splits = load_corpus(name, source)
-    return Task(name, CONFIGS[name].kind, CONFIGS[name].language, _rows(splits), content_revision(splits))
+    builder = prepared_builder(name, source)
+    config, splits = builder.spec, builder.as_dataset()
+    notes = [f"This copy of {name} differs from its release, so published figures may not be comparable."]
+    return Task(
+        name, config.kind, config.language, _rows(splits), content_revision(splits), notes=notes * builder.altered
+    )
 
 
 def user_task(source: str | Path, options: ReadOptions, seed: int) -> Task:

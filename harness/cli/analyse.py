@@ -23,7 +23,7 @@ def execute(args: argparse.Namespace) -> None:
 
 def _analyse(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
     from connectives.harness.evaluation import Plan, evaluate
-    from connectives.harness.results.outcome import Outcome, check_output, save_run
+    from connectives.harness.outcome import Outcome, check_output, save_run
     from connectives.harness.stance.evaluation import Setup
     from connectives.harness.stance.recipes import get_recipe
 
@@ -33,6 +33,7 @@ def _analyse(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
     fits = [replace(setup, connectives=name) for name in dict.fromkeys(["group1", *args.set])]
     models = list(dict.fromkeys(args.model or published.MODELS.values()))
     outcomes = evaluate(Plan(models, tasks, setup, scorer_options, fits))
+    folder = save_run([Outcome(outcome.result, outcome.rows) for outcome in outcomes], args.output, args.overwrite)
 
     def show(title: str, grid: paper_tables.Grid) -> None:
         print(f"\n{title}\n\n{format_table(*grid)}")
@@ -51,5 +52,4 @@ def _analyse(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
         show(f"Probabilities for example rows of {outcome.result.task}, {shown} (Table 5)", examples)
     for task, result in {outcome.result.task: outcome.result for outcome in on_group1}.items():
         show(f"Feature importance on {task}, {paper_tables.system(result)}", paper_tables.importance_grid(result))
-    folder = save_run([Outcome(outcome.result, outcome.rows) for outcome in outcomes], args.output, args.overwrite)
     print(f"\nSaved in {folder}")

@@ -46,5 +46,5 @@ def execute(args: argparse.Namespace) -> None:
     if args.push_to_hub is not None:
         from connectives.harness.hub.corpora import push_datasets
 
-        for url in push_datasets(list(report.folders), args.push_to_hub, args.public):
+        for url in push_datasets(list(report.folders), args.push_to_hub, args.public, args.configs):
             print(f"Published {url}")

@@ -5,6 +5,7 @@ A command is a module here with `add_arguments(parser)` and `execute(args)`. It 
 """
 
 import argparse
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -41,6 +42,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Redirected output would otherwise be in the locale's encoding, which on Windows has no Arabic.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     args = parse(sys.argv[1:] if argv is None else argv)
     log = logging.getLogger("connectives")
     handler = logging.StreamHandler()

@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     datasets = add_kind("datasets", _datasets, "publish folders that `connectives build` wrote")
     datasets.add_argument("folders", type=_path, nargs="+", metavar="DIR", help="such as data/masked_stance")
     datasets.add_argument("namespace", metavar="NAMESPACE", help=NAMESPACE_HELP)
+    datasets.add_argument("--config", action="append", default=[], metavar="NAME", help="only this; may be repeated")
 
     metric = add_kind("metric", _metric, "publish the metric as the Space NAMESPACE/connective_score")
     metric.add_argument("namespace", metavar="NAMESPACE", help=NAMESPACE_HELP)
@@ -51,7 +52,7 @@ def _results(args: argparse.Namespace) -> None:
 def _datasets(args: argparse.Namespace) -> None:
     from connectives.harness.hub.corpora import push_datasets
 
-    for url in push_datasets(args.folders, args.namespace, args.public):
+    for url in push_datasets(args.folders, args.namespace, args.public, args.config):
         _announce(url, args)
 
 

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.cli.connective_options import add_relation_options, by_relation, listed
 from connectives.harness.cli.hub_options import add_hub_options, check_hub_options, push_finished_run
 from connectives.harness.cli.summary import summary
 from connectives.harness.cli.task_options import add_output_options, add_task_options, load_tasks, on_main_process
 from connectives.harness.preference.languages import LANGUAGES
 from connectives.harness.stance.lexicon import SET_NAMES
-
-_RELATIONS = {"so": "causal", "but": "concessive", "when": "temporal", "in-fact": "expansion"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stance.add_argument("--vectors", action="store_true", help="add a result that also uses the vector at the mask")
     stance.add_argument("--params", type=Path, metavar="DIR", help="take LightGBM's parameters from a `search`")
     preference = parser.add_argument_group("so/but")
-    for option, relation in _RELATIONS.items():
-        preference.add_argument(f"--{option}", dest=relation, metavar="WORD", help=f"another {relation} connective")
+    add_relation_options(preference)
     preference.add_argument("--language", choices=(*LANGUAGES, "other"), help="of --data (default: by its script)")
     preference.add_argument("--controls", action="store_true", help="also score the context alone, and without Arg1")
+    preference.add_argument("--two-way", action="store_true", help="save the passes that the four-way choice needs")
     add_hub_options(parser)
 
 
@@ -39,8 +38,8 @@ def _run(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
     from dataclasses import replace
 
     from connectives.harness.evaluation import Plan, evaluate
+    from connectives.harness.outcome import check_output, save_run
     from connectives.harness.preference.choices import Choices
-    from connectives.harness.results.outcome import check_output, save_run
     from connectives.harness.stance.evaluation import Setup
     from connectives.harness.stance.recipes import get_recipe
     from connectives.harness.stance.search import lightgbm_parameters
@@ -49,10 +48,12 @@ def _run(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
     check_output(args.output, args.overwrite)
     check_hub_options(args)
     tasks = load_tasks(args, BUNDLED)
-    named = {relation: word for relation in _RELATIONS.values() if (word := getattr(args, relation)) is not None}
+    named = by_relation(args)
     _refuse_idle_options(args, {task.kind for task in tasks}, bool(named))
-    parameters = lightgbm_parameters(args.params) if args.params else {}
-    setup = Setup(get_recipe(args.recipe), args.seed, args.set or args.connectives, parameters)
+    parameters = lightgbm_parameters(args.params, args.recipe, tasks) if args.params else {}
+    setup = Setup(
+        get_recipe(args.recipe), args.seed, listed(args.connectives) if args.connectives else args.set, parameters
+    )
     fits = [setup, replace(setup, recipe=get_recipe(args.recipe, vectors=True))] if args.vectors else [setup]
     plan = Plan(
         models=list(dict.fromkeys(args.model)),
@@ -60,13 +61,17 @@ def _run(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
         setup=fits[-1],
         scorer_options=scorer_options,
         fits=fits,
-        choices={task.name: Choices.of(task, named, args.language) for task in tasks if task.kind == "preference"},
+        choices={
+            task.name: Choices.of(task, named, args.language, args.two_way)
+            for task in tasks
+            if task.kind == "preference"
+        },
         controls=args.controls,
         skip_unreadable=not (args.task or args.data),
     )
     outcomes = evaluate(plan)
-    print(summary([outcome.result for outcome in outcomes]), flush=True)
     folder = save_run(outcomes, args.output, args.overwrite)
+    print(summary([outcome.result for outcome in outcomes]))
     print(f"Saved in {folder}")
     push_finished_run(folder, args)
 

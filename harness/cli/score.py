@@ -8,9 +8,10 @@ from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK
+from connectives.harness.cli.connective_options import listed
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.cli.model_options import add_model_options, scorer_options
-from connectives.harness.cli.table_output import add_output_options, check_output_options, show, write_output
+from connectives.harness.cli.table_output import add_output_options, check_output_options, write_output
 from connectives.harness.cli.terminal import format_table
 from connectives.harness.userdata.cells import as_text
 from connectives.harness.userdata.clauses import languages, row_list
@@ -52,7 +53,7 @@ def execute(args: argparse.Namespace) -> None:
         parts = [around_mask(as_text(args.sentence))]
     else:
         table, parts = read_masked(args.data, read_options(args), args.premise_first)
-    connectives = _named(args.connectives) if args.connectives else _usual(table, parts)
+    connectives = listed(args.connectives) if args.connectives else _usual(table, parts)
 
     from connectives.harness.scoring.scorer import Scorer
 
@@ -64,7 +65,8 @@ def execute(args: argparse.Namespace) -> None:
             "Compare a connective across texts, rather than with a shorter one.",
             ", ".join(f"{connective}: {count}" for connective, count in zip(connectives, tokens, strict=True)),
         )
-    scores = scorer.score(parts, connectives)
+    typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
+    scores = scorer.score(map(MASK.join, parts) if typed else parts, connectives)
     if table is None:
         _show_ranking(args, connectives, scores[0].tolist(), tokens)
         return
@@ -73,14 +75,6 @@ def execute(args: argparse.Namespace) -> None:
         added["masked"] = [MASK.join(sides) for sides in parts]
     added |= {f"logp_{connective}": column.tolist() for connective, column in zip(connectives, scores.T, strict=True)}
     write_output(args, with_columns(table, added))
-
-
-def _named(words: list[str]) -> list[str]:
-    # "so,but" is a list too, and would otherwise be scored as one odd connective.
-    named = (as_text(part) for word in words for part in word.replace("،", ",").split(","))
-    if not (connectives := list(dict.fromkeys(filter(None, named)))):
-        raise InputError("--connectives names no connective. Give some, as in --connectives so but.")
-    return connectives
 
 
 def _usual(table: Table | None, parts: list[tuple[str, str]]) -> list[str]:
@@ -101,4 +95,4 @@ def _show_ranking(args: argparse.Namespace, connectives: list[str], scores: list
     if args.output is not None:
         write_output(args, dict(zip(header, zip(*ranked, strict=True), strict=True)))
     rows = [[word, f"{score:.3f}", f"{probability:.3g}", str(count)] for word, score, probability, count in ranked]
-    show(format_table(header, rows) + "\n")
+    print(format_table(header, rows))

@@ -25,11 +25,10 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _search(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
-    from connectives.harness.results.outcome import check_output
-    from connectives.harness.results.result import signature
+    from connectives.harness.outcome import check_output
     from connectives.harness.scoring.scorer import Scorer
-    from connectives.harness.stance.evaluation import Setup, score_task
-    from connectives.harness.stance.features import join
+    from connectives.harness.stance.evaluation import Setup
+    from connectives.harness.stance.features import score_joined
     from connectives.harness.stance.recipes import get_recipe
     from connectives.harness.stance.search import Problem, best_trial, search
 
@@ -42,13 +41,11 @@ def _search(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
         raise InputError("A search is for one task. Run it once for each, with an --output of its own.")
     setup = Setup(get_recipe(args.recipe), args.seed, splits=("train", "validation"))
     scorers = [Scorer.from_pretrained(name, **{"dtype": setup.recipe.dtype, **scorer_options}) for name in args.model]
-    tables = []
-    for scorer in scorers:
-        tables.append(score_task(scorer, task, setup))
-        scorer.unload()
-    problem = Problem(setup.recipe_for(task), join(tables), setup.rows(task), len(task.splits["train"]), args.seed)
-    # Without the version, so that an upgrade can resume the search.
-    identity = signature(task.provenance(scorers, args.seed, recipe=args.recipe) | {"version": None})
+    recipe, rows = setup.recipe_for(task), setup.rows(task)
+    table = score_joined(scorers, recipe, [(row["claim"], row["premise"]) for row in rows])
+    problem = Problem(recipe, table, rows, len(task.splits["train"]), args.seed)
+    identity = task.provenance(scorers, args.seed, recipe=args.recipe)
+    del identity["version"]  # so that an upgrade can resume the search
     state = search(problem, classifiers, args.trials, args.output, identity)
     lines = []
     for classifier, trials in state["trials"].items():
@@ -57,4 +54,4 @@ def _search(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
         lines.append([classifier, len(trials), f"{best['macro_f1']:.4f}", parameters])
     print(format_table(["classifier", "trials", f"macro-F1 ({state['selection']})", "best parameters"], lines))
     if "lightgbm" in state["trials"]:
-        print(f"\nTo score test with LightGBM's, pass --params {args.output} to `connectives run`.")
+        print(f"\nTo score test with LightGBM's, give `run` --recipe {args.recipe} --params {args.output}.")

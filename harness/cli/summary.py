@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import groupby
 from textwrap import fill
 
-from connectives.dataset_scripts.configs import CONFIGS
 from connectives.harness.cli.terminal import format_table
 from connectives.harness.results.names import BASELINES, METRICS
 from connectives.harness.results.result import Result
@@ -17,7 +16,7 @@ def summary(results: Sequence[Result]) -> str:
     for task, group in groupby(results, key=lambda result: result.task):
         some = list(group)
         first = some[0]
-        bundled = ", model-written" if task in CONFIGS and CONFIGS[task].bundled else ""
+        bundled = ", model-written" if first.config and first.config.bundled else ""
         sections.append(f"{task}: {first.rows} test rows{bundled}; 95% intervals over {_UNITS[first.interval_unit]}")
         sections += [_stance(some)] if first.kind == "stance" else map(_preference, some)
         notes = dict.fromkeys(warning for result in some for warning in result.warnings)
@@ -42,7 +41,7 @@ def _stance(results: Sequence[Result]) -> str:
 
 
 def _preference(result: Result) -> str:
-    biased = result.details["biased_metrics"]
+    biased = result.biased
     names = sorted(result.metrics, key=lambda name: (name != result.headline, name in biased, name == "macro_f1"))
     rows = [
         [

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from connectives.dataset_scripts.configs import CONFIGS, get_config
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.cli.connective_options import FLAGS, add_relation_options, by_relation
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.cli.terminal import format_table
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _TASKS = ", ".join(name for name, config in CONFIGS.items() if config.kind == "preference")
-_FLAGS = {"causal": "--so", "concessive": "--but", "temporal": "--when", "expansion": "--in-fact"}
 _PARTICIPANTS_SHOWN = 10
 
 
@@ -41,8 +41,7 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--instructions", metavar="TEXT", help="your own opening text, such as consent and contact")
     parser.add_argument("--distractors", metavar="FILE", help="your own: a table of context, arg1, arg2, relation")
     options = parser.add_argument_group("answer options (default: those of Ruby et al. in the items' language)")
-    for relation, flag in _FLAGS.items():
-        options.add_argument(flag, dest=relation, metavar="WORD", help=f"another {relation} connective")
+    add_relation_options(options)
     add_data_options(parser)
 
 
@@ -78,7 +77,7 @@ def _export(args: argparse.Namespace) -> None:
     from connectives.harness.survey.wording import answer_options, load_wording, read_distractors
 
     name, licence, language, rows = _load_items(args)
-    named = {relation: word for relation in _FLAGS if (word := getattr(args, relation)) is not None}
+    named = by_relation(args)
     connectives = answer_options(language, named)
     if args.distractors is not None:
         distractors = read_distractors(args.distractors, args.encoding)
@@ -89,7 +88,7 @@ def _export(args: argparse.Namespace) -> None:
     for label, relation in enumerate(SO_BUT_LABELS):
         own = sorted({row["connective"] for row in rows if row["label"] == label} - {connectives[relation]})
         if own and relation not in named:
-            option, flag = connectives[relation], _FLAGS[relation]
+            option, flag = connectives[relation], FLAGS[relation]
             log.warning("The items have %r, but the option is %r. Change it with %s.", own[0], option, flag)
     # Earlier participants may have had other options, so their figures never mix with this survey's.
     items = [

@@ -1,7 +1,6 @@
 """Where the table of `score` or `predict` goes."""
 
 import argparse
-import io
 import logging
 import sys
 from pathlib import Path
@@ -31,16 +30,9 @@ def check_output_options(args: argparse.Namespace) -> None:
     check_output(args.output, args.overwrite)
 
 
-def show(text: str) -> None:
-    # Redirected output would otherwise be in the locale's encoding, which on Windows has no Arabic.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    sys.stdout.write(text)
-
-
 def write_output(args: argparse.Namespace, columns: Columns) -> None:
     if args.output is None:
-        show(csv_text(columns))
+        sys.stdout.write(csv_text(columns))
     else:
         write_table(args.output, columns)
         log.info("Wrote %s.", args.output)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.cli.model_options import add_model_options, positive, scorer_options
+from connectives.harness.stance.recipes import RECIPES
 
 if TYPE_CHECKING:
     from connectives.harness.tasks import Task
@@ -35,9 +36,7 @@ def add_task_options(parser: argparse.ArgumentParser, *, recipe: str, tasks: str
     parser.add_argument("--task", nargs="+", action="extend", metavar="T", help=f"config names (default: {tasks})")
     parser.add_argument("--data", metavar="FILE", help="your own table or a Hub dataset; its columns tell the task")
     parser.add_argument("--source", type=Path, metavar="PATH", help="a local copy of the corpora")
-    parser.add_argument(
-        "--recipe", choices=("best", "plain", "paper"), default=recipe, help="for stance (default: %(default)s)"
-    )
+    parser.add_argument("--recipe", choices=RECIPES, default=recipe, help="for stance (default: %(default)s)")
     parser.add_argument("--limit", type=positive, metavar="N", help="a seeded sample of at most N rows of each split")
     parser.add_argument("--train-limit", type=positive, metavar="N", help="the same for train alone")
     parser.add_argument("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")

@@ -22,12 +22,12 @@ RESTRICTED_SUFFIX = "_restricted"
 log = logging.getLogger(__name__)
 
 
-def push_datasets(folders: Sequence[Path], namespace: str, public: bool) -> list[str]:
-    """Add each folder's configs to `NAMESPACE/DATASET`, beside those already there, and return the URLs.
+def push_datasets(folders: Sequence[Path], namespace: str, public: bool, only: Sequence[str] = ()) -> list[str]:
+    """Add each folder's configs, or `only` some, to those in `NAMESPACE/DATASET`, and return the URLs.
 
     Argmin goes only to the private `NAMESPACE/masked_stance_restricted`, and with `public` it is left out.
     """
-    uploads = _uploads(folders, public)
+    uploads = _uploads(folders, public, only)
     owner = namespace_of(namespace, list(uploads))
     urls: list[str] = []
     try:
@@ -43,12 +43,13 @@ def push_datasets(folders: Sequence[Path], namespace: str, public: bool) -> list
     except InputError as error:
         done = "".join(f"{url} was uploaded.\n" for url in urls)
         paths = [str(folder.absolute()) for folder in folders]
-        command = shlex.join(["connectives", "push", "datasets", *paths, owner, *(["--public"] if public else [])])
+        options = ["--public"] * public + [f"--config={name}" for name in only]
+        command = shlex.join(["connectives", "push", "datasets", *paths, owner, *options])
         raise InputError(f"{error}\n{done}The built folders are kept. To try again:\n  {command}") from error
     return urls
 
 
-def _uploads(folders: Sequence[Path], public: bool) -> dict[str, dict[str, Path]]:
+def _uploads(folders: Sequence[Path], public: bool, only: Sequence[str]) -> dict[str, dict[str, Path]]:
     """For each repository's name, its configs and the folders that hold them."""
     uploads: dict[str, dict[str, Path]] = {}
     for folder in folders:
@@ -57,13 +58,15 @@ def _uploads(folders: Sequence[Path], public: bool) -> dict[str, dict[str, Path]
                 f"{folder} holds no built dataset. Name a folder that `connectives build` wrote, "
                 "such as data/masked_stance."
             )
-        for config in map(CONFIGS.__getitem__, names):
+        for config in (CONFIGS[name] for name in names if name in only or not only):
             if public and not config.redistributable:
                 log.warning("Left out %s: its sentences may not be made public.", config.name)
                 continue
             configs = uploads.setdefault(config.dataset + ("" if config.redistributable else RESTRICTED_SUFFIX), {})
             if (other := configs.setdefault(config.name, folder)).resolve() != folder.resolve():
                 raise InputError(f"Both {other} and {folder} hold {config.name}. Name only one of them.")
+    if missing := set(only).difference(*map(folder_configs, folders)):
+        raise InputError(f"No folder holds {', '.join(sorted(missing))}. Run `connectives build` for it first.")
     if not uploads:
         raise InputError("There is nothing that may be published. Build another config, or leave out --public.")
     return uploads

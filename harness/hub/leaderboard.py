@@ -6,13 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from connectives.cards.render import render
-from connectives.dataset_scripts.configs import CONFIGS, Config
 from connectives.dataset_scripts.digests import digest
 from connectives.harness.hub.access import is_hub_id
 from connectives.harness.hub.card_parts import CARD, ROWS_PREFIX, dump_yaml
 from connectives.harness.hub.entries import Entry
 from connectives.harness.results.names import BASELINES, METRICS
-from connectives.harness.results.result import Result
+from connectives.harness.results.ranking import fair_metric, in_order
 
 TABLE = "leaderboard.jsonl"
 
@@ -41,7 +40,7 @@ _DATA_BASELINES = ("majority", "random", "chance", "negation_rule")
 
 
 def leaderboard_files(entries: Sequence[Entry], repo_id: str) -> dict[str, bytes]:
-    metrics = _in_order({name for entry in entries for name in entry.result.metrics})
+    metrics = in_order({name for entry in entries for name in entry.result.metrics})
     table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
     numbers = {f"{name}{end}": {"dtype": "float64"} for name in metrics for end in ("", "_low", "_high")}
     with_rows = [entry for entry in entries if entry.result.rows_file]
@@ -58,30 +57,19 @@ def leaderboard_files(entries: Sequence[Entry], repo_id: str) -> dict[str, bytes
             {"config_name": "default", "features": [{"name": n, **type} for n, type in (_COLUMNS | numbers).items()]}
         ],
     }
-    boards: dict[tuple[bool, str, str, str, int], list[Entry]] = {}
+    boards: dict[tuple[object, ...], list[Entry]] = {}
     for entry in entries:
-        result = entry.result
-        key = (result.user_data, result.task, result.kind, str(result.provenance.get("data", "")), result.rows)
-        boards.setdefault(key, []).append(entry)
+        boards.setdefault(entry.result.test_set, []).append(entry)
     card = render(
         "results.md.jinja",
         metadata=dump_yaml(metadata),
         repo_id=repo_id,
         boards=[_board(boards[key]) for key in sorted(boards)],
-        rows=[(_rows_config(entry), entry.result, corpus_of(entry.result)) for entry in with_rows],
+        rows=[(_rows_config(entry), entry.result, entry.result.config) for entry in with_rows],
         names=METRICS,
         is_hub_id=is_hub_id,
     )
     return {TABLE: table.encode(), CARD: card.encode()}
-
-
-def corpus_of(result: Result) -> Config | None:
-    """The built-in config that was tested on. A user's file may have the same name."""
-    return None if result.user_data else CONFIGS.get(result.task)
-
-
-def biased_metrics(result: Result) -> list[str]:
-    return list(result.details.get("biased_metrics") or [])
 
 
 def _rows_config(entry: Entry) -> str:
@@ -92,16 +80,12 @@ def _config(name: str, split: str, path: str | None) -> dict[str, Any]:
     return {"config_name": name, "data_files": [{"split": split, "path": path}]}
 
 
-def _in_order(metrics: set[str]) -> list[str]:
-    return [name for name in METRICS if name in metrics] + sorted(metrics - set(METRICS))
-
-
 def _row(entry: Entry, metrics: Sequence[str]) -> dict[str, Any]:
     result = entry.result
     fields = vars(result) | asdict(result.metrics[result.headline])
     fields |= {
         "id": entry.id,
-        "biased_metrics": biased_metrics(result),
+        "biased_metrics": result.biased,
         "rows_config": _rows_config(entry) if result.rows_file else None,
     }
     row = {name: fields[name] for name in _COLUMNS}
@@ -115,10 +99,7 @@ def _row(entry: Entry, metrics: Sequence[str]) -> dict[str, Any]:
 def _board(entries: Sequence[Entry]) -> dict[str, Any]:
     """Results on the same test rows, best first."""
     results = [entry.result for entry in entries]
-    headlines = _in_order({result.headline for result in results})
-    # Headlines differ where token counts distort a metric for some models only. It must not rank those.
-    fair = [name for name in headlines if all(name in r.metrics and name not in biased_metrics(r) for r in results)]
-    metric = (fair or headlines)[0]
+    metric = fair_metric(results) or results[0].headline
 
     def rank(entry: Entry) -> tuple[float, str]:
         estimate = entry.result.metrics.get(metric)
@@ -132,11 +113,11 @@ def _board(entries: Sequence[Entry]) -> dict[str, Any]:
             warnings.setdefault(warning, []).append(entry.id)
     return {
         "first": first,
-        "corpus": corpus_of(first),
+        "corpus": first.config,
         "metric": metric,
         "others": [name for name in _SHOWN if name != metric and any(name in result.metrics for result in results)],
-        "entries": [(entry, biased_metrics(entry.result)) for entry in ranked],
-        "biased": any(map(biased_metrics, results)),
+        "entries": [(entry, entry.result.biased) for entry in ranked],
+        "biased": any(result.biased for result in results),
         "baselines": {
             BASELINES[name]: first.baselines[name][metric]
             for name in _DATA_BASELINES

@@ -15,7 +15,6 @@ from connectives.harness.hub.access import Account, is_hub_id
 from connectives.harness.hub.attempts import persist
 from connectives.harness.hub.card_parts import CARD, dump_yaml, split_card
 from connectives.harness.hub.entries import Entry
-from connectives.harness.hub.leaderboard import biased_metrics, corpus_of
 from connectives.harness.hub.repo import Snapshot
 from connectives.harness.results.names import METRICS
 from connectives.harness.results.result import Result
@@ -37,7 +36,7 @@ def propose_results(account: Account, entries: Sequence[Entry], source_url: str 
     """Open or extend one pull request for each Hub model that has results of its own, and yield their URLs."""
     by_model: dict[str, list[Result]] = {}
     for result in (entry.result for entry in entries):
-        if len(result.models) == 1 and is_hub_id(result.models[0]) and corpus_of(result) is not None:
+        if len(result.models) == 1 and is_hub_id(result.models[0]) and result.config is not None:
             by_model.setdefault(result.models[0], []).append(result)
     if not by_model:
         log.warning("No pull request was opened: no result is of a single Hub model on a built-in task.")
@@ -82,7 +81,7 @@ def _propose(account: Account, model: str, results: Sequence[Result], source_url
 
 
 def _index_entry(result: Result, source_url: str | None) -> dict[str, Any]:
-    corpus = corpus_of(result)
+    corpus = result.config
     assert corpus is not None
     conditions = [corpus.summary, result.recipe and f"recipe {result.recipe}", result.variant]
     return {
@@ -103,7 +102,7 @@ def _index_entry(result: Result, source_url: str | None) -> dict[str, Any]:
                 "args": {"low": round(estimate.low, 4), "high": round(estimate.high, 4)},
             }
             for name, estimate in result.metrics.items()
-            if name not in biased_metrics(result)
+            if name not in result.biased
         ],
         **({"source": {"name": "connectives", "url": source_url}} if source_url else {}),
     }

@@ -12,7 +12,7 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.harness.hub.access import Account, check_name
 from connectives.harness.hub.attempts import persist
 from connectives.harness.hub.entries import Entry, public_entries
-from connectives.harness.hub.leaderboard import TABLE, corpus_of, leaderboard_files
+from connectives.harness.hub.leaderboard import TABLE, leaderboard_files
 from connectives.harness.hub.repo import Files, Repo, Snapshot
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import FORMAT, RESULTS_FILE, Row, load_results, load_rows
@@ -43,7 +43,7 @@ def push_results(repo: Repo, folder: Path, results: Sequence[Result], with_rows:
     for entry, result in zip(entries, results, strict=True):
         if with_rows and (content := _rows(folder, result)) is not None:
             rows[entry.id] = content
-    tasks = ", ".join(dict.fromkeys(entry.result.task for entry in entries if corpus_of(entry.result))) or "own data"
+    tasks = ", ".join(dict.fromkeys(entry.result.task for entry in entries if entry.result.config)) or "own data"
     repo.update(partial(_plan, entries, rows), f"Add results on {tasks}")
     return entries
 
@@ -59,7 +59,7 @@ def _rows(folder: Path, result: Result) -> bytes | None:
 
 
 def _is_restricted(result: Result, rows: Sequence[Row]) -> bool:
-    if (corpus := corpus_of(result)) is not None:
+    if (corpus := result.config) is not None:
         return not corpus.redistributable
     from connectives.dataset_scripts.argmin import CLAIMS
 

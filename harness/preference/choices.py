@@ -27,13 +27,15 @@ class Choices:
         return LANGUAGES.get(self.language_name)
 
     @classmethod
-    def of(cls, task: Task, named: Mapping[str, str], language: str | None = None) -> "Choices":
+    def of(cls, task: Task, named: Mapping[str, str], language: str | None, two_way: bool) -> "Choices":
         """The language's own connectives, with the user's in their place."""
         if language is None or not task.user_data:
             # Latin script says little, so a user who names both connectives may mean any language.
             unknown = task.user_data and task.language == "en" and set(TWO_WAY) <= named.keys()
             language = OTHER if unknown else task.language
         connectives = {**(LANGUAGES[language].options if language in LANGUAGES else {}), **named}
+        if two_way:
+            connectives = {relation: word for relation, word in connectives.items() if relation in TWO_WAY}
         if set(connectives) not in ({*TWO_WAY}, {*TWO_WAY, *DISTRACTORS}):
             raise InputError("For another language, give --so and --but, and both or neither of --when and --in-fact.")
         for word in connectives.values():

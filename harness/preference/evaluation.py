@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connectives.dataset_scripts.masking import so_but_parts
+from connectives.harness.outcome import Outcome
 from connectives.harness.preference import baselines
 from connectives.harness.preference.choices import Choices
 from connectives.harness.preference.languages import LANGUAGES
-from connectives.harness.results.measures import estimates, groups, preference_statistics
+from connectives.harness.results.measures import estimates, groups, preference_statistics, warn_if_few
 from connectives.harness.results.names import METRICS, RAW
-from connectives.harness.results.outcome import Outcome
 from connectives.harness.results.result import Result, signature
 from connectives.harness.results.store import Row
 from connectives.harness.scoring import arabic
@@ -41,7 +41,7 @@ def evaluate_preference(task: Task, scorer: Scorer, choices: Choices, seed: int,
     unequal = len(tokens["causal"]) != len(tokens["concessive"])
     four_unequal = len({len(spelling) for spelling in tokens.values()}) > 1
     biased = [name for name in metrics if name in RAW and (four_unequal if name == "four_way_accuracy" else unequal)]
-    warnings = [*task.notes, *filter(None, [choices.why_unreadable(scorer)])]
+    warnings = [*task.notes, *warn_if_few("scenario", rows), *filter(None, [choices.why_unreadable(scorer)])]
     if biased:
         warnings.append(_length_warning(words, tokens, unequal))
     if words != choices.connectives:

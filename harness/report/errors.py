@@ -66,7 +66,7 @@ def pair_errors(group: Group, entry: Entry, pairs: Sequence[tuple[Row, Row]]) ->
 def item_errors(group: Group, entry: Entry, rows: Sequence[Row], connectives: tuple[str, str]) -> Block:
     """Where token counts differ, raw log-odds would only list the items of the longer connective."""
     title = "Worst errors by item"
-    calibrated = "preference_accuracy" in entry.biased
+    calibrated = "preference_accuracy" in entry.result.biased
     field, name = ("calibrated_log_odds", "calibrated log-odds") if calibrated else ("log_odds", "log-odds")
 
     def margin(row: Row) -> float:

@@ -6,16 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from connectives.dataset_scripts.configs import CONFIGS, Config
+from connectives.dataset_scripts.configs import Config
+from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.report.text import counted, unique_slugs
 from connectives.harness.results.names import METRICS
-from connectives.harness.results.result import Result, digest, short_name
+from connectives.harness.results.ranking import fair_metric
+from connectives.harness.results.result import Result, short_name
 from connectives.harness.results.store import Row, load_results, load_rows, member, run_folder
-
-MODEL_WRITTEN = ("en", "arz", "sample")
-# Both cancel a model's constant liking for one connective, and so also the effect of token counts.
-_FAIR_METRICS = ("shift_accuracy", "calibrated_accuracy")
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,6 @@ class Entry:
     """Unique within its group."""
     name: str = ""
     """The stem of its files."""
-
-    @property
-    def biased(self) -> list[str]:
-        return list(self.result.details.get("biased_metrics") or ())
 
     @property
     def has_rows(self) -> bool:
@@ -71,12 +65,11 @@ class Group:
 
     @property
     def config(self) -> Config | None:
-        # A user's file may well be called en or ibmcs.
-        return None if self.first.user_data else CONFIGS.get(self.first.task)
+        return self.first.config
 
     @property
     def model_written(self) -> bool:
-        return self.config is not None and self.config.name in MODEL_WRITTEN
+        return self.config is not None and self.config.bundled
 
     @property
     def limit(self) -> str:
@@ -107,19 +100,17 @@ class Group:
 def load_groups(runs: Sequence[Path]) -> list[Group]:
     grouped: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
     for entry in _distinct([Entry(result, run_folder(run)) for run in runs for result in load_results(run)]):
-        result = entry.result
-        data = str(result.provenance.get("data"))
-        grouped[result.kind, result.task, result.user_data, _sample(result), data, result.rows].append(entry)
+        grouped[entry.result.test_set].append(entry)
     if not grouped:
         raise InputError(f"There are no results in {', '.join(map(str, runs))}. Run `connectives run` first.")
 
-    members = [grouped[key] for key in sorted(grouped)]
+    members = [grouped[key] for key in sorted(grouped, key=lambda key: (grouped[key][0].result.kind, key))]
     firsts = [entries[0].result for entries in members]
     titles = _told_apart(
         [", ".join(filter(None, (first.task, _limit(first)))) for first in firsts],
         [
             [f"data {_data_hash(first)}" for first in firsts],
-            [_sample(first)[1] for first in firsts],
+            [first.test_set[-1] for first in firsts],
             [counted(first.rows, "row") for first in firsts],
         ],
     )
@@ -127,25 +118,10 @@ def load_groups(runs: Sequence[Path]) -> list[Group]:
     groups = []
     for entries, title, name in zip(members, titles, unique_slugs(titles), strict=True):
         entries = _labelled(entries, name)
-        if metric := ranking_metric(entries):
+        if metric := fair_metric([entry.result for entry in entries]):
             entries.sort(key=lambda entry: -entry.result.metrics[metric].value)
         groups.append(Group(title, name, entries, metric, tasks[entries[0].result.task] > 1))
     return groups
-
-
-def ranking_metric(entries: Sequence[Entry]) -> str | None:
-    """The results' own headline where it is fair to all of them, and otherwise one that is."""
-    headlines = {entry.result.headline for entry in entries}
-    candidates = [*(headlines if len(headlines) == 1 else ()), *_FAIR_METRICS, *in_order(headlines)]
-    for metric in candidates:
-        if all(metric in entry.result.metrics and metric not in entry.biased for entry in entries):
-            return metric
-    return None
-
-
-def in_order(metrics: Iterable[str]) -> list[str]:
-    present = set(metrics)
-    return [metric for metric in METRICS if metric in present] + sorted(present.difference(METRICS))
 
 
 def metric_name(metric: str) -> str:
@@ -167,12 +143,6 @@ def model_names(models: Iterable[str]) -> dict[str, str]:
 def _limit(result: Result) -> str:
     found = re.search(r"\blimit=\w*", result.variant)
     return found[0] if found else ""
-
-
-def _sample(result: Result) -> tuple[str, str]:
-    """Under a limit, the seed decides which rows are tested."""
-    limit = _limit(result)
-    return limit, limit and f"seed {result.provenance.get('seed')}"
 
 
 def _data_hash(result: Result) -> str:

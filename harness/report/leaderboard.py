@@ -9,9 +9,10 @@ from matplotlib.lines import Line2D
 from connectives.harness.report import drawing
 from connectives.harness.report.blocks import Block, Cell, Column, Label, Number, Picture, Table
 from connectives.harness.report.drawing import BLUE, GREY, INK, LINE, ORANGE
-from connectives.harness.report.groups import Entry, Group, full_metric_name, in_order, metric_name
+from connectives.harness.report.groups import Entry, Group, full_metric_name, metric_name
 from connectives.harness.results.names import BASELINES
 from connectives.harness.results.published import published_macro_f1
+from connectives.harness.results.ranking import in_order
 
 Reference = dict[str, Mapping[str, float]]  # metrics' values by the name of a baseline or a published system
 
@@ -54,7 +55,7 @@ def blocks(group: Group) -> list[Block]:
 def estimate(entry: Entry, metric: str, bold: bool = False) -> Number | None:
     if (found := entry.result.metrics.get(metric)) is None:
         return None
-    return Number(found.value, (found.low, found.high), mark=BIASED if metric in entry.biased else "", bold=bold)
+    return Number(found.value, (found.low, found.high), mark=BIASED if metric in entry.result.biased else "", bold=bold)
 
 
 def baselines(group: Group) -> Reference:
@@ -107,7 +108,7 @@ def _table(group: Group, metrics: Sequence[str], name: str, title: str) -> Table
             parts[heading] = rows
 
     order = f"Ranked by {full_metric_name(group.metric)}" if group.metric else "Not ranked, as no metric is fair to all"
-    if group.metric and any("preference_accuracy" in entry.biased for entry in group.entries):
+    if group.metric and any("preference_accuracy" in entry.result.biased for entry in group.entries):
         order += ", which unequal token counts do not distort"
     meanings = "".join(
         f" {metric_name(m)[0].upper()}{metric_name(m)[1:]}: {_MEANINGS[m]}." for m in metrics if m in _MEANINGS
@@ -126,7 +127,7 @@ def _table(group: Group, metrics: Sequence[str], name: str, title: str) -> Table
 
 
 def biased_note(group: Group, metrics: Sequence[str]) -> dict[str, str]:
-    return {BIASED: BIASED_NOTE} if any(m in entry.biased for entry in group.entries for m in metrics) else {}
+    return {BIASED: BIASED_NOTE} if any(m in entry.result.biased for entry in group.entries for m in metrics) else {}
 
 
 def _controls(group: Group, metrics: Sequence[str]) -> list[Table]:
@@ -137,7 +138,7 @@ def _controls(group: Group, metrics: Sequence[str]) -> list[Table]:
         for entry in group.entries:
             if values := entry.result.baselines.get(control):
                 numbers = [
-                    Number(values[m], mark=BIASED if m in entry.biased else "") if m in values else None
+                    Number(values[m], mark=BIASED if m in entry.result.biased else "") if m in values else None
                     for m in metrics
                 ]
                 parts[BASELINES[control][0].upper() + BASELINES[control][1:]].append([entry.label, *numbers])

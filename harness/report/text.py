@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
+from connectives.cards.render import markdown_text
 from connectives.dataset_scripts.masking import is_arabic
 
 _LETTER = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
@@ -76,7 +77,7 @@ def html(text: str) -> Markup:
 
 def markdown(text: str, sentence: bool = False) -> str:
     """Arabic is marked as right to left: with `sentence` as a whole, otherwise phrase by phrase."""
-    escaped = re.sub(r"[\\`*_\[\]<>|#&~$!]", r"\\\g<0>", one_line(text))
+    escaped = markdown_text(one_line(text))
     if sentence and is_arabic(text):
         return f'<span dir="rtl">{escaped}</span>'
     return _ARABIC_PHRASE.sub(r'<span dir="rtl">\1</span>', escaped)

@@ -37,7 +37,11 @@ class Layer:
 def layers(pairs: Sequence[tuple[Row, Row]], connectives: tuple[str, str]) -> list[Layer]:
     """From the bottom up. The two connectives under test keep their colours from figure to figure."""
     guesses = [
-        ((variant, index), (guess["word"], bool(guess["is_connective"])), guess["probability"])
+        (
+            (variant, index),
+            (guess["word"], bool(guess["is_connective"]) or guess["word"] in connectives),
+            guess["probability"],
+        )
         for index, pair in enumerate(pairs)
         for variant, row in enumerate(pair)
         for guess in row["top3"]
@@ -109,9 +113,11 @@ def figure(group: Group, entry: Entry, pairs: Sequence[tuple[Row, Row]], connect
             )
     flags = [guess["is_connective"] for pair in pairs for row in pair for guess in row["top3"]]
     words = {guess["word"] for pair in pairs for row in pair for guess in row["top3"]}
+    share = ""  # a language that we do not know has no list of connectives
+    if None not in flags:
+        share = f" Of these predictions ({counted(len(words), 'distinct word')}), {np.mean(flags):.1%} are connectives."
     caption = (
         "The three most probable tokens at the mask, with the two items of a pair one above the other. If the context "
-        f"had no effect, the panels would be alike. Of these predictions ({counted(len(words), 'distinct word')}), "
-        f"{np.mean(flags):.1%} are connectives. A connective of several tokens cannot appear here."
+        f"had no effect, the panels would be alike.{share} A connective of several tokens cannot appear here."
     )
     return drawing.picture(axes, f"{entry.name}--top3", "Top-3 predictions", group.subject(entry), caption)

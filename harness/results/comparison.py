@@ -1,13 +1,17 @@
 """Whether one result is better than another."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.harness.results.bootstrap import Difference, paired_test
-from connectives.harness.results.measures import STATISTICS, groups
+from connectives.harness.results.measures import FEWEST_GROUPS, STATISTICS, groups
+from connectives.harness.results.ranking import fair_metric
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import Row, load_rows
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,14 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
         raise InputError(
             f"{one.name} and {other.name} do not have the same test rows. Use the same data, --limit and --seed."
         )
-    metric = metric or (other.headline if other.details.get("biased_metrics") else one.headline)
+    resampled = groups(one.interval_unit, rows[0])
+    if (count := len(set(resampled))) < FEWEST_GROUPS:
+        raise InputError(
+            f"A bootstrap over {count} {one.interval_unit}s means nothing. Test on {FEWEST_GROUPS} or more."
+        )
+    metric = metric or fair_metric([one, other]) or one.headline
+    if metric in one.biased + other.biased:
+        log.warning("Unequal token counts bias %s, so this test says little about the models.", metric)
     ours, theirs = (STATISTICS[one.kind](side) for side in rows)
     if metric not in ours or metric not in theirs:
         raise unknown_name("metric", metric, [name for name in ours if name in theirs])
@@ -41,4 +52,4 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
         a["seen_premise"] != b["seen_premise"] for a, b in zip(*rows, strict=True)
     ):
         raise InputError(f"{one.name} and {other.name} were trained on different premises. Compare macro_f1.")
-    return metric, paired_test(ours[metric], theirs[metric], groups(one.interval_unit, rows[0]), seed)
+    return metric, paired_test(ours[metric], theirs[metric], resampled, seed)

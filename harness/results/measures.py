@@ -13,6 +13,7 @@ from connectives.harness.results.store import Row
 Unit = Literal["topic", "scenario", "row"]
 
 FEWEST_TOPICS = 20
+FEWEST_GROUPS = 10
 
 
 def _share(hits: Any, totals: Any = 1) -> Statistic:
@@ -91,6 +92,12 @@ def groups(unit: Unit, rows: Sequence[Row]) -> Sequence[Any]:
     if unit == "row":
         return range(len(rows))
     return [row["topic" if unit == "topic" else "scenario_id"] for row in rows]
+
+
+def warn_if_few(unit: Unit, rows: Sequence[Row]) -> list[str]:
+    count = len(set(groups(unit, rows)))
+    warning = f"With only {count} test {unit}{'s' * (count > 1)} to resample, the intervals are too narrow to trust."
+    return [warning] if count < FEWEST_GROUPS else []
 
 
 def estimates(

@@ -1,11 +1,12 @@
 """One result: a task, its models, the numbers, and how they were made."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, Literal
+
+from connectives.dataset_scripts.configs import CONFIGS, Config
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,22 @@ class Result:
     classifier: str | None = None
 
     @property
+    def config(self) -> Config | None:
+        """The built-in config that was tested on, if it was not the user's data."""
+        return None if self.user_data else CONFIGS.get(self.task)
+
+    @property
+    def biased(self) -> list[str]:
+        """The metrics that unequal token counts distort."""
+        return list(self.details.get("biased_metrics") or ())
+
+    @property
+    def test_set(self) -> tuple[bool, str, str, str, int, str]:
+        """Equal for results on the same test rows. Under a limit, the seed decides which those are."""
+        sample = f"seed {self.provenance.get('seed')}" if re.search(r"\blimit=", self.variant) else ""
+        return self.user_data, self.task, self.kind, str(self.provenance.get("data")), self.rows, sample
+
+    @property
     def system(self) -> str:
         """The models, for a table's cell."""
         return " + ".join(short_name(model) for model in self.models)
@@ -67,7 +84,3 @@ def signature(provenance: Mapping[str, Any]) -> str:
         return re.sub(r"@([0-9a-f]{12})[0-9a-f]+", r"@\1", text)
 
     return "|".join(f"{key}:{show(value)}" for key, value in provenance.items() if value is not None)
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]

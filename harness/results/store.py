@@ -6,9 +6,10 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.files import write_text
-from connectives.harness.results.result import Estimate, Result, digest
+from connectives.harness.results.result import Estimate, Result
 
 FORMAT = 1
 RESULTS_FILE = "results.json"

@@ -1,6 +1,7 @@
 """A masked LM on the Hub or in a folder: what it is, known without loading its weights."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,11 @@ from safetensors import SafetensorError
 
 from connectives.dataset_scripts.errors import InputError
 
-_MODEL_FILES = {".safetensors", ".bin", ".json", ".txt", ".model", ".py"}
+# Notes, results or a classifier in a model's folder are no part of the model.
+_MODEL_FILES = re.compile(
+    r".*\.(safetensors|index\.json|model|py)|(pytorch_model|adapter_|tokenizer|vocab|merges).*"
+    r"|(config|added_tokens|special_tokens_map)\.json"
+)
 # These number their positions from the padding id plus one, so they have fewer than the config says.
 _OFFSET_POSITIONS = {"camembert", "data2vec-text", "esm", "ibert", "longformer", "luke", "mpnet", "xmod"}
 
@@ -116,7 +121,7 @@ def _folder_hash(folder: Path) -> str:
         raise InputError(f"The folder {folder} has no config.json. Name the folder that `save_pretrained` wrote.")
     digest = hashlib.sha256()
     for path in sorted(folder.iterdir()):
-        if path.suffix in _MODEL_FILES and path.is_file():
+        if _MODEL_FILES.fullmatch(path.name) and path.is_file():
             with path.open("rb") as file:
                 digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:40]

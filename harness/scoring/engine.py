@@ -20,12 +20,27 @@ _CPU_TOKENS = 1_024  # beyond this, multiplying gets no faster and the allocator
 _CPU_MULTIPLICATIONS = 4e11  # a few seconds on two cores: a kill loses one batch
 
 
+class _PreciseLogits:
+    """Computes the wanted logits again in float32: bfloat16 rounds them to steps of up to 0.25, which makes ties."""
+
+    tokens: torch.Tensor
+
+    def __call__(self, projection: torch.nn.Linear, inputs: tuple[torch.Tensor], logits: torch.Tensor) -> torch.Tensor:
+        bias = None if projection.bias is None else projection.bias[self.tokens].float()
+        logits = logits.float()
+        logits[..., self.tokens] = torch.nn.functional.linear(
+            inputs[0].float(), projection.weight[self.tokens].float(), bias
+        )
+        return logits
+
+
 class Engine:
     """The weights are loaded when the first batch comes, so a fully cached run never loads them."""
 
     def __init__(self, checkpoint: Checkpoint, dtype: str, device: str) -> None:
         self.checkpoint, self.dtype, self.device = checkpoint, dtype, device
         self._most_tokens = float("inf")
+        self._precise = _PreciseLogits()
 
     @property
     def budget(self) -> int:
@@ -40,6 +55,8 @@ class Engine:
     def forward(self) -> Forward:
         try:
             model = self.checkpoint.load_model(self.dtype).to(self.device)
+            if self.dtype != "float32" and isinstance(projection := model.get_output_embeddings(), torch.nn.Linear):
+                projection.register_forward_hook(self._precise)
             return packed_forward(model) or GeneralForward(model, self.checkpoint.tokenizer)
         except torch.OutOfMemoryError as error:
             raise self._too_large() from error
@@ -69,13 +86,14 @@ class Engine:
     def _read(self, requests: Sequence[Request]) -> list[Reading]:
         forward = self.forward
         wanted = np.unique(np.concatenate([request.tokens for request in requests]))
+        if wanted.size and wanted[-1] >= getattr(self.checkpoint.config, "vocab_size", np.inf):
+            raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
+        self._precise.tokens = columns = torch.from_numpy(wanted).long().to(self.device)
         with torch.inference_mode():
             states, logits = forward([request.input for request in requests])
-            if wanted.size and wanted[-1] >= logits.shape[1]:
-                raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
             everything = logits.float().log_softmax(dim=1)
             top = everything.topk(min(TOP, logits.shape[1]))
-            log_probs = everything[:, torch.from_numpy(wanted).to(logits.device)].cpu().numpy()
+            log_probs = everything[:, columns].cpu().numpy()
             top_tokens, top_log_probs = top.indices.int().cpu().numpy(), top.values.cpu().numpy()
             vectors = states.float().cpu().numpy()
         if not (np.isfinite(log_probs).all() and np.isfinite(top_log_probs).all()):

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,7 @@ class Scores:
 
     log_probs: NDArray[np.float64]
     trimmed: NDArray[np.bool_]
+    unreadable: NDArray[np.bool_]
     top_tokens: Tokens
     top_log_probs: Floats
     vectors: Floats
@@ -51,6 +52,8 @@ class Scorer:
     >>> scorer = Scorer.from_pretrained("FacebookAI/roberta-base", dtype="float32")
     >>> scorer.score(["It rained, [MASK] we left."], ["so", "but", "as a result"]).shape
     (1, 3)
+
+    `from_pretrained`, `score` and `spell` are the stable interface. The other methods serve the harness.
     """
 
     def __init__(self, engine: Engine, team: Team, cache: ScoreCache | None) -> None:
@@ -118,11 +121,11 @@ class Scorer:
         *,
         top: bool = False,
         vectors: bool = False,
-        bare_entries: bool = False,
+        bare_entries: Container[str] = (),
     ) -> Scores:
         """`score`, and on request the likeliest tokens and the encoder's vector at a single mask.
 
-        `bare_entries` looks connectives up as the fill-mask pipeline does, for the `paper` recipe alone.
+        `bare_entries` are looked up as the fill-mask pipeline does, for the `paper` recipe alone.
         """
         if isinstance(texts, str) or isinstance(connectives, str):
             raise InputError("Give the texts and the connectives as lists, even where there is only one.")
@@ -138,6 +141,7 @@ class Scorer:
         count, kept = len(gaps), TOP if top else 0
         scores = Scores(
             np.zeros((count, len(connectives))),
+            np.zeros(count, np.bool_),
             np.zeros(count, np.bool_),
             np.zeros((count, kept), np.int32),
             np.zeros((count, kept), np.float32),
@@ -158,14 +162,16 @@ class Scorer:
             log.warning(
                 "%d of %d texts are too long for %s and were trimmed at their far ends.", trimmed, len(order), self.name
             )
+        if unreadable := int(scores.unreadable.sum()):
+            log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(order), self.name)
         return scores
 
-    def _plan(self, connectives: Sequence[str], anchor: str, single_mask: bool, bare: bool) -> list[_Step]:
+    def _plan(self, connectives: Sequence[str], anchor: str, single_mask: bool, bare: Container[str]) -> list[_Step]:
         """Connectives of one length share their first pass, and further ones for as long as they begin alike."""
-        mask = self._encoder.mask
+        encoder, mask = self._encoder, self._encoder.mask
         wanted: dict[tuple[int, ...], dict[int, int]] = defaultdict(dict, {(mask,): {}} if single_mask else {})
         for column, connective in enumerate(connectives):
-            ids = self._encoder.bare_entry(connective) if bare else self._encoder.spell(connective, anchor)
+            ids = encoder.bare_entry(connective) if connective in bare else encoder.spell(connective, anchor)
             for filled, token in enumerate(ids):
                 wanted[ids[:filled] + (mask,) * (len(ids) - filled)][column] = token
         return [
@@ -175,6 +181,7 @@ class Scorer:
 
     def _score_chunk(self, gaps: dict[int, Gap], plan: list[_Step], scores: Scores, vectors: bool, bar: tqdm) -> None:
         sides = self._encoder.sides(list(gaps.values()))
+        scores.unreadable[list(gaps)] = [self._encoder.is_unreadable(left + right) for left, right in sides]
         requests: dict[Pass, Request] = {}
         uses: dict[Pass, list[tuple[int, _Step]]] = defaultdict(list)
         for step in plan:

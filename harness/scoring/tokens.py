@@ -62,6 +62,7 @@ class Encoder:
     def __init__(self, tokenizer: Any, max_length: int, model_name: str) -> None:
         self.tokenizer = tokenizer
         self.mask: int = tokenizer.mask_token_id
+        self._unknown: int = tokenizer.unk_token_id
         self._model_name = model_name
         framed = tokenizer(tokenizer.mask_token)["input_ids"]
         self._start = tuple(framed[: framed.index(self.mask)])
@@ -90,6 +91,9 @@ class Encoder:
         lefts = self.encode([gap.left.rstrip() for gap in gaps])
         return list(zip(lefts, self.encode([gap.right for gap in gaps]), strict=True))
 
+    def is_unreadable(self, ids: list[int]) -> bool:
+        return 3 * ids.count(self._unknown) > len(ids)
+
     def spell(self, connective: str, anchor: str = AFTER_A_WORD) -> tuple[int, ...]:
         """The tokens that the connective has after `anchor`."""
         word = " ".join((arabic.normalise(connective) if arabic.has_arabic(connective) else connective).split())
@@ -108,12 +112,12 @@ class Encoder:
     def bare_entry(self, connective: str) -> tuple[int, ...]:
         """The one token that the fill-mask pipeline takes for a target: often a word-internal piece."""
         entry = self.tokenizer.convert_tokens_to_ids(connective)
-        if entry is None or entry == self.tokenizer.unk_token_id:
+        if entry is None or entry == self._unknown:
             return self._known(tuple(self.encode([connective])[0][:1]), connective)
         return (entry,)
 
     def _known(self, ids: tuple[int, ...], connective: str) -> tuple[int, ...]:
-        if not ids or self.tokenizer.unk_token_id in ids:
+        if not ids or self._unknown in ids:
             raise UnspellableError(
                 f"{self._model_name} cannot spell {connective!r}: it becomes the unknown token. "
                 "Use a model for this language, or another connective."

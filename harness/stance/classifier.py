@@ -14,9 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.scoring.scorer import Scorer
-from connectives.harness.stance.features import Pair, Table, join, score_pairs
+from connectives.harness.stance.features import Pair, Table, score_joined
 from connectives.harness.stance.head import fit_head
-from connectives.harness.stance.recipes import Recipe, get_recipe
+from connectives.harness.stance.recipes import RECIPES, get_recipe
 from connectives.harness.stance.saved import Fitted, Model
 from connectives.harness.userdata.labels import stance_label
 
@@ -66,7 +66,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.connectives is not None:
             recipe = recipe.with_connectives(self.connectives)
         scorers = [self._scorer(name, None, recipe.dtype) for name in _as_list(self.model)]
-        table = _score(scorers, recipe, checked)
+        table = score_joined(scorers, recipe, checked)
         head = fit_head(recipe, table, np.array([stances[label] for label in given]), topics, self.seed)
         head.warn_if_constant(len(checked))
         models, spellings = [Model.of(scorer) for scorer in scorers], sorted(stances, key=stances.__getitem__)
@@ -122,6 +122,9 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             fitted = replace(fitted, models=moved)
         names = [stored.name for stored in fitted.models]
         stored = {"vectors": fitted.recipe.vectors, "seed": fitted.seed}
+        usual = RECIPES.get(fitted.recipe.name, fitted.recipe)
+        if set(fitted.recipe.connectives) != set(usual.connectives):  # so that fitting a clone uses them too
+            options = {"connectives": fitted.recipe.connectives, **options}
         loaded = cls(names[0] if len(names) == 1 else names, fitted.recipe.name, **{**stored, **options})
         loaded.fitted_, loaded._scorers = fitted, None
         return loaded
@@ -154,21 +157,12 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         checked, fitted = _as_pairs(pairs), self.fitted_
         if self._scorers is None:
             self._scorers = [self._scorer(model.name, model.revision, fitted.dtype) for model in fitted.models]
-        table = _score(self._scorers, fitted.recipe, checked)
+        table = score_joined(self._scorers, fitted.recipe, checked)
         if table.features != fitted.features:
             raise InputError(
                 "The tokenizer spells the connectives otherwise than in training. Fit the classifier again."
             )
         return table
-
-
-def _score(scorers: Sequence[Scorer], recipe: Recipe, pairs: Sequence[Pair]) -> Table:
-    tables = []
-    for scorer in scorers:
-        tables.append(score_pairs(scorer, recipe, pairs))
-        if len(scorers) > 1:  # one model in memory at a time
-            scorer.unload()
-    return join(tables)
 
 
 def _as_list(models: Models) -> list[str]:
@@ -180,7 +174,10 @@ def _as_list(models: Models) -> list[str]:
 
 def _as_pairs(pairs: Any) -> list[Pair]:
     if hasattr(pairs, "columns"):  # a data frame
-        pairs = (pairs[["claim", "premise"]] if {"claim", "premise"} <= set(pairs.columns) else pairs).to_numpy()
+        names = [str(name).strip().lower() for name in pairs.columns]
+        pairs = pairs.to_numpy()
+        if {"claim", "premise"} <= set(names):
+            pairs = pairs[:, [names.index("claim"), names.index("premise")]]
     checked = []
     for number, pair in enumerate(pairs, 1):
         parts = tuple(pair) if isinstance(pair, tuple | list | np.ndarray) else ()

@@ -1,6 +1,5 @@
 """Fit on train, predict test, and describe the outcome."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,10 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.stats import spearmanr
 
+from connectives.dataset_scripts.digests import digest
+from connectives.harness.outcome import Outcome
 from connectives.harness.results.bootstrap import mean_of
-from connectives.harness.results.measures import estimates, groups, interval_unit, stance_statistics
-from connectives.harness.results.outcome import Outcome
-from connectives.harness.results.result import Result, digest, signature
+from connectives.harness.results.measures import estimates, groups, interval_unit, stance_statistics, warn_if_few
+from connectives.harness.results.result import Result, signature
 from connectives.harness.results.store import Row
 from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.stance.features import Table, score_pairs
@@ -53,7 +53,7 @@ class Setup:
         words = self.connectives
         return {
             "set": words if words is None or isinstance(words, str) else "+".join(words),
-            "params": digest(json.dumps(self.lightgbm, sort_keys=True)) if self.lightgbm else None,
+            "params": digest(self.lightgbm) if self.lightgbm else None,
             "vectors": "yes" if self.recipe.vectors else None,
         }
 
@@ -90,7 +90,9 @@ def evaluate_stance(task: Task, scorers: Sequence[Scorer], table: Table, setup: 
         "random": np.random.default_rng(seed).integers(2, size=len(rows)),
     }
     trimmed = int(table.trimmed.sum())
-    warnings = [*task.notes, *head.warn_if_constant(len(train))]
+    warnings = [*task.notes, *warn_if_few(unit, rows), *head.warn_if_constant(len(train))]
+    if task.language != "en" and (recipe.name != "plain" or isinstance(setup.connectives, str | None)):
+        warnings.append("The text is not English, but the recipes are. Use --recipe plain with its own --connectives.")
     if trimmed:
         warnings.append(f"{trimmed} pairs were too long for the model and were trimmed at their far ends.")
     result = Result(

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from connectives.harness.scoring.passes import Floats
-from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.scoring.tokens import UnspellableError
 from connectives.harness.stance.lexicon import LEXICON
 from connectives.harness.stance.recipes import Recipe, Template
+
+if TYPE_CHECKING:  # reading a saved classifier needs no torch
+    from connectives.harness.scoring.scorer import Scorer
 
 Pair = tuple[str, str]
 
@@ -66,7 +68,7 @@ def _side_by_side(features: list[Feature], tables: Sequence[Table]) -> Table:
     )
 
 
-def usable_connectives(scorer: Scorer, recipe: Recipe, template: Template) -> list[str]:
+def usable_connectives(scorer: "Scorer", recipe: Recipe, template: Template) -> list[str]:
     """The template's connectives that this model is asked for. Raises if it cannot spell what is needed."""
     if not recipe.single_tokens:
         for word in template.connectives:
@@ -81,19 +83,29 @@ def usable_connectives(scorer: Scorer, recipe: Recipe, template: Template) -> li
     return words
 
 
-def score_pairs(scorer: Scorer, recipe: Recipe, pairs: Sequence[Pair]) -> Table:
+def score_pairs(scorer: "Scorer", recipe: Recipe, pairs: Sequence[Pair]) -> Table:
     """One model's table."""
     tables = []
     for template in recipe.templates:
         words = usable_connectives(scorer, recipe, template)
         # The rest of the lexicon comes free with the pass, and then any of its sets is in the cache.
-        spare = [word for word in LEXICON if word not in words and scorer.is_one_token(word)]
+        spare = [word for word in map(template.spelt, LEXICON) if word not in words and scorer.is_one_token(word)]
         scores = scorer.read(
             (template.fill(*pair) for pair in pairs),
             words + spare,
             vectors=recipe.vectors,
-            bare_entries=recipe.bare_entries,
+            bare_entries=LEXICON if recipe.bare_entries else (),
         )
         features = [Feature(0, template.name, word) for word in words]
         tables.append(Table(features, scores.log_probs[:, : len(words)].copy(), scores.vectors, scores.trimmed))
     return _side_by_side([feature for table in tables for feature in table.features], tables)
+
+
+def score_joined(scorers: Sequence["Scorer"], recipe: Recipe, pairs: Sequence[Pair]) -> Table:
+    """Of several models, only one is in memory at a time."""
+    tables = []
+    for scorer in scorers:
+        tables.append(score_pairs(scorer, recipe, pairs))
+        if len(scorers) > 1:
+            scorer.unload()
+    return join(tables)

@@ -73,7 +73,7 @@ def importance_grid(result: Result, top: int = 10) -> Grid:
 
 def example_grid(result: Result, rows: Sequence[Row]) -> Grid:
     """Table 5, for one model. The paper picked its rows; these are the first two test rows of each label."""
-    words = [feature["connective"] for feature in result.details["features"]]
+    words = [feature["connective"].lower() for feature in result.details["features"]]
     shown = [word for word in _EXAMPLE_WORDS if word in words] or words[:4]
     lines = [
         [stance, *(f"{math.exp(row['scores'][words.index(word)]):.2e}" for word in shown), row["claim"], row["premise"]]

@@ -9,7 +9,7 @@ from typing import Any
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.dataset_scripts.masking import MASK
 from connectives.harness.stance.lexicon import LEXICON, SETS
-from connectives.harness.stance.wording import STEPS
+from connectives.harness.stance.wording import STEPS, upper_first
 
 _PLACEHOLDER = re.compile(r"\{claim\}|\{premise\}")
 
@@ -23,6 +23,11 @@ class Template:
     claim: Sequence[str]
     premise: Sequence[str]
     connectives: Sequence[str]
+    opens_sentence: bool = False
+    """Whether the mask is a sentence's first word."""
+
+    def spelt(self, connective: str) -> str:
+        return upper_first(connective) if self.opens_sentence else connective
 
     def fill(self, claim: str, premise: str) -> tuple[str, str]:
         parts = {"{claim}": _rewrite(claim, self.claim), "{premise}": _rewrite(premise, self.premise)}
@@ -45,7 +50,7 @@ class Recipe:
     lightgbm: dict[str, Any]
     dtype: str = "float32"
     bare_entries: bool = False
-    """Look connectives up as the fill-mask pipeline does, and not as the words that they are."""
+    """Look the lexicon's connectives up as the fill-mask pipeline does, and not as the words that they are."""
     one_order: bool = True
     """Read each connective only in the order that the lexicon gives it."""
     single_tokens: bool = False
@@ -56,6 +61,10 @@ class Recipe:
     """If any, the values of C to choose from for a logistic regression that gives LightGBM its initial score."""
     vectors: bool = False
     """The encoder's vectors at the masks are further features of that regression."""
+
+    @property
+    def connectives(self) -> list[str]:
+        return list(dict.fromkeys(word for template in self.templates for word in template.connectives))
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Recipe":
@@ -76,13 +85,10 @@ class Recipe:
         if len(words) < 1 + self.centred:
             raise InputError(f"The recipe {self.name} needs at least {1 + self.centred} connectives. Name more.")
         premise_first = {word for word in words if word.lower() in LEXICON and LEXICON[word.lower()].premise_first}
-        templates = [
-            replace(
-                template,
-                connectives=[w for w in words if not self.one_order or (w in premise_first) == template.premise_first],
-            )
-            for template in self.templates
-        ]
+        templates = []
+        for template in self.templates:
+            own = [word for word in words if not self.one_order or (word in premise_first) == template.premise_first]
+            templates.append(replace(template, connectives=list(dict.fromkeys(map(template.spelt, own)))))
         # A connective that was asked for by name is never left out.
         return replace(self, templates=[one for one in templates if one.connectives], single_tokens=False)
 
@@ -126,8 +132,10 @@ RECIPES = {
             "best",
             # What a premise invites whatever the claim is the same in both, so the difference is its stance.
             [
-                Template("asserted", "{claim} [MASK], {premise}", _SENTENCE, _LAST, _OPENERS),
-                Template("denied", "I disagree that {claim} [MASK], {premise}", _LAST, _LAST, _OPENERS),
+                Template("asserted", "{claim} [MASK], {premise}", _SENTENCE, _LAST, _OPENERS, opens_sentence=True),
+                Template(
+                    "denied", "I disagree that {claim} [MASK], {premise}", _LAST, _LAST, _OPENERS, opens_sentence=True
+                ),
             ],
             {
                 "num_iterations": 150,
@@ -158,6 +166,6 @@ def get_recipe(name: str, *, vectors: bool = False) -> Recipe:
 
 def for_corpus(recipe: Recipe, corpus: str) -> Recipe:
     """The authors wrote argmin's claims with a space before the full stop, which `paper` keeps."""
-    if recipe.name != "paper" or not corpus.startswith("argmin"):
+    if recipe.name != "paper" or corpus not in ("argmin", "argmin_cross_topic"):
         return recipe
     return replace(recipe, templates=[replace(one, claim=("spaced_stop", *one.claim)) for one in recipe.templates])

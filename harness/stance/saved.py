@@ -3,19 +3,21 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
 import connectives
+from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.files import write_text
-from connectives.harness.results.result import digest
-from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.stance.features import Feature
 from connectives.harness.stance.head import Head
 from connectives.harness.stance.recipes import Recipe
+
+if TYPE_CHECKING:  # reading a saved classifier needs no torch
+    from connectives.harness.scoring.scorer import Scorer
 
 FORMAT = 1
 FILE = "classifier.json"
@@ -28,7 +30,7 @@ class Model:
     local: bool
 
     @classmethod
-    def of(cls, scorer: Scorer) -> "Model":
+    def of(cls, scorer: "Scorer") -> "Model":
         return cls(str(Path(scorer.name).resolve()) if scorer.local else scorer.name, scorer.revision, scorer.local)
 
 

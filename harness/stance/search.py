@@ -14,12 +14,14 @@ from tqdm.auto import tqdm
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.files import write_text
+from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
 from connectives.harness.stance.evaluation import labels_of
 from connectives.harness.stance.features import Table
 from connectives.harness.stance.head import Rows, fit_head, topic_folds
 from connectives.harness.stance.recipes import Recipe
 from connectives.harness.stance.spaces import SPACES, make_estimator
+from connectives.harness.tasks import Task
 from connectives.metrics.loading import load_metric
 
 FORMAT = 1
@@ -67,12 +69,14 @@ class Problem:
         return float(scores["macro_f1"])
 
 
-def search(problem: Problem, classifiers: Sequence[str], trials: int, folder: Path, signature: str) -> dict[str, Any]:
+def search(
+    problem: Problem, classifiers: Sequence[str], trials: int, folder: Path, provenance: dict[str, Any]
+) -> dict[str, Any]:
     """Bring each classifier to `trials` trials. The file is written after every one, and is all of the state."""
-    fresh: dict[str, Any] = {"format": FORMAT, "signature": signature, "trials": {}}
+    fresh: dict[str, Any] = {"format": FORMAT, "provenance": provenance, "trials": {}}
     state = _load(folder) if (folder / FILE).exists() else fresh
-    if state["signature"] != signature:
-        raise InputError(f"{folder} holds another search ({state['signature']}). Name another --output.")
+    if state["provenance"] != provenance:
+        raise InputError(f"{folder} holds another search ({signature(state['provenance'])}). Name another --output.")
     state["selection"] = "validation" if problem.on_validation else "cross-validation by topic"
     for classifier in classifiers:
         done = state["trials"].setdefault(classifier, [])
@@ -106,9 +110,19 @@ def best_trial(trials: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return max(trials, key=lambda trial: trial["macro_f1"])
 
 
-def lightgbm_parameters(path: Path) -> dict[str, Any]:
+def lightgbm_parameters(path: Path, recipe: str, tasks: Sequence[Task]) -> dict[str, Any]:
     """The best ones that a search found, given its folder or its file."""
-    if not (trials := _load(path)["trials"].get("lightgbm")):
+    state = _load(path)
+    searched = state["provenance"]
+    if searched["recipe"] != recipe:
+        raise InputError(f"The search in {path} tuned the recipe {searched['recipe']}. Pass that as --recipe.")
+    name, _, revision = searched["data"].rpartition("@")
+    if any(task.name == name and task.revision != revision for task in tasks):
+        raise InputError(
+            f"The search in {path} had other rows or splits of {name}, so it may have seen this test set. "
+            f"Use the same file and --seed {searched['seed']}, or search again."
+        )
+    if not (trials := state["trials"].get("lightgbm")):
         raise InputError(f"The search in {path} did not try lightgbm. Run it again with --classifier lightgbm.")
     return dict(best_trial(trials)["parameters"])
 
@@ -117,7 +131,7 @@ def _load(path: Path) -> dict[str, Any]:
     file = path if path.is_file() else path / FILE
     try:
         state: dict[str, Any] = json.loads(file.read_bytes())
-        usable = state["format"] == FORMAT and {"signature", "trials"} <= state.keys()
+        usable = state["format"] == FORMAT and {"provenance", "trials"} <= state.keys()
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"Cannot read a search from {file} ({error}). Name a folder that `search` wrote.") from error
     if not usable:

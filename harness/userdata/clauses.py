@@ -4,6 +4,7 @@ import re
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import is_arabic, split_target, strip_final_punctuation
+from connectives.harness.scoring.arabic import normalise
 from connectives.harness.userdata.cells import quoted
 from connectives.harness.userdata.reading import Table
 
@@ -11,8 +12,8 @@ _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def clause_key(text: str) -> str:
-    """What clauses and topics are grouped by: letter case, final punctuation and curly quotes make no difference."""
-    return strip_final_punctuation(text.translate(_STRAIGHT_QUOTES)).casefold()
+    """What clauses and topics are grouped by: case, final punctuation, curly quotes and diacritics do not count."""
+    return strip_final_punctuation(normalise(text).translate(_STRAIGHT_QUOTES)).casefold()
 
 
 def clauses(table: Table, role: str) -> list[str]:

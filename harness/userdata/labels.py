@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.scoring.arabic import normalise
 from connectives.harness.userdata.cells import as_cell, as_text, quoted
 from connectives.harness.userdata.reading import Table
 
@@ -49,7 +50,7 @@ class Labels:
 
 
 def _key(value: object) -> str:
-    text = as_text(as_cell(value)).casefold()
+    text = normalise(as_text(as_cell(value))).strip().casefold()
     # Spreadsheets and data frames write 1 as 1.0, 1,00 or 1.00E+00, and an Arabic keyboard in its own digits.
     if number := re.fullmatch(r"\+?(-?\d{1,9})([.,]0{1,2}|\.0*(e\+?0+)?)?", text):
         return str(int(number[1]))

@@ -5,8 +5,9 @@ from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 from connectives.dataset_scripts.build import build
+from connectives.dataset_scripts.dataset_card import card_text
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.folders import folder_configs, write_card
+from connectives.dataset_scripts.folders import config_files, folder_configs
 from connectives.dataset_scripts.loading import content_revision, load_corpus
 from connectives.harness.cli.main import main
 from tests.corpora.conftest import edit
@@ -114,11 +115,11 @@ def test_a_folder_of_the_same_name_that_is_not_ours_is_left_alone(tmp_path):
     assert list(snapshot(tmp_path).values()) == [b"Mine"]
 
 
-def test_a_card_for_some_configs_does_not_mention_the_others(folder, argmin, tmp_path):
+def test_a_card_for_some_configs_does_not_mention_the_others(folder, argmin):
     build(["argmin"], folder.parent, argmin)
     assert "Keep it private" in (folder / "README.md").read_text(encoding="utf-8")
-    write_card(folder, ["sample"], tmp_path / "public.md", repo_id="me/masked_stance")
-    card = DatasetCard.load(tmp_path / "public.md")
+    data = {file: (folder / file).read_bytes() for file in config_files("sample")}
+    card = DatasetCard(card_text(["sample"], data, "me/masked_stance"))
     assert "argmin" not in card.content
     assert card.data.license == ["apache-2.0"]
     assert 'load_dataset("me/masked_stance", "sample")' in card.text

@@ -10,6 +10,8 @@ from connectives import load_corpus
 from connectives.dataset_scripts.build import build
 from connectives.dataset_scripts.folders import config_files, plan_update, write_files
 from connectives.dataset_scripts.rows import stance_row
+from connectives.harness.userdata.corpus import load_user_corpus
+from connectives.harness.userdata.reading import ReadOptions
 from tests.hub.server import Refusal
 
 SENTENCE = "A made-up sentence that stands in for the corpus."
@@ -108,3 +110,16 @@ def test_a_wrong_folder_or_a_repository_for_a_namespace_is_explained(hub, cli, s
     assert "holds no built dataset" in cli("push", "datasets", sample.parent, "ada", status=1)
     assert "goes to ada/masked_stance" in cli("push", "datasets", sample, "ada/corpus", status=1)
     assert not hub.requests
+
+
+def test_only_the_configs_that_are_named_go_up(hub, cli, with_argmin):
+    cli("build", "sample", "--output", with_argmin.parent, "--push-to-hub", "ada")
+    [repo] = hub.repos.values()
+    assert configs(repo) == ["sample"] and not hub.ever_received(SENTENCE)
+    assert "No folder holds ibmcs" in cli("push", "datasets", with_argmin, "ada", "--config", "ibmcs", status=1)
+
+
+def test_a_pushed_dataset_is_read_as_the_users_own_data(hub, cli, sample):
+    cli("push", "datasets", sample, "ada")
+    corpus = load_user_corpus("ada/masked_stance", ReadOptions(config="sample"), seed=0)
+    assert corpus.splits["test"]["premise"][:] == load_dataset(str(sample), "sample")["test"]["premise"][:]

@@ -105,3 +105,28 @@ def test_a_search_does_not_resume_another(search, tiny_model, tmp_path, capsys):
     search("out", "--trials", 1)
     assert main(["search", "--model", tiny_model, "--output", str(tmp_path / "out"), "--recipe", "plain"]) == 1
     assert "holds another search" in capsys.readouterr().err
+
+
+def test_searched_parameters_are_refused_for_another_recipe_or_split(search, tiny_model, tmp_path, capsys):
+    load_corpus("sample")["train"].select_columns(["claim", "premise", "label"]).to_csv(tmp_path / "own.csv")
+    search("found", "--trials", 1, "--data", tmp_path / "own.csv")
+    command = ["run", "--model", tiny_model, "--data", str(tmp_path / "own.csv"), "--params", str(tmp_path / "found")]
+    assert main(command) == 1
+    assert "tuned the recipe paper" in capsys.readouterr().err
+    assert main([*command, "--recipe", "paper", "--seed", "1"]) == 1
+    assert "may have seen this test set" in capsys.readouterr().err
+
+
+def test_compare_takes_a_metric_that_is_fair_to_both_sides(run, tmp_path, capsys):
+    run("--task", "en", "--limit", 40, "--so", "as a result", output="long")
+    run("--task", "en", "--limit", 40, output="usual")
+    for order in (("long", "usual"), ("usual", "long")):
+        capsys.readouterr()
+        assert main(["compare", *(str(tmp_path / name) for name in order)]) == 0
+        assert "shift_accuracy" in capsys.readouterr().out
+
+
+def test_a_handful_of_scenarios_gives_a_warning_and_no_p_value(run, english_model, tmp_path, capsys):
+    assert "only 2 test scenarios" in run(english_model, "--task", "en", "--limit", 8)[0].warnings[0]
+    assert main(["compare", str(tmp_path / "out")]) == 1
+    assert "means nothing" in capsys.readouterr().err

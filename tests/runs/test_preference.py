@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from connectives import Scorer, load_corpus
+from connectives.harness.cli.main import main
 from connectives.harness.preference.baselines import negation_rule
 from connectives.harness.preference.languages import LANGUAGES
 from connectives.harness.results.store import load_rows
@@ -56,6 +58,20 @@ def test_another_language_gets_no_english_distractors_or_rules(run, tmp_path):
     assert result.details["connectives"] == {"causal": "donc", "concessive": "mais"}
     assert not {"four_way_accuracy", "top3_connective_share"} & result.metrics.keys()
     assert list(result.baselines) == ["chance"]
+    assert main(["report", str(tmp_path / "out")]) == 0
+
+
+def test_diacritics_in_some_rows_of_a_file_change_nothing(run, tmp_path):
+    rows = [
+        {key: row[key] for key in ("context", "arg1", "arg2", "connective")}
+        for row in builtin_task("arz").splits["test"][:8]
+    ]
+    table = pd.DataFrame(rows).rename(columns={"connective": "label"})
+    table.to_csv(tmp_path / "clean.csv", index=False)
+    table.loc[:0] = table.loc[:0].map(lambda text: f"{text[0]}\u064e\u0640{text[1:]}")
+    table.to_csv(tmp_path / "typed.csv", index=False)
+    clean, typed = (run("--data", tmp_path / f"{name}.csv", output=name)[0] for name in ("clean", "typed"))
+    assert typed.metrics == clean.metrics
 
 
 def test_the_original_items_show_alpha_as_agreement(run, corpora, capsys):
@@ -80,3 +96,9 @@ def test_counting_negations_does_not_solve_the_benchmark(language):
 )
 def test_negations_are_counted(language, text, count):
     assert LANGUAGES[language].negations(text) == count
+
+
+def test_two_way_saves_the_passes_of_the_distractors(run, own_cache, passes):
+    [result] = run("--task", "en", "--limit", 8, "--two-way")
+    assert len(passes) == 8 + 4, "each item, and each pair without its context"
+    assert "four_way_accuracy" not in result.metrics

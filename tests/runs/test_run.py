@@ -9,8 +9,8 @@ import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 
 from connectives import StanceClassifier
+from connectives.harness import outcome
 from connectives.harness.cli.main import COMMANDS, main
-from connectives.harness.results import outcome
 from connectives.harness.results.store import load_results, load_rows
 from connectives.harness.tasks import builtin_task
 
@@ -148,3 +148,15 @@ sys.exit(", ".join({{"numpy", "torch", "datasets", "huggingface_hub", "pandas"}}
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.count("usage: connectives") == len(COMMANDS)
+
+
+def test_connectives_can_be_listed_with_commas(run):
+    [result] = run("--task", "sample", "--limit", 4, "--recipe", "plain", "--connectives", "but,", "because")
+    assert [feature["connective"] for feature in result.details["features"]] == ["but", "because"]
+
+
+def test_an_altered_copy_of_a_corpus_is_noted_in_its_results(corpora, tmp_path):
+    [file] = (corpora / "ibmcs").glob("*.csv")
+    (tmp_path / file.name).write_bytes(file.read_bytes().replace(b"This house", b"The house"))
+    assert "differs from its release" in builtin_task("ibmcs", tmp_path).notes[0]
+    assert builtin_task("ibmcs", corpora).notes == []

@@ -69,6 +69,15 @@ def test_bfloat16_stays_near_float32(tmp_path, model_type, family, config):
     assert 0 < np.abs(exact - rough).max() < 0.25
 
 
+def test_bfloat16_does_not_round_large_logits_into_ties(tmp_path):
+    model = transformers.AutoModelForMaskedLM.from_pretrained(tiny.save(tmp_path / "usual"))
+    model.get_output_embeddings().bias.data += 4096  # where bfloat16 has steps of 32
+    model.save_pretrained(tmp_path / "large")
+    tiny.tokenizer("wordpiece").save_pretrained(tmp_path / "large")
+    scores = Scorer.from_pretrained(tmp_path / "large", dtype="bfloat16").score(TEXTS, ["so", "but"])
+    assert (scores[:, 0] != scores[:, 1]).all()
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize(("model_type", "family", "config"), [FAST[2], FAST[6], GENERAL[1]])
 def test_a_gpu_is_chosen_and_gives_the_scores_of_the_cpu(tmp_path, model_type, family, config):

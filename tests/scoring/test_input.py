@@ -195,3 +195,8 @@ def test_rounds_hold_each_pass_once_in_shards_balanced_by_tokens(lengths, budget
         tokens = sum(len(request.input.ids) for request in batch)
         assert abs(tokens - sum(lengths) / len(batches)) <= max(lengths)
         assert tokens <= budget + max(lengths)
+
+
+def test_text_that_the_model_cannot_read_is_a_warning(scorers, caplog):
+    scorers["wordpiece"].score([TEXT, "下雨了 [MASK] 我们走了"], ["so"])
+    assert "1 of 2 texts are largely unknown tokens" in caplog.text

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import logit
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
@@ -131,3 +132,16 @@ def test_it_must_be_fitted_first(tiny_model):
 def test_too_few_rows_for_the_trees_is_a_warning(tiny_model, caplog):
     StanceClassifier(tiny_model, "paper").fit(PAIRS[:20], LABELS[:20])
     assert "predicts one label for everything" in caplog.text
+
+
+def test_a_classifier_can_be_saved_beside_its_model_and_cloned_with_its_connectives(tmp_path):
+    model = StanceClassifier(tiny.save(tmp_path), connectives="group3").fit(PAIRS, LABELS)
+    model.save_pretrained(tmp_path)
+    loaded = StanceClassifier.from_pretrained(tmp_path)
+    assert (loaded.predict_proba(PAIRS) == model.predict_proba(PAIRS)).all()
+    assert (clone(loaded).fit(PAIRS, LABELS).predict_proba(PAIRS) == model.predict_proba(PAIRS)).all()
+
+
+def test_a_data_frame_is_read_by_its_column_names(fitted):
+    frame = pd.DataFrame([pair[::-1] for pair in PAIRS], columns=["Premise", "Claim"])
+    assert (fitted.predict_proba(frame) == fitted.predict_proba(PAIRS)).all()

@@ -82,3 +82,17 @@ def test_paper_keeps_the_space_before_the_full_stop_of_argmin_claims():
 def test_a_set_keeps_each_connective_in_its_order():
     recipe = RECIPES["paper"].with_connectives(["so", "but", "as a result"])
     assert [list(template.connectives) for template in recipe.templates] == [["but", "as a result"], ["so"]]
+
+
+def test_paper_never_cuts_a_connective_of_the_users_own(tiny_model):
+    scorer, recipe = Scorer.from_pretrained(tiny_model), RECIPES["paper"].with_connectives(["as a result"])
+    scored = score_pairs(scorer, recipe, [("We left", "it rained")]).log_probs
+    assert scored == scorer.score(["We left [MASK] it rained"], ["as a result"])
+
+
+def test_a_file_named_like_argmin_is_not_treated_as_argmin():
+    assert for_corpus(RECIPES["paper"], "argmining") == RECIPES["paper"]
+
+
+def test_a_set_opens_the_sentence_with_a_capital_where_the_recipe_does():
+    assert RECIPES["best"].with_connectives(["but", "But", "as a result"]).connectives == ["But", "As a result"]

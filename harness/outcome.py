@@ -9,9 +9,10 @@ from tempfile import TemporaryFile
 
 from filelock import FileLock
 
+from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.files import write_text
-from connectives.harness.results.result import Result, digest
+from connectives.harness.results.result import Result
 from connectives.harness.results.store import RESULTS_FILE, Row, load_results, member, results_json, save_rows
 from connectives.harness.stance.saved import Fitted
 

@@ -1,0 +1,144 @@
+"""Write the docs' tables from the files in docs/results/:  python docs/tables.py
+
+A table stands between `<!-- table: NAME -->` and `<!-- end -->`, where NAME is a function here.
+"""
+
+import json
+import re
+from pathlib import Path
+
+from connectives.harness.results import published
+from connectives.harness.results.names import BASELINES, METRICS
+from connectives.harness.results.result import Result, short_name
+from connectives.harness.results.store import load_results
+from connectives.harness.stance import paper_tables
+from connectives.harness.stance.paper_tables import Grid
+
+DOCS = Path(__file__).parent
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+CORPORA = ("ibmcs", "perspectrum")
+
+
+def results(topic: str) -> list[Result]:
+    return [result for file in sorted(DOCS.glob(f"results/{topic}/*/results.json")) for result in load_results(file)]
+
+
+def stored(pattern: str) -> list:
+    return [json.loads(file.read_text()) for file in sorted(DOCS.glob(f"results/{pattern}"))]
+
+
+def reproduced() -> list[Result]:
+    order = [*published.MODELS, published.JOINED]
+    of_the_paper = [result for result in results("paper") if paper_tables.system(result) in order]
+    return sorted(of_the_paper, key=lambda result: (order.index(paper_tables.system(result)), result.task))
+
+
+def paper_macro_f1() -> Grid:
+    """The rows that the paper also has."""
+    return paper_tables.macro_f1_grid(
+        [
+            one
+            for one in reproduced()
+            if (paper_tables.system(one), paper_tables.connective_set(one)) in published.MACRO_F1
+        ]
+    )
+
+
+def stance() -> Grid:
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for result in results("best"):
+        row = cells.setdefault(
+            (result.system, f"`{result.recipe}`" + " with vectors" * ("vectors" in result.variant)), {}
+        )
+        row[result.task] = str(result.metrics["macro_f1"])
+        if result.task == "perspectrum":
+            row["unseen"] = str(result.metrics["unseen_premise_macro_f1"])
+    for name, figures in {
+        ("seven models joined", "Stodden et al. 2023, best row"): map(max, *published.MACRO_F1.values()),
+        ("MoLe", "fine-tuned, 2021"): published.FINE_TUNED["MoLe"],
+    }.items():
+        cells[name] = {task: f"{figure:.3f}" for task, figure in zip(published.CORPORA, figures, strict=True)}
+    rows = [[*name, *(row.get(column, "-") for column in (*CORPORA, "unseen"))] for name, row in cells.items()]
+    return Grid(["model", "recipe", *CORPORA, "perspectrum, unseen premises"], rows)
+
+
+def headline() -> Grid:
+    header, rows = stance()
+    kept = [row for row in rows if row[:2] == ["ModernBERT-large", "`best`"]] + rows[-2:]
+    return Grid(["Stance, test macro-F1", *header[1:4]], [row[:4] for row in kept])
+
+
+def ablation() -> Grid:
+    runs = stored("ablation-*.json")
+    names = dict.fromkeys(name for run in runs for name in run["macro_f1"])
+    rows = [
+        [name, *(f"{run['macro_f1'][name]:.3f}" if name in run["macro_f1"] else "-" for run in runs)] for name in names
+    ]
+    return Grid(["", *(f"{run['task']} ({run['rows']:,} rows)" for run in runs)], rows)
+
+
+def so_but_results() -> list[Result]:
+    return sorted(results("so-but"), key=lambda result: ("en_original", "en", "arz").index(result.task))
+
+
+def so_but() -> Grid:
+    with_intervals = ("shift_accuracy", "calibrated_accuracy")
+    names = [*with_intervals, "preference_accuracy", "pair_accuracy", "scenario_accuracy", "so_rate"]
+    names += ["four_way_accuracy", "calibrated_four_way_accuracy", "top3_connective_share"]
+
+    def cell(result: Result, name: str) -> str:
+        if (estimate := result.metrics.get(name)) is None:
+            return "-"
+        interval = f" [{estimate.low:.0%}, {estimate.high:.0%}]" * (name in with_intervals)
+        return (f"{estimate.value:.1%}{interval}" + "†" * (name in result.details["biased_metrics"])).replace("%", "")
+
+    everything = so_but_results()
+    chance = everything[-1].baselines["chance"]
+    rows = [[f"`{result.task}`", result.system, *(cell(result, name) for name in names)] for result in everything]
+    rows.append(["", "chance", *(f"{100 * chance[name]:.1f}" if name in chance else "-" for name in names)])
+    return Grid(["config", "model", *(METRICS[name] for name in names)], rows)
+
+
+def so_but_controls() -> Grid:
+    names, rows = ("preference_accuracy", "shift_accuracy", "scenario_shift_accuracy"), []
+    for result in so_but_results():
+        if "context_only" in result.baselines:
+            whole = {name: estimate.value for name, estimate in result.metrics.items()}
+            readers = {result.system: whole} | {BASELINES[n]: v for n, v in result.baselines.items() if n != "chance"}
+            for reader, values in readers.items():
+                figures = [f"{100 * values[name]:.1f}" if name in values else "-" for name in names]
+                rows.append([f"`{result.task}`", reader, *figures])
+    return Grid(["config", "reader", *(METRICS[name] for name in names)], rows)
+
+
+def speed() -> Grid:
+    rows = []
+    for run in [run for file in stored("speed-*.json") for run in file]:
+        median = {(way["way"], way["dtype"]): way["median"] for way in run["ways"]}
+        rows += [
+            [
+                short_name(run["model"]),
+                ", ".join(filter(None, [way["way"], way["note"], way["dtype"]])),
+                f"{way['median']:.1f} ({min(way['rates']):.1f} to {max(way['rates']):.1f})",
+                f"{way['median'] / median['limit', way['dtype']]:.0%}",
+                f"{median['connectives', way['dtype']] / way['median']:.2f}",
+                f"{way['peak_gib']:.1f}" if way["peak_gib"] else "-",
+            ]
+            for way in run["ways"]
+        ]
+    return Grid(["model", "way", "texts a second (range)", "of the limit", "ours / this", "peak GiB"], rows)
+
+
+def regenerated(page: Path) -> str:
+    def table(block: re.Match) -> str:
+        header, rows = globals()[block[2]]()
+        lines = [header, ["---"] * len(header), *rows]
+        return block[1] + "".join(f"| {' | '.join(cell.strip() for cell in line)} |\n" for line in lines) + block[3]
+
+    return BLOCK.sub(table, page.read_text(encoding="utf-8"))
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(regenerated(page), encoding="utf-8")

@@ -1,0 +1,55 @@
+"""Files as a release wrote them. They are never regenerated: a new format adds a folder beside `1/`."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from connectives import StanceClassifier
+from connectives.harness.cli.main import main
+from connectives.harness.results.store import load_results, load_rows
+from connectives.harness.stance.search import lightgbm_parameters
+from connectives.harness.stance.wording import STEPS
+
+STORED = Path(__file__).parent / "1"
+
+
+def test_results_still_open_and_report(tmp_path):
+    results = load_results(STORED / "run")
+    assert [len(load_rows(STORED / "run", result)) for result in results] == [4, 4]
+    assert main(["report", str(STORED / "run"), "--output", str(tmp_path)]) == 0
+
+
+@pytest.mark.parametrize("cached", [False, True])
+def test_a_classifier_still_gives_its_probabilities_also_from_its_cache(own_cache, passes, cached):
+    if cached:
+        shutil.copytree(STORED / "cache", own_cache)
+    rows = load_rows(STORED / "run", load_results(STORED / "run")[0])
+    classifier = StanceClassifier.from_pretrained(STORED / "run", model=STORED / "model", device="cpu")
+    probabilities = classifier.support_probability([(row["claim"], row["premise"]) for row in rows])
+    assert probabilities.tolist() == pytest.approx([row["probability"] for row in rows], abs=1e-4)
+    assert bool(passes) != cached
+
+
+def test_a_search_still_opens():
+    assert "num_leaves" in lightgbm_parameters(STORED / "search", "paper", [])
+
+
+@pytest.mark.parametrize(
+    ("step", "text", "expected"),
+    [
+        ("strip", " a b ", "a b"),
+        ("plain_motion", "THW ban cars", "We should ban cars"),
+        ("detokenise", "it 's -LRB- not -RRB- $ 5 , is it ?", "it's (not) $5, is it?"),
+        ("upper_first", "the UN", "The UN"),
+        ("lower_first", "Maria left", "maria left"),
+        ("lower_first", "I'll go", "I'll go"),
+        ("open", 'They said "no." ', 'They said "no"'),
+        ("closed", "Ban cars;", "Ban cars."),
+        ("paper_first", "Ban cars. ", "Ban cars."),
+        ("paper_second", "A cloned child", "acloned child"),
+        ("spaced_stop", "Ban cars.", "Ban cars ."),
+    ],
+)
+def test_the_steps_that_saved_classifiers_name_never_change(step, text, expected):
+    assert STEPS[step](text) == expected

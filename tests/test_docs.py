@@ -1,0 +1,62 @@
+import configparser
+import re
+import runpy
+import shlex
+
+import pytest
+
+from connectives.harness.cli.main import main, parse
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+README = PAGES[0].read_text(encoding="utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def commands(text):
+    lines = [line for block in blocks(text, "sh") for line in block.replace("\\\n", " ").splitlines()]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("connectives ")]
+
+
+@pytest.mark.real_model
+def test_the_commands_in_the_readme_work(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert [main(command) for command in commands(README)] == [0, 0, 0]
+    assert "macro-F1" in capsys.readouterr().out
+    assert (tmp_path / "results/first/report/report.html").is_file()
+
+
+@pytest.mark.real_model
+def test_the_python_in_the_readme_works(capsys):
+    [example] = blocks(README, "python")
+    exec(example, {})
+    assert "'macro_f1'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_and_links_in_the_docs_exist(page):
+    text = page.read_text(encoding="utf-8")
+    for command in commands(text):
+        assert parse(command).command == command[0]
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def test_the_tables_in_the_docs_are_those_of_the_committed_results():
+    tables = runpy.run_path(ROOT / "docs/tables.py")
+    assert [page.name for page in PAGES if tables["regenerated"](page) != page.read_text(encoding="utf-8")] == []
+
+
+def test_every_subpackage_is_installed():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    found = {f"connectives.harness.{file.parent.name}" for file in ROOT.glob("harness/*/__init__.py")}
+    assert len(found) > 1
+    assert found <= set(setup["options"]["packages"].split())
