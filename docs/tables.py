@@ -112,16 +112,20 @@ def so_but_controls() -> Grid:
     return Grid(["config", "reader", *(METRICS[name] for name in names)], rows)
 
 
-def speed() -> Grid:
+def limit() -> Grid:
+    return speed("limit-*.json")
+
+
+def speed(files: str = "speed-*.json") -> Grid:
     rows = []
-    for run in [run for file in stored("speed-*.json") for run in file]:
+    for run in [run for file in stored(files) for run in file]:
         median = {(way["way"], way["dtype"]): way["median"] for way in run["ways"]}
         rows += [
             [
                 short_name(run["model"]),
                 ", ".join(filter(None, [way["way"], way["note"], way["dtype"]])),
                 f"{way['median']:.1f} ({min(way['rates']):.1f} to {max(way['rates']):.1f})",
-                f"{way['median'] / median['limit', way['dtype']]:.0%}",
+                f"{way['median'] / median['limit', way['dtype']]:.1%}",
                 f"{median['connectives', way['dtype']] / way['median']:.2f}",
                 f"{way['peak_gib']:.1f}" if way["peak_gib"] else "-",
             ]

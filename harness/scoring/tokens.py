@@ -68,7 +68,7 @@ class Encoder:
         self._start = tuple(framed[: framed.index(self.mask)])
         self._end = tuple(framed[framed.index(self.mask) + 1 :])
         self._room = max_length - len(self._start) - len(self._end)
-        self._special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
+        self._special = set(tokenizer.all_special_ids)
 
     def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         options = {"add_special_tokens": False, "split_special_tokens": True, "return_attention_mask": False}
@@ -83,7 +83,7 @@ class Encoder:
                 text = texts[index]
                 for token in self.tokenizer.convert_ids_to_tokens(sorted(found)):
                     text = text.replace(token, f"{token[0]} {token[1:]}")
-                encoded[index] = self._tokenise([text])[0]
+                encoded[index] = ids if text == texts[index] else self._tokenise([text])[0]
         return encoded
 
     def sides(self, gaps: Sequence[Gap]) -> list[tuple[list[int], list[int]]]:

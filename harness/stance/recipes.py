@@ -80,8 +80,8 @@ class Recipe:
                 raise unknown_name("connective set", connectives, SETS)
             connectives = SETS[connectives]
         # LightGBM samples columns by their place, so a set gets one order however it was listed.
-        given = {word.strip() for word in connectives}
-        words = [word for word in LEXICON if word in given] + sorted(given - LEXICON.keys())
+        places = {word: place for place, word in enumerate(LEXICON)}
+        words = sorted({word.strip() for word in connectives}, key=lambda w: (places.get(w.lower(), len(places)), w))
         if len(words) < 1 + self.centred:
             raise InputError(f"The recipe {self.name} needs at least {1 + self.centred} connectives. Name more.")
         premise_first = {word for word in words if word.lower() in LEXICON and LEXICON[word.lower()].premise_first}

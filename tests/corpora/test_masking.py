@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from connectives.cards.render import _as_text
+from connectives.cards.render import markdown_text
 from connectives.dataset_scripts.agreement import alpha
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import (
@@ -128,4 +128,4 @@ def test_votes_fill_the_participant_columns():
 
 
 def test_users_text_stays_text_in_a_card():
-    assert _as_text("a|b\n<i>[x](y)") == r"a\|b \<i\>\[x\](y)"
+    assert markdown_text("a|b\n<i>[x](y)") == r"a\|b \<i\>\[x\](y)"

@@ -97,7 +97,7 @@ def test_a_resumed_search_equals_an_unbroken_one_and_feeds_a_run(search, run, tm
 def test_a_search_of_all_six_classifiers_never_needs_test(search, monkeypatch, recipe, selection):
     task = tasks.builtin_task("sample")
     monkeypatch.setattr(tasks, "builtin_task", lambda *_: replace(task, splits={**task.splits, "test": [None]}))
-    state = search("all", "--trials", 1, "--classifier", "all", "--recipe", recipe, "--limit", 40)
+    state = search("all", "--trials", 1, "--classifier", "all", "--recipe", recipe, "--limit", 12)
     assert (list(state["trials"]), state["selection"]) == (list(SPACES), selection)
 
 

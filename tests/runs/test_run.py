@@ -49,7 +49,7 @@ def test_stance_figures_follow_from_the_rows_and_the_saved_classifier_repeats_th
 
 
 def test_perspectrum_is_also_scored_on_premises_that_train_lacks(run, corpora, tmp_path):
-    [result] = run("--task", "perspectrum", "--source", corpora, "--recipe", "plain", "--set", "other")
+    [result] = run("--task", "perspectrum", "--source", corpora, "--recipe", "plain", "--connectives", "but")
     unseen = [row for row in load_rows(tmp_path / "out", result) if not row["seen_premise"]]
     assert (result.rows, len(unseen), result.interval_unit) == (2773, 2773 - 732, "topic")
     expected = f1_score([row["label"] for row in unseen], [row["prediction"] for row in unseen], average="macro")
