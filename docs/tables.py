@@ -47,7 +47,9 @@ def paper_macro_f1() -> Grid:
 
 def stance() -> Grid:
     cells: dict[tuple[str, str], dict[str, str]] = {}
-    for result in results("best"):
+    best = results("best")
+    paper = [one for one in results("paper") if not one.variant and one.models in [other.models for other in best]]
+    for result in best + paper:
         row = cells.setdefault(
             (result.system, f"`{result.recipe}`" + " with vectors" * ("vectors" in result.variant)), {}
         )

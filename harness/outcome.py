@@ -28,6 +28,8 @@ def check_output(folder: Path | None, overwrite: bool) -> None:
     """Refuse now what would otherwise fail after hours of scoring."""
     if folder is not None and (folder / RESULTS_FILE).exists() and not overwrite:
         raise InputError(f"{folder} already has results. Name another --output, or pass --overwrite to replace them.")
+    if folder is not None and folder.suffix.lower() in (".csv", ".json", ".xlsx") and not folder.is_dir():
+        raise InputError(f"--output is a folder, not a file. Give {folder.with_suffix('')}.")
     target = (folder or Path("results")).absolute()
     try:
         TemporaryFile(dir=next(path for path in (target, *target.parents) if path.exists())).close()
@@ -47,7 +49,9 @@ def save_run(outcomes: Sequence[Outcome], folder: Path | None, overwrite: bool) 
             if outcome.rows is not None:
                 save_rows(folder, result, outcome.rows)
             if outcome.classifier is not None:
-                result.classifier = f"classifiers/{result.name}-{digest(repr(outcome.classifier))}"
+                result.classifier = f"classifiers/{result.name}"
+                if (folder / result.classifier).exists():
+                    result.classifier += f"-{digest(repr(outcome.classifier))}"
                 outcome.classifier.save(folder / result.classifier)
         write_text(folder / RESULTS_FILE, results_json([outcome.result for outcome in outcomes]))
         for path in replaced - _members(folder):

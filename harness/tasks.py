@@ -61,6 +61,8 @@ class Task:
 
 def builtin_task(name: str, source: str | Path | None = None) -> Task:
     if name not in NAMES:
+        if Path(name).is_file():
+            raise InputError(f"{name} is a file, and --task takes a config's name. Pass it as --data.")
         raise unknown_name("task", name, NAMES)
     builder = prepared_builder(name, source)
     config, splits = builder.spec, builder.as_dataset()

@@ -28,7 +28,7 @@ def execute(args: argparse.Namespace) -> None:
     lines, done = [], set()
     for one, two in product(firsts, seconds):
         pair = frozenset([(args.folder, one.signature), (other, two.signature)])
-        if one.task != two.task or len(pair) == 1 or pair in done:
+        if _data(one) != _data(two) or len(pair) == 1 or pair in done:
             continue
         done.add(pair)
         metric, test = compare(Side(args.folder, one), Side(other, two), args.metric, args.seed)
@@ -37,14 +37,25 @@ def execute(args: argparse.Namespace) -> None:
         lines.append([one.name, two.name, metric, *values, difference, f"{test.p_value:.4f}", one.interval_unit])
     if not lines:
         names = ", ".join(dict.fromkeys(result.name for result in firsts + seconds))
-        raise InputError(f"No two of these results are on the same task: {names}. Name two runs of one task.")
+        raise InputError(
+            f"No two of these results are on the same data: {names}. Name two runs of one task, with one --seed."
+        )
     print(format_table(["first", "second", "metric", "first", "second", "difference", "p", "resampled"], lines))
+    if any(line[-1] == "row" for line in lines):
+        print("\nWith few topics, rows are resampled as if they were independent, which makes p too small.")
     if len(lines) > 1:
         print(f"\nThe {len(lines)} p-values are two-sided, and not corrected for multiple comparisons.")
 
 
 def _matching(folder: Path, text: str) -> list[Result]:
     results = [result for result in load_results(folder) if result.rows_file]
-    if not (matching := [result for result in results if text.lower() in result.name.lower()]):
+    if not (
+        matching := [result for result in results if text.lower() in result.name.lower() or [text] == result.models]
+    ):
         raise InputError(f"No result in {folder} has {text!r} in its name: {', '.join(one.name for one in results)}.")
     return matching
+
+
+def _data(result: Result) -> str:
+    """The hash of the content, whatever the file was called."""
+    return str(result.provenance["data"]).rpartition("@")[2]

@@ -34,7 +34,13 @@ def add_task_options(parser: argparse.ArgumentParser, *, recipe: str, tasks: str
         help="a Hub id, ID@REVISION or a folder; several are also joined" + (f" (default: {models})" if models else ""),
     )
     parser.add_argument("--task", nargs="+", action="extend", metavar="T", help=f"config names (default: {tasks})")
-    parser.add_argument("--data", metavar="FILE", help="your own table or a Hub dataset; its columns tell the task")
+    parser.add_argument(
+        "--data",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="your own tables or Hub datasets; the columns tell the task",
+    )
     parser.add_argument("--source", type=Path, metavar="PATH", help="a local copy of the corpora")
     parser.add_argument("--recipe", choices=RECIPES, default=recipe, help="for stance (default: %(default)s)")
     parser.add_argument("--limit", type=positive, metavar="N", help="a seeded sample of at most N rows of each split")
@@ -52,7 +58,9 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 def load_tasks(args: argparse.Namespace, default: Sequence[str], *, stance_only: bool = False) -> list["Task"]:
     from connectives.harness.tasks import builtin_task, user_task
 
-    tasks = [user_task(args.data, read_options(args), args.seed)] if args.data else []
+    tasks = [user_task(source, read_options(args), args.seed) for source in dict.fromkeys(args.data or ())]
+    if len({task.name for task in tasks}) < len(tasks):
+        raise InputError("Two of the --data files have the same name, and so would their results. Rename one.")
     names = args.task or ([] if args.data else default)
     tasks += [builtin_task(name, args.source) for name in dict.fromkeys(names)]
     if stance_only and (others := [task.name for task in tasks if task.kind != "stance"]):

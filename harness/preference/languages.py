@@ -18,7 +18,8 @@ class Language:
     """The empty Arg1 and Arg2 of the control in which a model gets the context alone."""
 
     def is_connective(self, word: str) -> bool:
-        return word.lower() in self.connectives.split()
+        # Arabic writes "and" and "so" as the first letter of the next word.
+        return not {word.lower(), re.sub("^[وف]", "", word)}.isdisjoint(self.connectives.split())
 
     def negations(self, text: str) -> int:
         return len(re.findall(rf"\b(?:{self.negation})\b", arabic.normalise(text), re.IGNORECASE))

@@ -40,7 +40,8 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
     resampled = groups(one.interval_unit, rows[0])
     if (count := len(set(resampled))) < FEWEST_GROUPS:
         raise InputError(
-            f"A bootstrap over {count} {one.interval_unit}s means nothing. Test on {FEWEST_GROUPS} or more."
+            f"A bootstrap over {count} {one.interval_unit}s means nothing, and {FEWEST_GROUPS} is the least. "
+            "Add rows, raise --limit, or put more rows in test with a split column."
         )
     metric = metric or fair_metric([one, other]) or one.headline
     if metric in one.biased + other.biased:

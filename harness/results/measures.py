@@ -23,15 +23,17 @@ def _share(hits: Any, totals: Any = 1) -> Statistic:
     return Statistic(np.column_stack(np.broadcast_arrays(hits, totals)).astype(float), of_sums)
 
 
-def _macro_f1(labels: Any, right: Any, counted: Any = True) -> Statistic:
-    def of_sums(sums: Matrix) -> Matrix:
-        doubled = 2 * sums[:, :2]
-        both = doubled + sums[:, 2:]
-        present = (both > 0).sum(axis=1)
-        return np.asarray((doubled / np.maximum(both, 1)).sum(axis=1) / np.where(present, present, np.nan))
+def _f1_of_sums(sums: Matrix) -> Matrix:
+    """The columns count the right rows of label 0, those of label 1, and the wrong ones."""
+    doubled = 2 * sums[:, :2]
+    both = doubled + sums[:, 2:]
+    present = (both > 0).sum(axis=1)
+    return np.asarray((doubled / np.maximum(both, 1)).sum(axis=1) / np.where(present, present, np.nan))
 
+
+def _macro_f1(labels: Any, right: Any, counted: Any = True) -> Statistic:
     counts = np.column_stack([right & (labels == 0), right & (labels == 1), ~right]) & np.reshape(counted, (-1, 1))
-    return Statistic(counts.astype(float), of_sums)
+    return Statistic(counts.astype(float), _f1_of_sums)
 
 
 def _all_of(rows: Sequence[Row], key: str, right: Any) -> Statistic:
@@ -49,6 +51,13 @@ def stance_statistics(rows: Sequence[Row]) -> dict[str, Statistic]:
     if not unseen.all() and len(set(labels[unseen])) == 2:
         statistics["unseen_premise_macro_f1"] = _macro_f1(labels, right, unseen)
     return statistics
+
+
+def random_guessing(labels: Any, seed: int) -> dict[str, float]:
+    """The mean stance metrics of many coin flips for each row: a single one could score anything on a small set."""
+    right = np.random.default_rng(seed).binomial(np.bincount(labels, minlength=2), 0.5, size=(10_000, 2))
+    sums = np.column_stack([right, len(labels) - right.sum(axis=1)]).astype(float)
+    return {"macro_f1": float(_f1_of_sums(sums).mean()), "accuracy": 0.5}
 
 
 def preference_statistics(rows: Sequence[Row]) -> dict[str, Statistic]:
@@ -96,7 +105,7 @@ def groups(unit: Unit, rows: Sequence[Row]) -> Sequence[Any]:
 
 def warn_if_few(unit: Unit, rows: Sequence[Row]) -> list[str]:
     count = len(set(groups(unit, rows)))
-    warning = f"With only {count} test {unit}{'s' * (count > 1)} to resample, the intervals are too narrow to trust."
+    warning = f"With only {count} test {unit}{'s' * (count > 1)} to resample, the intervals cannot be trusted."
     return [warning] if count < FEWEST_GROUPS else []
 
 

@@ -1,5 +1,6 @@
 """Stance detection as a scikit-learn estimator."""
 
+import logging
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,12 +14,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.masking import is_arabic
 from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.stance.features import Pair, Table, score_joined
 from connectives.harness.stance.head import fit_head
 from connectives.harness.stance.recipes import RECIPES, get_recipe
 from connectives.harness.stance.saved import Fitted, Model
 from connectives.harness.userdata.labels import stance_label
+
+log = logging.getLogger(__name__)
 
 Models = str | Path | Sequence[str | Path]
 
@@ -95,7 +99,8 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[list[tuple[str, float]]]:
         """For each pair, the connectives that moved its log-odds of support most, with how far. None gives all.
 
-        A connective's contributions are summed over models, templates and letter case.
+        A connective counts by being unusually unlikely as well as likely: an unlikely "however" speaks for support.
+        Its contributions are summed over models and templates.
         """
         table = self._table(pairs)
         words = [feature.connective.lower() for feature in table.features] + [VECTORS] * self.fitted_.recipe.vectors
@@ -155,6 +160,11 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _table(self, pairs: Iterable[Pair]) -> Table:
         check_is_fitted(self)
         checked, fitted = _as_pairs(pairs), self.fitted_
+        arabic = [number for number, pair in enumerate(checked, 1) if is_arabic(" ".join(pair))]
+        if arabic and not any(map(is_arabic, fitted.recipe.connectives)):
+            log.warning(
+                "Pair %d and %d more are in Arabic script, but the connectives are not.", arabic[0], len(arabic) - 1
+            )
         if self._scorers is None:
             self._scorers = [self._scorer(model.name, model.revision, fitted.dtype) for model in fitted.models]
         table = score_joined(self._scorers, fitted.recipe, checked)

@@ -10,7 +10,14 @@ from scipy.stats import spearmanr
 from connectives.dataset_scripts.digests import digest
 from connectives.harness.outcome import Outcome
 from connectives.harness.results.bootstrap import mean_of
-from connectives.harness.results.measures import estimates, groups, interval_unit, stance_statistics, warn_if_few
+from connectives.harness.results.measures import (
+    estimates,
+    groups,
+    interval_unit,
+    random_guessing,
+    stance_statistics,
+    warn_if_few,
+)
 from connectives.harness.results.result import Result, signature
 from connectives.harness.results.store import Row
 from connectives.harness.scoring.scorer import Scorer
@@ -85,10 +92,7 @@ def evaluate_stance(task: Task, scorers: Sequence[Scorer], table: Table, setup: 
         unseen = [not row["seen_premise"] for row in rows]
         on_unseen = metric.compute(predictions=predictions[unseen], references=labels[unseen])
         values["unseen_premise_macro_f1"] = on_unseen["macro_f1"]
-    guesses = {
-        "majority": np.full(len(rows), np.bincount(labels_of(train)).argmax()),
-        "random": np.random.default_rng(seed).integers(2, size=len(rows)),
-    }
+    majority = np.full(len(rows), np.bincount(labels_of(train)).argmax())
     trimmed = int(table.trimmed.sum())
     warnings = [*task.notes, *warn_if_few(unit, rows), *head.warn_if_constant(len(train))]
     if task.language != "en" and (recipe.name != "plain" or isinstance(setup.connectives, str | None)):
@@ -102,7 +106,10 @@ def evaluate_stance(task: Task, scorers: Sequence[Scorer], table: Table, setup: 
         metrics=estimates(statistics, values, groups(unit, rows), seed),
         headline="macro_f1",
         interval_unit=unit,
-        baselines={name: metric.compute(predictions=guess, references=labels) for name, guess in guesses.items()},
+        baselines={
+            "majority": metric.compute(predictions=majority, references=labels),
+            "random": random_guessing(labels, seed),
+        },
         warnings=warnings,
         details={
             "confusion": np.bincount(2 * labels + predictions, minlength=4).reshape(2, 2).tolist(),

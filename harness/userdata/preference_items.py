@@ -1,6 +1,8 @@
 """A user's so/but items: pairs of contexts, one causal and one concessive, for the same two clauses."""
 
 import json
+import logging
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -8,6 +10,8 @@ from typing import Any
 from connectives.harness.userdata.cells import quoted
 from connectives.harness.userdata.clauses import arguments, clause_key, clauses, languages, row_ids, row_list
 from connectives.harness.userdata.reading import Table
+
+log = logging.getLogger(__name__)
 
 LAYOUTS = [
     ("context", "arg1", "arg2", "label"),
@@ -20,6 +24,7 @@ _TEXTS = ("connective", "reasoning", "domain", "source")
 MEASURES = {"participants": (0, 10**9), "agreement": (-1, 1), "intended_share": (0, 1)}
 OPTIONAL = ("id", "pair_id", "scenario_id", "votes", *_TEXTS, *MEASURES)
 
+_ANSWERS = (re.compile(r"(but|و?لكن|بس)\b"), re.compile(r"(so|و?عل?شان كد[هة])\b"))  # by label
 _VOTE_OPTIONS = {"causal", "concessive", "temporal", "expansion"}
 
 
@@ -34,6 +39,7 @@ def preference_items(table: Table, labels: list[int], notes: list[str]) -> tuple
         "Each language has its own connectives, so give each its own file.",
     )
     keys = [(clause_key(arg1), clause_key(arg2)) for arg1, arg2 in targets]
+    _refuse_answers(table, [arg2 for _, arg2 in keys], labels)
     pair_ids, scenario_ids = _pairs_and_scenarios(table, contexts, keys, labels, notes)
     if table.optional("split"):
         notes.append("Nothing is trained for the so/but task, so the rows of all splits are tested.")
@@ -51,6 +57,15 @@ def preference_items(table: Table, labels: list[int], notes: list[str]) -> tuple
     }
     rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
     return language, [{name: value for name, value in row if value not in ("", None)} for row in rows]
+
+
+def _refuse_answers(table: Table, arg2s: list[str], labels: list[int]) -> None:
+    """ "So many came" is a fine Arg2, but only if it also stands with the other label."""
+    present, problems = set(zip(arg2s, labels, strict=True)), {}
+    for index, (arg2, label) in enumerate(zip(arg2s, labels, strict=True)):
+        if (found := _ANSWERS[label].match(arg2)) and (arg2, 1 - label) not in present:
+            problems[index] = f"Arg2 begins with the answer, {quoted(found[0])}"
+    table.refuse(problems, "Take the connective out: the model is asked for it.")
 
 
 def _pairs_and_scenarios(
@@ -97,10 +112,7 @@ def _pairs_and_scenarios(
         )
     else:
         scenario_ids = _numbered("scenario", (keys[pairs[pair][0]][0] for pair in pair_ids))
-    notes.append(
-        f"{len(pairs):,} pairs, by {'pair_id' if given_pairs else 'their Arg1 and Arg2'}, "
-        f"in {len(set(scenario_ids)):,} scenarios, by {'scenario_id' if given_scenarios else 'their Arg1'}."
-    )
+    log.info("%s: pairs: %d; scenarios: %d.", table.source, len(pairs), len(set(scenario_ids)))
     if unlike := [second for first, second in pairs.values() if keys[first] != keys[second]]:
         notes.append(f"Arg1 or Arg2 differs from that of the pair's other item in {row_list(table, unlike)}.")
     return pair_ids, scenario_ids

@@ -42,7 +42,7 @@ class ReadOptions:
         roles = list(dict.fromkeys(known))
         for role in self.columns:
             if role not in roles:
-                raise unknown_name("--column role", role, roles)
+                raise InputError(f"{unknown_name('--column role', role, roles)} The role comes first: claim=Motion.")
 
 
 @dataclass(frozen=True)

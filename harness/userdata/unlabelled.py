@@ -3,12 +3,14 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
+from connectives.harness.userdata import stance_items
 from connectives.harness.userdata.clauses import arguments, clauses
 from connectives.harness.userdata.reading import ReadOptions, Table, read_table, unused_name
 
@@ -21,8 +23,10 @@ _MASK = re.compile(re.escape(MASK), re.IGNORECASE)
 
 def read_pairs(source: str | Path, options: ReadOptions) -> tuple[Table, list[tuple[str, str]]]:
     """The table, and each row's claim and premise."""
-    options.check_roles(_PAIR)
-    table = read_table(source, options, [_PAIR])
+    # The options that `run` needed for the same file do no harm here.
+    options.check_roles([*chain(*stance_items.LAYOUTS), *stance_items.OPTIONAL])
+    used = {role: name for role, name in options.columns.items() if role in _PAIR}
+    table = read_table(source, replace(options, columns=used), [_PAIR])
     return table, _pairs(table)
 
 

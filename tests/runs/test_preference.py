@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from connectives import Scorer, load_corpus
+from connectives import InputError, Scorer, load_corpus
 from connectives.harness.cli.main import main
 from connectives.harness.preference.baselines import negation_rule
 from connectives.harness.preference.languages import LANGUAGES
 from connectives.harness.results.store import load_rows
-from connectives.harness.tasks import builtin_task
+from connectives.harness.tasks import builtin_task, user_task
+from connectives.harness.userdata.reading import ReadOptions
 
 
 def test_figures_follow_from_the_scores_of_the_masked_column(run, tiny_model, tmp_path):
@@ -102,3 +103,17 @@ def test_two_way_saves_the_passes_of_the_distractors(run, own_cache, passes):
     [result] = run("--task", "en", "--limit", 8, "--two-way")
     assert len(passes) == 8 + 4, "each item, and each pair without its context"
     assert "four_way_accuracy" not in result.metrics
+
+
+def test_a_connective_left_in_arg2_is_refused_but_so_many_is_not(tmp_path):
+    file = tmp_path / "items.csv"
+    text = "pair_id,context,arg1,arg2,label\n1,It is free.,We sang.,{},so\n1,It is dear.,We sang.,{},but\n"
+    file.write_text(text.format("So they came.", "But they came."))
+    with pytest.raises(InputError, match="row 2: Arg2 begins with the answer"):
+        user_task(file, ReadOptions(), seed=0)
+    file.write_text(text.format("So many came.", "So many came."))
+    assert len(user_task(file, ReadOptions(), seed=0).splits["test"]) == 2
+
+
+def test_an_arabic_connective_counts_with_its_attached_and():
+    assert [LANGUAGES["arz"].is_connective(word) for word in ("وعندما", "و", "ولد")] == [True, True, False]

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 
-from connectives import StanceClassifier
+from connectives import StanceClassifier, load_corpus
 from connectives.harness import outcome
 from connectives.harness.cli.main import COMMANDS, main
 from connectives.harness.results.store import load_results, load_rows
@@ -120,6 +120,9 @@ def test_a_full_disk_leaves_the_earlier_results_whole(run, tiny_model, tmp_path,
     ("arguments", "message"),
     [
         (["--task", "ibmc"], "Did you mean 'ibmcs'"),
+        (["--task", __file__], "Pass it as --data"),
+        (["--output", "scores.csv"], "is a folder"),
+        (["--data", __file__, "--column", "Motion=claim"], "role comes first"),
         (["--task", "en", "--limit", "1"], "at least 2"),
         (["--task", "en", "--so", "بس"], "not in the script"),
         (["--task", "en", "--so", "but"], "are the same"),
@@ -160,3 +163,15 @@ def test_an_altered_copy_of_a_corpus_is_noted_in_its_results(corpora, tmp_path):
     (tmp_path / file.name).write_bytes(file.read_bytes().replace(b"This house", b"The house"))
     assert "differs from its release" in builtin_task("ibmcs", tmp_path).notes[0]
     assert builtin_task("ibmcs", corpora).notes == []
+
+
+def test_every_data_file_is_evaluated_and_copies_can_be_compared(run, tmp_path, capsys):
+    rows = load_corpus("sample")["test"].select_columns(["claim", "premise", "label"]).rename_column("label", "Side")
+    for name in ("one", "two"):
+        rows.to_csv(tmp_path / f"{name}.csv")
+    own = ["--data", str(tmp_path / "one.csv"), "--column", "label=Side"]
+    results = run(*own, "--data", tmp_path / "two.csv")
+    assert [result.task for result in results] == ["one", "two"]
+    assert main(["compare", str(tmp_path / "out"), "--first", results[0].models[0]]) == 0
+    assert "as if they were independent" in capsys.readouterr().out
+    assert main(["predict", str(tmp_path / "out/classifiers/one--tiny-bert--best"), *own]) == 0

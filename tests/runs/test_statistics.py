@@ -1,13 +1,16 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
+from sklearn.metrics import f1_score
 
 from connectives import InputError, load_metric
 from connectives.harness.preference.baselines import preference_metrics
 from connectives.harness.results.bootstrap import interval, paired_test
-from connectives.harness.results.measures import preference_statistics, stance_statistics
+from connectives.harness.results.measures import preference_statistics, random_guessing, stance_statistics
 from connectives.harness.results.store import load_results
 
 
@@ -56,3 +59,9 @@ def test_a_newer_or_damaged_results_file_is_named(tmp_path, content, message):
     (tmp_path / "results.json").write_text(content)
     with pytest.raises(InputError, match=message):
         load_results(tmp_path)
+
+
+def test_the_random_baseline_is_the_expected_score_even_on_six_rows():
+    labels = [0, 0, 1, 1, 1, 1]
+    every_guess = [f1_score(labels, guess, average="macro") for guess in product((0, 1), repeat=6)]
+    assert random_guessing(np.array(labels), seed=0)["macro_f1"] == pytest.approx(np.mean(every_guess), abs=0.006)

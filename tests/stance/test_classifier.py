@@ -145,3 +145,8 @@ def test_a_classifier_can_be_saved_beside_its_model_and_cloned_with_its_connecti
 def test_a_data_frame_is_read_by_its_column_names(fitted):
     frame = pd.DataFrame([pair[::-1] for pair in PAIRS], columns=["Premise", "Claim"])
     assert (fitted.predict_proba(frame) == fitted.predict_proba(PAIRS)).all()
+
+
+def test_arabic_pairs_under_english_connectives_are_a_warning(fitted, caplog):
+    fitted.predict([PAIRS[0], ("الدنيا مطرت", "مشينا بدري")])
+    assert "Pair 2 and 0 more are in Arabic script" in caplog.text
