@@ -5,7 +5,6 @@ python benchmarks/ablation.py --task ibmcs --output ablation.json
 
 import argparse
 import json
-import statistics
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,8 +13,6 @@ from connectives.harness.stance.features import score_pairs
 from connectives.harness.stance.recipes import RECIPES, Recipe
 from connectives.harness.stance.search import Problem
 from connectives.harness.tasks import builtin_task
-
-SEEDS = (0, 1, 2)  # each shuffles the topics into other folds
 
 
 def variants(more_passes: bool) -> dict[str, Recipe]:
@@ -51,8 +48,7 @@ def main() -> None:
     scorer, figures = Scorer.from_pretrained(args.model, dtype="float32"), {}
     for name, recipe in variants(args.more_passes).items():
         table = score_pairs(scorer, recipe, [(row["claim"], row["premise"]) for row in rows])
-        problems = [Problem(recipe, table, rows, len(rows), seed) for seed in SEEDS]
-        figures[name] = statistics.mean(problem.macro_f1("lightgbm", {}) for problem in problems)
+        figures[name] = Problem(recipe, table, rows, len(rows), seed=0).macro_f1("lightgbm", {})
         print(f"{figures[name]:.3f}  {name}", flush=True)
     stored = {"model": f"{scorer.name}@{scorer.revision}", "task": args.task, "rows": len(rows), "macro_f1": figures}
     args.output.write_text(json.dumps(stored, indent=1) + "\n")

@@ -77,7 +77,7 @@ def ablation() -> Grid:
     rows = [
         [name, *(f"{run['macro_f1'][name]:.3f}" if name in run["macro_f1"] else "-" for run in runs)] for name in names
     ]
-    return Grid(["", *(f"{run['task']} ({run['rows']:,} rows)" for run in runs)], rows)
+    return Grid(["", *(f"{short_name(run['model']).split('@')[0]}, {run['task']}" for run in runs)], rows)
 
 
 def so_but_results() -> list[Result]:
