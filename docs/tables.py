@@ -96,7 +96,7 @@ def so_but() -> Grid:
         return (f"{estimate.value:.1%}{interval}" + "†" * (name in result.details["biased_metrics"])).replace("%", "")
 
     everything = so_but_results()
-    chance = everything[-1].baselines["chance"]
+    chance = {name: value for result in everything for name, value in result.baselines["chance"].items()}
     rows = [[f"`{result.task}`", result.system, *(cell(result, name) for name in names)] for result in everything]
     rows.append(["", "chance", *(f"{100 * chance[name]:.1f}" if name in chance else "-" for name in names)])
     return Grid(["config", "model", *(METRICS[name] for name in names)], rows)
