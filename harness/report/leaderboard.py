@@ -63,8 +63,10 @@ def baselines(group: Group) -> Reference:
     found: dict[str, Reference] = defaultdict(dict)
     for entry in group.entries:
         for key, values in entry.result.baselines.items():
-            if key not in _CONTROLS and values not in found[key].values():
-                found[key][entry.label] = values
+            if key not in _CONTROLS:
+                # One that only has more metrics, as chance has with the four-way choice, is the same baseline.
+                agreeing = (label for label, known in found[key].items() if known | values == values | known)
+                found[key].setdefault(next(agreeing, entry.label), {}).update(values)
     return {
         BASELINES.get(key, key) + (f" ({label})" if len(versions) > 1 else ""): values
         for key, versions in found.items()

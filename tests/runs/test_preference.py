@@ -6,6 +6,8 @@ from connectives import InputError, Scorer, load_corpus
 from connectives.harness.cli.main import main
 from connectives.harness.preference.baselines import negation_rule
 from connectives.harness.preference.languages import LANGUAGES
+from connectives.harness.report.groups import load_groups
+from connectives.harness.report.leaderboard import baselines
 from connectives.harness.results.store import load_rows
 from connectives.harness.tasks import builtin_task, user_task
 from connectives.harness.userdata.reading import ReadOptions
@@ -117,3 +119,11 @@ def test_a_connective_left_in_arg2_is_refused_but_so_many_is_not(tmp_path):
 
 def test_an_arabic_connective_counts_with_its_attached_and():
     assert [LANGUAGES["arz"].is_connective(word) for word in ("وعندما", "و", "ولد")] == [True, True, False]
+
+
+def test_a_two_way_and_a_four_way_run_share_one_line_of_chance(run, tmp_path):
+    run("--task", "en", "--limit", 8, "--two-way", output="two")
+    run("--task", "en", "--limit", 8, output="four")
+    [group] = load_groups([tmp_path / "two", tmp_path / "four"])
+    assert list(baselines(group)) == ["chance", "negation rule"]
+    assert baselines(group)["chance"]["four_way_accuracy"] == 0.25
