@@ -60,7 +60,7 @@ def estimate(entry: Entry, metric: str, bold: bool = False) -> Number | None:
 
 def baselines(group: Group) -> Reference:
     """Those that need no model. One that differs between results, as with another seed, is given for each."""
-    found: dict[str, Reference] = defaultdict(dict)
+    found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
     for entry in group.entries:
         for key, values in entry.result.baselines.items():
             if key not in _CONTROLS:
