@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from huggingface_hub import constants, get_session
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.files import atomic_path
 from connectives.dataset_scripts.paths import cache_root
 from connectives.dataset_scripts.sources import MAX_FILE_BYTES, Copy
 
@@ -56,11 +56,8 @@ class Upstream:
         content = _get(self.url + name)
         if not self._is_intact(name, content):
             raise InputError(f"The download of {self.url}{name} does not have the pinned SHA-256. {_REMEDY}")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Several processes of one run may download at once.
-        partial = path.with_name(f"{name}.{os.getpid()}.partial")
-        partial.write_bytes(content)
-        partial.replace(path)
+        with atomic_path(path) as temporary:  # several runs may download at once
+            temporary.write_bytes(content)
         return content
 
     def _is_intact(self, name: str, content: bytes) -> bool:

@@ -27,8 +27,8 @@ class Plan:
     setup: Setup
     """What stance is scored with."""
     scorer_options: Mapping[str, Any]
-    fits: Sequence[Setup] = ()
-    """What is fitted on those scores, if not `setup` alone."""
+    fits: Sequence[Setup]
+    """What is fitted on those scores."""
     choices: Mapping[str, Choices] = field(default_factory=dict)
     """For each so/but task, by name."""
     controls: bool = False
@@ -53,7 +53,7 @@ def evaluate(plan: Plan) -> list[Outcome]:
         singles = tables[task.name]
         for together in [[single] for single in singles] + [singles] * (len(singles) > 1):
             scorers, table = [scorer for scorer, _ in together], join([table for _, table in together])
-            outcomes[task.name] += [evaluate_stance(task, scorers, table, fit) for fit in plan.fits or [plan.setup]]
+            outcomes[task.name] += [evaluate_stance(task, scorers, table, fit) for fit in plan.fits]
     return [outcome for some in outcomes.values() for outcome in some]
 
 

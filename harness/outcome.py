@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.files import write_text
+from connectives.dataset_scripts.files import write_text
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import RESULTS_FILE, Row, load_results, member, results_json, save_rows
 from connectives.harness.stance.saved import Fitted

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.files import atomic_path, write_text
+from connectives.dataset_scripts.files import atomic_path, write_text
 
 PAGE = "report.html"
 MANIFEST = ".connectives-report.json"

@@ -8,7 +8,7 @@ from typing import Any
 
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.files import write_text
+from connectives.dataset_scripts.files import write_text
 from connectives.harness.results.result import Estimate, Result
 
 FORMAT = 1

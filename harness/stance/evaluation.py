@@ -79,8 +79,6 @@ def evaluate_stance(task: Task, scorers: Sequence[Scorer], table: Table, setup: 
         return _mean_of_draws(task, scorers, table, setup)
     recipe, train, seed = setup.recipe_for(task), task.splits["train"], setup.seed
     table = table.only(recipe)
-    if not recipe.vectors:
-        table = replace(table, vectors=table.vectors[:, :0])
     tested = table.rows(setup.span(task, "test"))
     head = fit_head(recipe, table.rows(setup.span(task, "train")), labels_of(train), [r["topic"] for r in train], seed)
     rows = _predicted_rows(task, tested, head.probabilities(recipe, tested))

@@ -37,10 +37,11 @@ class Table:
         return Table(self.features, self.log_probs[rows], self.vectors[rows], self.trimmed[rows])
 
     def only(self, recipe: Recipe) -> "Table":
-        """The columns that a recipe with fewer connectives uses."""
+        """The columns that a recipe with fewer connectives, or without the vectors, uses."""
         wanted = {(template.name, word) for template in recipe.templates for word in template.connectives}
         kept = [index for index, feature in enumerate(self.features) if feature[1:] in wanted]
-        return Table([self.features[index] for index in kept], self.log_probs[:, kept], self.vectors, self.trimmed)
+        vectors = self.vectors if recipe.vectors else self.vectors[:, :0]
+        return Table([self.features[index] for index in kept], self.log_probs[:, kept], vectors, self.trimmed)
 
     def values(self, recipe: Recipe) -> NDArray[np.float64]:
         """What the classifier sees."""

@@ -11,7 +11,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 import connectives
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.files import write_text
+from connectives.dataset_scripts.files import write_text
 from connectives.harness.stance.features import Feature
 from connectives.harness.stance.head import Head
 from connectives.harness.stance.recipes import Recipe

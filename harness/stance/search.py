@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.files import write_text
+from connectives.dataset_scripts.files import write_text
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
 from connectives.harness.stance.evaluation import labels_of

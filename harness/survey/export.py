@@ -6,8 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.files import write_text
 from connectives.dataset_scripts.masking import is_arabic
-from connectives.harness.files import write_text
 from connectives.harness.survey.design import duration
 from connectives.harness.survey.manifest import GAP, MANIFEST, Question, Survey, read_manifest, write_manifest
 from connectives.harness.survey.wording import load_wording

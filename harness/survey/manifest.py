@@ -8,8 +8,8 @@ from pathlib import Path
 
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.files import write_text
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, Row
-from connectives.harness.files import write_text
 from connectives.harness.scoring import arabic
 from connectives.harness.userdata.cells import as_text
 

@@ -12,8 +12,8 @@ from jinja2 import StrictUndefined, Template
 
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.files import atomic_path, write_text
 from connectives.dataset_scripts.rows import SO_BUT_FEATURES, SO_BUT_LABELS, VOTE_OPTIONS, Row
-from connectives.harness.files import atomic_path, write_text
 from connectives.harness.survey.manifest import Survey
 from connectives.harness.survey.screening import Screened, Status
 from connectives.harness.survey.tally import THRESHOLD, Tally, passes

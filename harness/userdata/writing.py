@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.files import atomic_path
+from connectives.dataset_scripts.files import atomic_path
 from connectives.harness.userdata.cells import Cell, as_cell, guard_formula, quoted
 
 Columns = Mapping[str, Sequence[Any]]
