@@ -34,21 +34,36 @@ def reproduced() -> list[Result]:
     return sorted(of_the_paper, key=lambda result: (order.index(paper_tables.system(result)), result.task))
 
 
-def paper_macro_f1() -> Grid:
-    """The rows that the paper also has."""
-    return paper_tables.macro_f1_grid(
-        [
-            one
-            for one in reproduced()
-            if (paper_tables.system(one), paper_tables.connective_set(one)) in published.MACRO_F1
-        ]
-    )
+def paper_rows(table_2: bool) -> Grid:
+    """The rows that the paper also has: those of its Table 2, or those of Tables 4 and 6."""
+
+    def wanted(system: str, connectives: str) -> bool:
+        in_table_4 = connectives in ("attack", "support", "both")
+        in_table_2 = not in_table_4 if system == published.JOINED else connectives == "group1"
+        return (system, connectives) in published.MACRO_F1 and in_table_2 == table_2
+
+    kept = [one for one in reproduced() if wanted(paper_tables.system(one), paper_tables.connective_set(one))]
+    return paper_tables.macro_f1_grid(kept)
+
+
+def paper_table_2() -> Grid:
+    return paper_rows(table_2=True)
+
+
+def paper_tables_4_and_6() -> Grid:
+    return paper_rows(table_2=False)
+
+
+def paper_table_3() -> Grid:
+    header, rows = paper_tables.correlation_grid(results("correlations"))
+    return Grid([header[0], *header[2:]], [[row[0], *(cell.replace("*", r"\*") for cell in row[2:])] for row in rows])
 
 
 def stance() -> Grid:
     cells: dict[tuple[str, str], dict[str, str]] = {}
     best = results("best")
-    paper = [one for one in results("paper") if not one.variant and one.models in [other.models for other in best]]
+    paper = [one for one in results("paper") if one.models in [other.models for other in best]]
+    paper = [one for one in paper if paper_tables.connective_set(one) == "group1"]
     for result in best + paper:
         row = cells.setdefault(
             (result.system, f"`{result.recipe}`" + " with vectors" * ("vectors" in result.variant)), {}

@@ -10,10 +10,15 @@ from connectives.harness.results import published
 from connectives.harness.stance import paper_tables
 from connectives.harness.stance.lexicon import SET_NAMES
 
+_IMPORTANCE_ROWS = 200  # for the sets whose importance is stored but not printed
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser, recipe="paper", tasks="ibmcs and perspectrum", models="the paper's seven")
     parser.add_argument("--set", nargs="+", choices=SET_NAMES, default=SET_NAMES, help="default: all of them")
+    parser.add_argument(
+        "--no-validation", action="store_true", help="do not score the validation rows, which only the correlations use"
+    )
     add_output_options(parser)
 
 
@@ -29,8 +34,11 @@ def _analyse(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
 
     check_output(args.output, args.overwrite)
     tasks = load_tasks(args, ["ibmcs", "perspectrum"], stance_only=True)
-    setup = Setup(get_recipe(args.recipe), args.seed, "all", splits=("train", "validation", "test"))
-    fits = [replace(setup, connectives=name) for name in dict.fromkeys(["group1", *args.set])]
+    splits = ("train", "test") if args.no_validation else ("train", "validation", "test")
+    setup = Setup(get_recipe(args.recipe), args.seed, "all", splits=splits)
+    others = [name for name in dict.fromkeys(args.set) if name != "group1"]
+    fits = [replace(setup, connectives="group1")]
+    fits += [replace(setup, connectives=name, importance_rows=_IMPORTANCE_ROWS) for name in others]
     models = list(dict.fromkeys(args.model or published.MODELS.values()))
     outcomes = evaluate(Plan(models, tasks, setup, scorer_options, fits))
     folder = save_run([Outcome(outcome.result, outcome.rows) for outcome in outcomes], args.output, args.overwrite)
@@ -46,7 +54,8 @@ def _analyse(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
     shown = "RoBERTa-large" if "RoBERTa-large" in names else names[0]
     chosen = [outcome for outcome, name in zip(singles, names, strict=True) if name == shown]
     correlations = paper_tables.correlation_grid([outcome.result for outcome in chosen])
-    show(f"Spearman's rho with stance over all splits, {shown} (Table 3)", correlations)
+    over = "train and test" if args.no_validation else "all splits"
+    show(f"Spearman's rho with stance over {over}, {shown} (Table 3)", correlations)
     for outcome in chosen:
         examples = paper_tables.example_grid(outcome.result, outcome.rows or [])
         show(f"Probabilities for example rows of {outcome.result.task}, {shown} (Table 5)", examples)

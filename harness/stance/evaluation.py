@@ -41,6 +41,8 @@ class Setup:
     lightgbm: dict[str, Any] = field(default_factory=dict)
     splits: Sequence[str] = ("train", "test")
     """Those to score. Correlations are taken over all of them."""
+    importance_rows: int | None = None
+    """Take importance from a seeded sample of so many test rows. With deep trees it costs far more than the fit."""
 
     def recipe_for(self, task: Task) -> Recipe:
         recipe = replace(for_corpus(self.recipe, task.name), lightgbm=self.recipe.lightgbm | self.lightgbm)
@@ -97,6 +99,8 @@ def evaluate_stance(task: Task, scorers: Sequence[Scorer], table: Table, setup: 
         warnings.append("The text is not English, but the recipes are. Use --recipe plain with its own --connectives.")
     if trimmed:
         warnings.append(f"{trimmed} pairs were too long for the model and were trimmed at their far ends.")
+    explained = tested.rows(np.sort(np.random.default_rng(seed).permutation(len(rows))[: setup.importance_rows]))
+    contributions = head.contributions(recipe, explained)
     result = Result(
         **_identity(task, scorers, setup),
         kind="stance",
@@ -111,7 +115,8 @@ def evaluate_stance(task: Task, scorers: Sequence[Scorer], table: Table, setup: 
         warnings=warnings,
         details={
             "confusion": np.bincount(2 * labels + predictions, minlength=4).reshape(2, 2).tolist(),
-            "features": _describe(scorers, table, labels_of(setup.rows(task)), head.contributions(recipe, tested)),
+            "features": _describe(scorers, table, labels_of(setup.rows(task)), contributions),
+            "importance_rows": len(contributions),
             "correlation_splits": [split for split in setup.splits if split in task.splits],
             "train_rows": len(train),
             "trimmed": trimmed,
@@ -162,7 +167,8 @@ def _describe(scorers: Sequence[Scorer], table: Table, labels: Labels, contribut
 def _mean_of_draws(task: Task, scorers: Sequence[Scorer], table: Table, setup: Setup) -> Outcome:
     """The paper's random set: there is no one classifier, and so there are no rows."""
     sets = random_sets(setup.seed)
-    draws = [evaluate_stance(task, scorers, table, replace(setup, connectives=words)) for words in sets]
+    # No draw's importance is kept.
+    draws = [evaluate_stance(task, scorers, table, replace(setup, connectives=one, importance_rows=1)) for one in sets]
     first, each = draws[0].result, [stance_statistics(draw.rows or []) for draw in draws]
     statistics = {name: mean_of([one[name] for one in each]) for name in first.metrics}
     values = {name: float(np.mean([draw.result.metrics[name].value for draw in draws])) for name in first.metrics}

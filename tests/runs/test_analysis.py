@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 
 from connectives import Scorer, load_corpus
 from connectives.harness import tasks
+from connectives.harness.cli import analyse
 from connectives.harness.cli.main import main
 from connectives.harness.results import published
 from connectives.harness.results.result import Estimate
@@ -22,6 +23,27 @@ def test_analyse_gives_every_set_from_one_pass_in_each_order(run, english_model,
     assert len(passes) == 2 * 2 * 60
     printed = capsys.readouterr().out
     assert all(title in printed for title in ("Tables 2, 4 and 6", "Table 3", "Table 5", "Feature importance"))
+
+
+def test_leaving_out_validation_saves_its_passes_and_changes_only_the_correlations(run, own_cache, passes, capsys):
+    common = ["--task", "sample", "--limit", 20, "--set", "group1"]
+    [without] = run(*common, "--no-validation", command="analyse")
+    assert len(passes) == 2 * 40
+    assert "over train and test" in capsys.readouterr().out
+    [whole] = run(*common, command="analyse", output="whole")
+    assert len(passes) == 2 * 60
+    assert without.metrics == whole.metrics
+    assert without.details["correlation_splits"] == ["train", "test"]
+
+
+def test_only_the_unprinted_sets_take_importance_from_a_sample(run, monkeypatch):
+    monkeypatch.setattr(analyse, "_IMPORTANCE_ROWS", 7)
+    common = ["--task", "sample", "--recipe", "best", "--set", "group3"]
+    printed, sampled = run(*common, command="analyse")
+    [exact] = run(*common, output="exact")
+    assert [one.details["importance_rows"] for one in (printed, sampled, exact)] == [exact.rows, 7, exact.rows]
+    assert sampled.metrics == exact.metrics
+    assert sum(feature["importance"] for feature in sampled.details["features"]) == pytest.approx(1, abs=1e-3)
 
 
 def test_another_set_needs_no_second_pass(run, own_cache, passes):
