@@ -17,6 +17,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -110,14 +111,16 @@ def encoder_shapes(model: str) -> list[tuple[int, int]]:
 
 
 def limit(shapes: list[tuple[int, int]], dtype: str, device: str, tokens_a_text: float) -> float:
-    """Texts a second if there were only the weight multiplications, each at its best number of rows."""
+    """Texts a second if there were only the weight multiplications, each at its best rows and library."""
     seconds_a_token = 0.0
     for shape in set(shapes):
         weight, rates = torch.randn(shape, dtype=getattr(torch, dtype), device=device), []
         for rows in MATMUL_ROWS if device == "cpu" else (16_384,):
             x, out = weight.new_empty(rows, shape[1]).normal_(), weight.new_empty(rows, shape[0])
-            times = [seconds(lambda x=x, out=out, weight=weight: torch.mm(x, weight.T, out=out)) for _ in range(5)]
-            rates.append(statistics.median(times) / rows)
+            products = [partial(torch.mm, x, weight.T, out=out)]
+            if device == "cpu" and torch.backends.mkldnn.is_available():
+                products.append(partial(torch.nn.functional.linear, x.to_mkldnn(), weight))
+            rates += [statistics.median(seconds(product) for _ in range(5)) / rows for product in products]
         seconds_a_token += min(rates) * shapes.count(shape)
     return 1 / (seconds_a_token * tokens_a_text)
 

@@ -1,6 +1,7 @@
 """The device, the dtype and the number of threads."""
 
 import os
+from functools import cache
 
 import joblib
 import torch
@@ -31,6 +32,14 @@ def fast_at_bfloat16(device: str) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return device == "cpu" and any(capabilities.get(flag) for flag in ("avx512_bf16", "amx_bf16"))
+
+
+@cache
+def faster_with_onednn() -> bool:
+    """Whether this is an AMD CPU with AVX-512, where torch's default for float32, MKL, has half the speed of oneDNN."""
+    capabilities = torch.cpu.get_capabilities()
+    amd = str(capabilities.get("cpu_name", "")).startswith("AMD")
+    return amd and bool(capabilities.get("avx512_f")) and bool(torch.backends.mkldnn.is_available())
 
 
 def choose_dtype(dtype: str, device: str) -> str:

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from connectives.harness.scoring.linear import Weights
 from connectives.harness.scoring.passes import Pass
 
 Forward = Callable[[Sequence[Pass]], tuple[Tensor, Tensor]]  # gives the vectors and the logits at the masks
@@ -53,29 +54,6 @@ class Packed:
             attended = functional.scaled_dot_product_attention(q, k, v, attn_mask=visible)
             outputs.append(attended.transpose(1, 2).reshape(-1, query.shape[1]))
         return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
-
-
-class Weights(NamedTuple):
-    """A linear layer."""
-
-    weight: Tensor
-    bias: Tensor | None
-
-    @classmethod
-    def of(cls, *layers: Any) -> "Weights":
-        if len(layers) == 1:
-            return cls(layers[0].weight, layers[0].bias)
-        return cls(torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers]))
-
-    def rows(self, rows: slice | Tensor) -> "Weights":
-        return Weights(self.weight[rows], None if self.bias is None else self.bias[rows])
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return functional.linear(x, self.weight, self.bias)
-
-    def add_to(self, residual: Tensor, x: Tensor) -> Tensor:
-        residual.addmm_(x, self.weight.T)
-        return residual if self.bias is None else residual.add_(self.bias)
 
 
 def _gelu_(x: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ import torch
 import transformers
 
 from connectives import Scorer
+from connectives.harness.scoring import hardware
 from connectives.harness.scoring.general import GeneralForward
 from tests import tiny
 from tests.scoring.plain import plain_scores
@@ -45,6 +46,19 @@ def test_scores_equal_a_plain_forward_pass(tmp_path, model_type, family, config)
     np.testing.assert_allclose(scorer.score(TEXTS, CONNECTIVES), expected, atol=1e-3, rtol=0)
     assert np.abs(expected[0] - expected[2]).max() > 0.01, "the model ignores its input, so this proves nothing"
     assert isinstance(scorer._engine.forward, GeneralForward) == ((model_type, family, config) in GENERAL)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch has no oneDNN")
+@pytest.mark.parametrize("onednn", [False, True])
+@pytest.mark.parametrize(("model_type", "family", "config"), [FAST[0], FAST[5], FAST[6]])
+def test_either_matmul_library_gives_the_same_scores(tmp_path, monkeypatch, model_type, family, config, onednn):
+    monkeypatch.setattr(hardware, "faster_with_onednn", lambda: onednn)
+    model = tiny.save(tmp_path, model_type, family, **config)
+    scorer = Scorer.from_pretrained(model, dtype="float32", device="cpu", cache=False)
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        scores = scorer.score(TEXTS, CONNECTIVES)
+    assert any(event.name == "aten::mkldnn_linear" for event in profile.events()) == onednn
+    np.testing.assert_allclose(scores, plain_scores(model, TEXTS, CONNECTIVES), atol=1e-3, rtol=0)
 
 
 @pytest.mark.parametrize(("model_type", "family", "config"), [FAST[0], FAST[5], GENERAL[1]])
