@@ -55,7 +55,9 @@ def paper_tables_4_and_6() -> Grid:
 
 
 def paper_table_3() -> Grid:
-    header, rows = paper_tables.correlation_grid(results("correlations"))
+    of_table_3 = ("RoBERTa-large", "group1")
+    kept = [one for one in reproduced() if (paper_tables.system(one), paper_tables.connective_set(one)) == of_table_3]
+    header, rows = paper_tables.correlation_grid(kept)
     return Grid([header[0], *header[2:]], [[row[0], *(cell.replace("*", r"\*") for cell in row[2:])] for row in rows])
 
 
