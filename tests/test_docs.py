@@ -6,6 +6,8 @@ import shlex
 import pytest
 
 from connectives.harness.cli.main import main, parse
+from connectives.harness.results import published
+from connectives.harness.stance.paper_tables import connective_set, system
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -52,6 +54,26 @@ def test_commands_and_links_in_the_docs_exist(page):
 def test_the_tables_in_the_docs_are_those_of_the_committed_results():
     tables = runpy.run_path(ROOT / "docs/tables.py")
     assert [page.name for page in PAGES if tables["regenerated"](page) != page.read_text(encoding="utf-8")] == []
+
+
+@pytest.fixture(scope="module")
+def reproduced():
+    results = runpy.run_path(ROOT / "docs/tables.py")["reproduced"]()
+    by_cell = {(system(result), connective_set(result), result.task): result for result in results}
+    assert len(by_cell) == len(results)
+    return by_cell
+
+
+@pytest.mark.parametrize("corpus", ["ibmcs", "perspectrum"])
+def test_the_committed_results_agree_with_the_paper(reproduced, corpus):
+    column = published.CORPORA.index(corpus)
+    ours = {cell[:2]: result.metrics["macro_f1"].value for cell, result in reproduced.items() if cell[2] == corpus}
+    assert ours.keys() >= {row for row in published.MACRO_F1 if row[0] != published.JOINED}
+    assert ours == pytest.approx({row: published.MACRO_F1[row][column] for row in ours}, abs=0.025)
+
+    features = reproduced["RoBERTa-large", "group1", corpus].details["features"]
+    theirs = {word: triple[column] for word, triple in published.SPEARMAN.items()}
+    assert {one["connective"]: one["spearman"] for one in features} == pytest.approx(theirs, abs=0.006)
 
 
 def test_every_subpackage_is_installed():
