@@ -68,8 +68,7 @@ def reproduced():
 def test_the_committed_results_agree_with_the_paper(reproduced, corpus):
     column = published.CORPORA.index(corpus)
     ours = {cell[:2]: result.metrics["macro_f1"].value for cell, result in reproduced.items() if cell[2] == corpus}
-    assert ours.keys() >= {row for row in published.MACRO_F1 if row[0] != published.JOINED or corpus == "ibmcs"}
-    assert ours == pytest.approx({row: published.MACRO_F1[row][column] for row in ours}, abs=0.025)
+    assert ours == pytest.approx({row: figures[column] for row, figures in published.MACRO_F1.items()}, abs=0.025)
 
     features = reproduced["RoBERTa-large", "group1", corpus].details["features"]
     theirs = {word: triple[column] for word, triple in published.SPEARMAN.items()}
