@@ -64,11 +64,12 @@ def passes(monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def cpu_without_bfloat16():
-    """So that `auto` is float32 on every CPU. Tests of bfloat16 ask for it by name."""
+def hardware_without_bfloat16():
+    """So that `auto` is float32 on every CPU and GPU. Tests of bfloat16 ask for it by name."""
     import torch
 
     capabilities = {name: value for name, value in torch.cpu.get_capabilities().items() if "bf16" not in name}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+        patch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: False)
         yield
