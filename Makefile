@@ -14,11 +14,12 @@ lint: $(INSTALLED) types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy cannot follow setup.cfg's package_dir, so it reads a tree of links laid out as the installed package.
+# mypy and import-linter cannot follow setup.cfg's package_dir, so they read a tree of links laid out as the installed package.
 types: $(INSTALLED)
 	mkdir -p build/types/connectives
 	ln -sfn $(addprefix ../../../,connectives/__init__.py cards dataset_scripts harness metrics) build/types/connectives/
 	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p connectives
+	cd build/types && ../../$(BIN)/lint-imports --no-cache --config ../../pyproject.toml
 
 install: $(INSTALLED)
 

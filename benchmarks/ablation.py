@@ -9,10 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from connectives import Scorer
-from connectives.harness.stance.features import score_pairs
-from connectives.harness.stance.recipes import RECIPES, Recipe
-from connectives.harness.stance.search import Problem
-from connectives.harness.tasks import builtin_task
+from connectives.harness.tasks.loading import builtin_corpus
+from connectives.harness.tasks.registry import TASKS
+from connectives.harness.tasks.stance.features import score_pairs
+from connectives.harness.tasks.stance.recipes import RECIPES, Recipe
+from connectives.harness.tasks.stance.search import Problem
 
 
 def variants(more_passes: bool) -> dict[str, Recipe]:
@@ -44,7 +45,7 @@ def main() -> None:
     parser.add_argument("--more-passes", action="store_true", help="also the variants that `run` has not cached")
     parser.add_argument("--output", type=Path, required=True)
     args = parser.parse_args()
-    rows = builtin_task(args.task).limited(None, args.train_limit, seed=0).splits["train"]
+    rows = builtin_corpus(args.task).limited(TASKS["stance"].sample, None, args.train_limit, seed=0).splits["train"]
     scorer, figures = Scorer.from_pretrained(args.model, dtype="float32"), {}
     for name, recipe in variants(args.more_passes).items():
         table = score_pairs(scorer, recipe, [(row["claim"], row["premise"]) for row in rows])

@@ -26,9 +26,10 @@ import torch
 import transformers
 
 from connectives import Scorer, load_corpus
-from connectives.harness.cli.terminal import format_table
+from connectives.harness.display.terminal import format_table
 from connectives.harness.scoring import hardware
-from connectives.harness.stance.lexicon import SETS
+from connectives.harness.scoring.cores import share_of_cores
+from connectives.harness.tasks.stance.lexicon import SETS
 
 CONNECTIVES = list(SETS["group1"])
 BATCH_SIZES = (2, 4, 8, 16, 32)
@@ -88,7 +89,7 @@ def seconds(work: Callable[..., Any], *arguments: Any) -> float:
 
 
 def prepare(way: str, model: str, dtype: str, device: str, texts: list[str]) -> str:
-    hardware.use_threads(None)
+    hardware.use_threads(share_of_cores())
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     job, note = WAYS[way](model, dtype, device, texts)
@@ -185,7 +186,8 @@ def main() -> None:
     parser.add_argument("--against", nargs="*", choices=list(WAYS)[:-1], help="default: all that are installed")
     parser.add_argument("--output", type=Path, help="also write the figures as JSON")
     args = parser.parse_args()
-    device, threads = hardware.choose_device(args.device), hardware.use_threads(None)
+    device, threads = hardware.choose_device(args.device), share_of_cores()
+    hardware.use_threads(threads)
     texts = random.Random(0).sample(sorted(set(load_corpus(args.task)["train"]["masked_clwp"])), args.rows)
     installed = [way for way in list(WAYS)[:-1] if way != "minicons" or find_spec(way)]
     name = torch.cuda.get_device_name(device) if "cuda" in device else torch.cpu.get_capabilities().get("cpu_name")

@@ -6,18 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from connectives.dataset_scripts.errors import InputError
     from connectives.dataset_scripts.loading import load_corpus
+    from connectives.harness.api import load_results, run
+    from connectives.harness.classifier import StanceClassifier
+    from connectives.harness.collection import Results
     from connectives.harness.scoring.scorer import Scorer
-    from connectives.harness.stance.classifier import StanceClassifier
     from connectives.metrics.loading import load_metric
 
-__all__ = ["InputError", "Scorer", "StanceClassifier", "load_corpus", "load_metric"]
+__all__ = ["InputError", "Results", "Scorer", "StanceClassifier", "load_corpus", "load_metric", "load_results", "run"]
 
 _MODULES = {
     "InputError": "dataset_scripts.errors",
+    "Results": "harness.collection",
     "Scorer": "harness.scoring.scorer",
-    "StanceClassifier": "harness.stance.classifier",
+    "StanceClassifier": "harness.classifier",
     "load_corpus": "dataset_scripts.loading",
     "load_metric": "metrics.loading",
+    "load_results": "harness.api",
+    "run": "harness.api",
 }
 
 

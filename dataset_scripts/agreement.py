@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import krippendorff
-
 from connectives.dataset_scripts.errors import InputError
 
 
@@ -22,5 +20,7 @@ def alpha(votes: Sequence[int]) -> float | None:
     participants = sum(votes)
     if participants < 2:
         return None
+    import krippendorff
+
     counts = [[participants - chosen, chosen] for chosen in votes]
     return float(krippendorff.alpha(value_counts=counts, level_of_measurement="nominal"))

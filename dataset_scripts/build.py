@@ -32,7 +32,7 @@ def build(configs: Sequence[str], output: str | Path, source: str | Path | None 
     wanted = [get_config(name) for name in dict.fromkeys(configs or CONFIGS)]
     output = Path(output).expanduser()
     if output.exists() and not output.is_dir():
-        raise InputError(f"{output} is a file. Give --output a folder.")
+        raise InputError(f"{output} is a file. Give `output=` a folder.")
     source = None if source is None else existing(source)
     report = BuildReport({}, {})
     data: dict[Path, dict[str, bytes]] = {}

@@ -9,8 +9,9 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
 from connectives.cards.render import render
-from connectives.dataset_scripts.configs import CONFIGS, SO_BUT_DATASET, STANCE_DATASET, Config
-from connectives.dataset_scripts.rows import FEATURES
+from connectives.dataset_scripts.config import SO_BUT_DATASET, STANCE_DATASET, Config
+from connectives.dataset_scripts.configs import CONFIGS
+from connectives.dataset_scripts.features import features_of
 
 TITLES = {SO_BUT_DATASET: "Ambiguous implicit relations", STANCE_DATASET: "Masked stance"}
 TAGS = {SO_BUT_DATASET: ["discourse-relations", "connectives"], STANCE_DATASET: ["stance-detection", "connectives"]}
@@ -41,6 +42,8 @@ def card_text(names: Sequence[str], data: Mapping[str, bytes], repo_id: str | No
         title=TITLES[dataset],
         path=repo_id or dataset,
         configs={config.name: config for config in configs},
+        cards=list(dict.fromkeys(config.card for config in configs)),
+        restricted=[config for config in configs if not config.redistributable],
         rows={name: {split: _rows(lines) for split, lines in splits.items()} for name, splits in contents.items()},
     )
 
@@ -61,7 +64,7 @@ def _info(config: Config, contents: Mapping[str, bytes]) -> DatasetInfo:
         splits.add(SplitInfo(split, num_bytes=len(lines), num_examples=_rows(lines)))
     size = sum(map(len, contents.values()))
     return DatasetInfo(
-        config_name=config.name, features=FEATURES[config.kind], splits=splits, download_size=size, dataset_size=size
+        config_name=config.name, features=features_of(config), splits=splits, download_size=size, dataset_size=size
     )
 
 

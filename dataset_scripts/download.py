@@ -6,16 +6,13 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from huggingface_hub import constants, get_session
-from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
-
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.files import atomic_path
+from connectives.dataset_scripts.files import write_bytes
 from connectives.dataset_scripts.paths import cache_root
 from connectives.dataset_scripts.sources import MAX_FILE_BYTES, Copy
 
 GITHUB = "https://raw.githubusercontent.com"
-_REMEDY = "Try again, or fetch the files yourself and name them with --source PATH (source= in Python)."
+_REMEDY = "Try again, or fetch the files yourself and name them with `source=`."
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +30,8 @@ class Upstream:
 
     @property
     def url(self) -> str:
+        from huggingface_hub import constants
+
         base = (
             f"{constants.ENDPOINT}/datasets/{self.repository}/resolve" if self.on_hub else f"{GITHUB}/{self.repository}"
         )
@@ -56,8 +55,7 @@ class Upstream:
         content = _get(self.url + name)
         if not self._is_intact(name, content):
             raise InputError(f"The download of {self.url}{name} does not have the pinned SHA-256. {_REMEDY}")
-        with atomic_path(path) as temporary:  # several runs may download at once
-            temporary.write_bytes(content)
+        write_bytes(path, content)
         return content
 
     def _is_intact(self, name: str, content: bytes) -> bool:
@@ -65,6 +63,9 @@ class Upstream:
 
 
 def _get(url: str) -> bytes:
+    from huggingface_hub import get_session
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+
     log.info("Downloading %s", url)
     content = bytearray()
     try:

@@ -5,7 +5,10 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and the remedy, and the command line prints it with no traceback."""
+    """Bad input. The message names the cause and the remedy, and the command line prints it with no traceback.
+
+    A message names an argument as `limit=` or `recipe="best"`, in backticks. The command line shows its flag instead.
+    """
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:

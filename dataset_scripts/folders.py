@@ -5,17 +5,31 @@ the user's.
 """
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.dataset_card import card_text, data_file
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.stored import Format
 
-FORMAT = 1
 MANIFEST = "connectives.json"
 CARD = "README.md"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    sha256: dict[str, str]
+
+
+FORMAT = Format(Manifest, 1, "Restore it, or build into another folder.")
+
+
+def manifest(known: Mapping[str, str], files: Mapping[str, bytes]) -> bytes:
+    """The manifest of the `known` hashes, with those of these files in their place."""
+    hashes = {**known, **{name: _sha256(content) for name, content in files.items()}}
+    return FORMAT.dump({"sha256": hashes}, indent=2, sort_keys=True)
 
 
 def folder_configs(folder: Path) -> list[str]:
@@ -39,9 +53,8 @@ def plan_update(folder: Path, data: Mapping[str, bytes]) -> dict[Path, bytes]:
         path = folder / name
         if path.exists() and _sha256(path.read_bytes()) not in (ours.get(name), _sha256(content)):
             cause = "was edited after it was built" if name in ours else "was not written by `connectives build`"
-            raise InputError(f"{path} {cause}, and would be overwritten. Move it away, or choose another --output.")
-    manifest = {"format": FORMAT, "sha256": ours | {name: _sha256(content) for name, content in files.items()}}
-    files[MANIFEST] = f"{json.dumps(manifest, indent=2, sort_keys=True)}\n".encode()
+            raise InputError(f"{path} {cause}, and would be overwritten. Move it away, or choose another `output=`.")
+    files[MANIFEST] = manifest(ours, files)
     return {folder / name: content for name, content in files.items()}
 
 
@@ -64,20 +77,7 @@ def _read_data(folder: Path, configs: Sequence[str]) -> dict[str, bytes]:
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:
-    path = folder / MANIFEST
-    if not path.exists():
-        return {}
-    try:
-        manifest = json.loads(path.read_bytes())
-        version, hashes = manifest["format"], dict(manifest.get("sha256", {}))
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged. Move the folder away, or choose another --output.") from error
-    if version != FORMAT:
-        raise InputError(
-            f"{folder} has format {version}, and this release knows format {FORMAT}. "
-            "Upgrade connectives, or choose another --output."
-        )
-    return hashes
+    return FORMAT.read(folder / MANIFEST).sha256 if (folder / MANIFEST).exists() else {}
 
 
 def _sha256(content: bytes) -> str:

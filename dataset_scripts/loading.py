@@ -4,26 +4,8 @@ from pathlib import Path
 
 from datasets import DatasetDict
 
-from connectives.dataset_scripts.argmin import Argmin
-from connectives.dataset_scripts.base import CorpusBuilder
-from connectives.dataset_scripts.configs import get_config
+from connectives.dataset_scripts.builder import CorpusBuilder
 from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.ibmcs import Ibmcs
-from connectives.dataset_scripts.perspectrum import Perspectrum
-from connectives.dataset_scripts.sample import Sample
-from connectives.dataset_scripts.so_but import Agreement, Original, Scenarios
-
-BUILDERS: dict[str, type[CorpusBuilder]] = {
-    "en": Scenarios,
-    "arz": Scenarios,
-    "agreement": Agreement,
-    "en_original": Original,
-    "sample": Sample,
-    "perspectrum": Perspectrum,
-    "ibmcs": Ibmcs,
-    "argmin": Argmin,
-    "argmin_cross_topic": Argmin,
-}
 
 
 def load_corpus(name: str, source: str | Path | None = None) -> DatasetDict:
@@ -39,7 +21,7 @@ def load_corpus(name: str, source: str | Path | None = None) -> DatasetDict:
 
 
 def prepared_builder(name: str, source: str | Path | None = None) -> CorpusBuilder:
-    builder = BUILDERS[get_config(name).name](name, source)
+    builder = CorpusBuilder(name, source)
     builder.download_and_prepare()
     return builder
 

@@ -1,58 +1,19 @@
-"""The columns of each dataset, and functions that make a full row from its fields."""
+"""Functions that make a full row of a dataset from its fields."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from datasets import ClassLabel, Features, Value
-
 from connectives.dataset_scripts.agreement import alpha
+from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.masking import MASK, is_arabic, so_but_parts, stance_parts
+from connectives.dataset_scripts.languages import LANGUAGES, language_by_script
+from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
 
 Row = dict[str, Any]
 
 STANCE_LABELS = ("attack", "support")
 SO_BUT_LABELS = ("concessive", "causal")
 VOTE_OPTIONS = ("causal", "concessive", "temporal", "expansion")
-# In the order of SO_BUT_LABELS.
-SO_BUT_CONNECTIVES = {"en": ("but", "so"), "arz": ("لكن", "عشان كده")}
-
-
-def _strings(*names: str) -> dict[str, Value]:
-    return {name: Value("string") for name in names}
-
-
-STANCE_FEATURES = Features(
-    {
-        **_strings("id", "topic", "claim", "premise", "masked_clwp", "masked_plwc"),
-        "label": ClassLabel(names=list(STANCE_LABELS)),
-        "position": Value("int64"),
-    }
-)
-SO_BUT_FEATURES = Features(
-    {
-        **_strings("id", "pair_id", "scenario_id", "context", "arg1", "arg2", "masked", "connective"),
-        "label": ClassLabel(names=list(SO_BUT_LABELS)),
-        **_strings("reasoning", "domain", "language"),
-        "participants": Value("int64"),
-        "agreement": Value("float64"),
-        "votes": {option: Value("int64") for option in VOTE_OPTIONS},
-        "intended_share": Value("float64"),
-        "source": Value("string"),
-    }
-)
-AGREEMENT_FEATURES = Features(
-    {
-        "language": Value("string"),
-        "pair": Value("int64"),
-        "label": ClassLabel(names=list(SO_BUT_LABELS)),
-        "participants": Value("int64"),
-        "agreement": Value("float64"),
-        "source": Value("string"),
-    }
-)
-# By the config's kind.
-FEATURES = {"stance": STANCE_FEATURES, "preference": SO_BUT_FEATURES, "agreement": AGREEMENT_FEATURES}
 
 
 def stance_row(*, id: str, topic: str, claim: str, premise: str, label: int, position: int | None = None) -> Row:
@@ -84,12 +45,14 @@ def so_but_row(
     reasoning: str | None = None,
     domain: str | None = None,
     votes: Mapping[str, int] | None = None,
+    **measured: float,
 ) -> Row:
     """A row of `SO_BUT_FEATURES`. The label is 0 for concessive and 1 for causal.
 
-    Language and connective default to those of Arg1's script. `votes` fills all four participant columns.
+    The language defaults to that of Arg1's script, and the connective to the language's. `votes` fills all four
+    participant columns, and `measured` those that were published without the votes behind them.
     """
-    by_script = "arz" if is_arabic(arg1) else "en"
+    language = language or language_by_script(arg1)
     return {
         "id": id,
         "pair_id": pair_id,
@@ -98,12 +61,13 @@ def so_but_row(
         "arg1": arg1,
         "arg2": arg2,
         "masked": MASK.join(so_but_parts(context, arg1, arg2)),
-        "connective": connective or SO_BUT_CONNECTIVES[by_script][label],
+        "connective": connective or LANGUAGES[language].options[SO_BUT_LABELS[label]],
         "label": label,
         "reasoning": reasoning,
         "domain": domain,
-        "language": language or by_script,
+        "language": language,
         **participant_columns(label, votes),
+        **measured,
         "source": source,
     }
 
@@ -122,3 +86,8 @@ def participant_columns(label: int, votes: Mapping[str, int] | None) -> Row:
         "votes": counts,
         "intended_share": counts[SO_BUT_LABELS[label]] / participants,
     }
+
+
+def item_id(pair_id: str, label: int) -> str:
+    """The pair's hash decides which variant is `a`, so that an id in a survey does not give the answer away."""
+    return pair_id + "ab"[(int(digest(pair_id), 16) + label) % 2]

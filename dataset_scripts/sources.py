@@ -3,34 +3,18 @@
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
 
-ARGMIN_TOPICS = (
-    "abortion",
-    "cloning",
-    "death_penalty",
-    "gun_control",
-    "marijuana_legalization",
-    "minimum_wage",
-    "nuclear_energy",
-    "school_uniforms",
-)
-# The sets of file names that make up one copy of each corpus.
-LAYOUTS: dict[str, list[tuple[str, ...]]] = {
-    "perspectrum": [("perspectrum_with_answers_v1.0.json", "perspective_pool_v1.0.json", "dataset_split_v1.0.json")],
-    "ibmcs": [("claim_stance_dataset_v1.csv",), ("train.csv", "test.csv")],
-    "argmin": [tuple(f"{topic}.tsv" for topic in ARGMIN_TOPICS)],
-    "en_original": [("ambiguous_relations.csv",)],
-}
 MAX_FILE_BYTES = 100_000_000
 MAX_DEPTH = 5
 MAX_ENTRIES = 100_000
 
-_Entry = Path | zipfile.Path
+FileSet = tuple[str, ...]  # the names of the files that make up one copy
+_Node = Path | zipfile.Path
 
 
 @dataclass(frozen=True)
@@ -44,29 +28,29 @@ class Copy:
 def existing(source: str | Path) -> Path:
     path = Path(source).expanduser()
     if not path.exists():
-        raise InputError(f"{path} does not exist. Check the path in --source or CONNECTIVES_CORPORA.")
+        raise InputError(f"{path} does not exist. Check the path in `source=` or CONNECTIVES_CORPORA.")
     return path
 
 
-def find_copies(corpus: str, source: Path) -> list[Copy]:
+def find_copies(corpus: str, layouts: Sequence[FileSet], known: Sequence[FileSet], source: Path) -> list[Copy]:
     """Every copy of the corpus in `source`. A folder with only some of its files is an error if there is no other."""
     try:
-        return _find_copies(corpus, source)
+        return _find_copies(corpus, layouts, known, source)
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"Could not read the zip file in {source} ({error}). Unpack it, or fetch it again.") from error
 
 
-def holds_a_corpus(source: Path) -> bool:
-    return any(set(layout) <= set(files) for _, files in _folders(source) for layout in _all_layouts())
+def holds_a_corpus(source: Path, known: Sequence[FileSet]) -> bool:
+    return any(set(layout) <= set(files) for _, files in _folders(source, known) for layout in known)
 
 
-def _find_copies(corpus: str, source: Path) -> list[Copy]:
-    if _is_plain_file(source) and not any(source.name.lower() in layout for layout in _all_layouts()):
+def _find_copies(corpus: str, layouts: Sequence[FileSet], known: Sequence[FileSet], source: Path) -> list[Copy]:
+    if _is_plain_file(source) and not any(source.name.lower() in layout for layout in known):
         # A corpus of one file may have been saved under any name.
-        return [Copy(str(source), {layout[0]: _read(source)}) for layout in LAYOUTS[corpus] if len(layout) == 1]
+        return [Copy(str(source), {layout[0]: _read(source)}) for layout in layouts if len(layout) == 1]
     copies, faults = [], []
-    for folder, files in _folders(source):
-        for layout in LAYOUTS[corpus]:
+    for folder, files in _folders(source, known):
+        for layout in layouts:
             missing = [name for name in layout if name not in files]
             if not missing:
                 copies.append(Copy(str(folder), {name: _read(files[name]) for name in layout}))
@@ -77,26 +61,22 @@ def _find_copies(corpus: str, source: Path) -> list[Copy]:
     return copies
 
 
-def _all_layouts() -> list[tuple[str, ...]]:
-    return [layout for layouts in LAYOUTS.values() for layout in layouts]
-
-
 def _is_plain_file(source: Path) -> bool:
     return source.is_file() and source.suffix.lower() != ".zip"
 
 
-def _folders(source: Path) -> Iterator[tuple[_Entry, dict[str, _Entry]]]:
+def _folders(source: Path, known: Sequence[FileSet]) -> Iterator[tuple[_Node, dict[str, _Node]]]:
     """Each folder in the source, shallowest first, with its files by lower-case name."""
     if _is_plain_file(source):
         # One file of a corpus stands for the others beside it.
-        wanted = {name for layout in _all_layouts() if source.name.lower() in layout for name in layout}
+        wanted = {name for layout in known if source.name.lower() in layout for name in layout}
         yield source.parent, {p.name.lower(): p for p in source.parent.iterdir() if p.name.lower() in wanted}
         return
-    queue: deque[tuple[_Entry, int]] = deque([(source if source.is_dir() else zipfile.Path(source), 0)])
+    queue: deque[tuple[_Node, int]] = deque([(source if source.is_dir() else zipfile.Path(source), 0)])
     seen = 0
     while queue:
         folder, depth = queue.popleft()
-        entries: list[_Entry] = sorted(folder.iterdir(), key=str)
+        entries: list[_Node] = sorted(folder.iterdir(), key=str)
         seen += len(entries)
         if seen > MAX_ENTRIES:
             raise InputError(f"{source} has more than {MAX_ENTRIES:,} files. Name the corpus's own folder.")
@@ -110,7 +90,7 @@ def _folders(source: Path) -> Iterator[tuple[_Entry, dict[str, _Entry]]]:
                 queue.append((zipfile.Path(entry), depth + 1))
 
 
-def _read(entry: _Entry) -> bytes:
+def _read(entry: _Node) -> bytes:
     with entry.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:

@@ -7,12 +7,11 @@ import json
 import re
 from pathlib import Path
 
-from connectives.harness.results import published
-from connectives.harness.results.names import BASELINES, METRICS
 from connectives.harness.results.result import Result, short_name
 from connectives.harness.results.store import load_results
-from connectives.harness.stance import paper_tables
-from connectives.harness.stance.paper_tables import Grid
+from connectives.harness.tasks.registry import TASKS
+from connectives.harness.tasks.stance import paper_tables, published
+from connectives.harness.tasks.stance.paper_tables import Grid
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -116,7 +115,7 @@ def so_but() -> Grid:
     chance = {name: value for result in everything for name, value in result.baselines["chance"].items()}
     rows = [[f"`{result.task}`", result.system, *(cell(result, name) for name in names)] for result in everything]
     rows.append(["", "chance", *(f"{100 * chance[name]:.1f}" if name in chance else "-" for name in names)])
-    return Grid(["config", "model", *(METRICS[name] for name in names)], rows)
+    return Grid(["config", "model", *(TASKS["preference"].metrics[name].name for name in names)], rows)
 
 
 def so_but_controls() -> Grid:
@@ -124,11 +123,13 @@ def so_but_controls() -> Grid:
     for result in so_but_results():
         if "context_only" in result.baselines:
             whole = {name: estimate.value for name, estimate in result.metrics.items()}
-            readers = {result.system: whole} | {BASELINES[n]: v for n, v in result.baselines.items() if n != "chance"}
+            readers = {result.system: whole} | {
+                TASKS["preference"].baseline_name(n): v for n, v in result.baselines.items() if n != "chance"
+            }
             for reader, values in readers.items():
                 figures = [f"{100 * values[name]:.1f}" if name in values else "-" for name in names]
                 rows.append([f"`{result.task}`", reader, *figures])
-    return Grid(["config", "reader", *(METRICS[name] for name in names)], rows)
+    return Grid(["config", "reader", *(TASKS["preference"].metrics[name].name for name in names)], rows)
 
 
 def limit() -> Grid:

@@ -1,4 +1,6 @@
 import configparser
+import doctest
+import importlib
 import re
 import runpy
 import shlex
@@ -6,8 +8,8 @@ import shlex
 import pytest
 
 from connectives.harness.cli.main import main, parse
-from connectives.harness.results import published
-from connectives.harness.stance.paper_tables import connective_set, system
+from connectives.harness.tasks.stance import published
+from connectives.harness.tasks.stance.paper_tables import connective_set, system
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -68,7 +70,7 @@ def reproduced():
 def test_the_committed_results_agree_with_the_paper(reproduced, corpus):
     column = published.CORPORA.index(corpus)
     ours = {cell[:2]: result.metrics["macro_f1"].value for cell, result in reproduced.items() if cell[2] == corpus}
-    assert ours == pytest.approx({row: figures[column] for row, figures in published.MACRO_F1.items()}, abs=0.025)
+    assert ours == pytest.approx({row: figures[column] for row, figures in published.MACRO_F1.items()}, abs=0.017)
 
     features = reproduced["RoBERTa-large", "group1", corpus].details["features"]
     theirs = {word: triple[column] for word, triple in published.SPEARMAN.items()}
@@ -78,6 +80,23 @@ def test_the_committed_results_agree_with_the_paper(reproduced, corpus):
 def test_every_subpackage_is_installed():
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")
-    found = {f"connectives.harness.{file.parent.name}" for file in ROOT.glob("harness/*/__init__.py")}
+    found = {
+        ".".join(["connectives", *file.parent.relative_to(ROOT).parts])
+        for top in ("harness", "dataset_scripts")
+        for file in ROOT.glob(f"{top}/**/__init__.py")
+    }
     assert len(found) > 1
     assert found <= set(setup["options"]["packages"].split())
+
+
+def documented_modules():
+    folders = ("harness", "dataset_scripts", "cards", "metrics")
+    files = [file for top in folders for file in sorted((ROOT / top).rglob("*.py")) if ">>>" in file.read_text("utf-8")]
+    return [".".join(["connectives", *file.relative_to(ROOT).with_suffix("").parts]) for file in files]
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize("name", documented_modules())
+def test_the_examples_in_docstrings_give_what_they_show(name):
+    failed, attempted = doctest.testmod(importlib.import_module(name), optionflags=doctest.NORMALIZE_WHITESPACE)
+    assert (failed, attempted > 0) == (0, True)

@@ -5,9 +5,9 @@ import json
 import torch
 import transformers
 
-from connectives.harness.preference.languages import LANGUAGES
-from connectives.harness.stance.lexicon import LEXICON
-from connectives.harness.stance.recipes import RECIPES
+from connectives.dataset_scripts.languages import LANGUAGES
+from connectives.harness.tasks.stance.lexicon import LEXICON
+from connectives.harness.tasks.stance.recipes import RECIPES
 
 WORDS = sorted({*LEXICON, *(word for template in RECIPES["best"].templates for word in template.connectives)})
 ENGLISH = [

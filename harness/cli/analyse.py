@@ -1,16 +1,11 @@
 """`connectives analyse`: every table of the stance paper, from one pass over each model."""
 
 import argparse
-from dataclasses import replace
-from typing import Any
 
-from connectives.harness.cli.task_options import add_output_options, add_task_options, load_tasks, on_main_process
-from connectives.harness.cli.terminal import format_table
-from connectives.harness.results import published
-from connectives.harness.stance import paper_tables
-from connectives.harness.stance.lexicon import SET_NAMES
-
-_IMPORTANCE_ROWS = 200  # for the sets whose importance is stored but not printed
+from connectives.harness.cli.task_options import add_output_options, add_task_options, on_main_process
+from connectives.harness.display.terminal import format_table
+from connectives.harness.tasks.stance import paper_tables, published
+from connectives.harness.tasks.stance.lexicon import SET_NAMES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,22 +21,15 @@ def execute(args: argparse.Namespace) -> None:
     on_main_process(args, _analyse)
 
 
-def _analyse(args: argparse.Namespace, scorer_options: dict[str, Any]) -> None:
-    from connectives.harness.evaluation import Plan, evaluate
-    from connectives.harness.outcome import Outcome, check_output, save_run
-    from connectives.harness.stance.evaluation import Setup
-    from connectives.harness.stance.recipes import get_recipe
+def _analyse(args: argparse.Namespace) -> None:
+    from connectives.harness.inputs import Inputs, picked
+    from connectives.harness.results.outcome import check_output, save_run
+    from connectives.harness.studies import analyse
 
     check_output(args.output, args.overwrite)
-    tasks = load_tasks(args, ["ibmcs", "perspectrum"], stance_only=True)
-    splits = ("train", "test") if args.no_validation else ("train", "validation", "test")
-    setup = Setup(get_recipe(args.recipe), args.seed, "all", splits=splits)
-    others = [name for name in dict.fromkeys(args.set) if name != "group1"]
-    fits = [replace(setup, connectives="group1")]
-    fits += [replace(setup, connectives=name, importance_rows=_IMPORTANCE_ROWS) for name in others]
-    models = list(dict.fromkeys(args.model or published.MODELS.values()))
-    outcomes = evaluate(Plan(models, tasks, setup, scorer_options, fits))
-    folder = save_run([Outcome(outcome.result, outcome.rows) for outcome in outcomes], args.output, args.overwrite)
+    inputs = picked(Inputs, vars(args) | {"model": args.model or list(published.MODELS.values())})
+    outcomes = analyse(inputs, args.recipe, args.set, validation=not args.no_validation)
+    folder = save_run(outcomes, args.output, args.overwrite)
 
     def show(title: str, grid: paper_tables.Grid) -> None:
         print(f"\n{title}\n\n{format_table(*grid)}")

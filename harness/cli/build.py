@@ -5,6 +5,7 @@ from pathlib import Path
 
 from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.cli.flags import with_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def execute(args: argparse.Namespace) -> None:
     for folder, configs in report.folders.items():
         print(f"Built {', '.join(configs)} in {folder}")
     for config, reason in report.skipped.items():
-        print(f"Skipped {config}: {reason}")
+        print(f"Skipped {config}: {with_flags(str(reason))}")
 
     if args.push_to_hub is not None:
         from connectives.harness.hub.corpora import push_datasets

@@ -2,7 +2,6 @@
 
 import argparse
 
-from connectives.dataset_scripts.errors import InputError
 from connectives.harness.userdata.reading import ReadOptions
 
 
@@ -28,21 +27,4 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(
-        encoding=args.encoding,
-        columns=_mapping("--column", "ROLE=NAME, as in claim=Motion", [text.split("=", 1) for text in args.column]),
-        labels=_mapping("--label", "VALUE=LABEL, as in refutes=attack", [text.rsplit("=", 1) for text in args.label]),
-        sheet=args.sheet,
-        config=args.data_config,
-    )
-
-
-def _mapping(option: str, form: str, pairs: list[list[str]]) -> dict[str, str]:
-    mapping: dict[str, str] = {}
-    for pair in pairs:
-        if len(pair) != 2 or not pair[0].strip():
-            raise InputError(f"{option} takes {form}, not {'='.join(pair)!r}.")
-        key, value = pair[0].strip().casefold(), pair[1].strip()
-        if mapping.setdefault(key, value) != value:
-            raise InputError(f"{option} maps {key!r} to both {mapping[key]!r} and {value!r}. Keep one of them.")
-    return mapping
+    return ReadOptions.of(vars(args))

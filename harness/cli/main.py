@@ -13,6 +13,7 @@ from importlib import import_module
 
 import connectives
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.cli.flags import FlagFormatter, with_flags
 
 COMMANDS = {
     "run": "evaluate models on the stance and so/but tasks",
@@ -48,12 +49,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else argv)
     log = logging.getLogger("connectives")
     handler = logging.StreamHandler()
+    handler.setFormatter(FlagFormatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         args.execute(args)
     except (InputError, OSError) as error:
-        print(f"connectives: error: {error}", file=sys.stderr)
+        print(f"connectives: error: {with_flags(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("connectives: interrupted. The same command resumes from the cached scores.", file=sys.stderr)

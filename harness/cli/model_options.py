@@ -25,12 +25,12 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def scorer_options(args: argparse.Namespace) -> dict[str, Any]:
     """Keyword arguments for `from_pretrained`. There is a dtype only if the user gave one."""
-    from connectives.harness.scoring.hardware import use_threads
+    from connectives.harness.scoring.cores import share_of_cores
 
     return {
         **({"dtype": args.dtype} if args.dtype else {}),
         "device": args.device,
-        "threads": use_threads(args.threads),
+        "threads": args.threads or share_of_cores(),
         "cache": not args.no_cache,
         "trust_remote_code": args.trust_remote_code,
     }

@@ -7,8 +7,8 @@ from typing import Any
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.cli.model_options import add_model_options, scorer_options
 from connectives.harness.cli.table_output import add_output_options, check_output_options, write_output
-from connectives.harness.userdata.labels import STANCE
-from connectives.harness.userdata.unlabelled import read_pairs, with_columns
+from connectives.harness.tasks.stance.labels import STANCE
+from connectives.harness.userdata.unlabelled import with_columns
 
 REASONS = 3
 
@@ -29,10 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
+    from connectives.harness.tasks.stance.items import read_pairs
+
     check_output_options(args)
     table, pairs = read_pairs(args.data, read_options(args))
 
-    from connectives.harness.stance.classifier import StanceClassifier
+    from connectives.harness.classifier import StanceClassifier
 
     classifier = StanceClassifier.from_pretrained(args.classifier, **scorer_options(args))
     # Not predict_proba, whose columns are in the order of the labels that the classifier was fitted with.

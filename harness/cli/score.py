@@ -8,14 +8,14 @@ from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK
-from connectives.harness.cli.connective_options import listed
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.cli.model_options import add_model_options, scorer_options
 from connectives.harness.cli.table_output import add_output_options, check_output_options, write_output
-from connectives.harness.cli.terminal import format_table
+from connectives.harness.display.terminal import format_table
+from connectives.harness.tasks.options import listed
 from connectives.harness.userdata.cells import as_text
 from connectives.harness.userdata.clauses import languages, row_list
-from connectives.harness.userdata.reading import Table
+from connectives.harness.userdata.reading import UserTable
 from connectives.harness.userdata.unlabelled import around_mask, read_masked, with_columns
 
 log = logging.getLogger(__name__)
@@ -77,8 +77,8 @@ def execute(args: argparse.Namespace) -> None:
     write_output(args, with_columns(table, added))
 
 
-def _usual(table: Table | None, parts: list[tuple[str, str]]) -> list[str]:
-    from connectives.harness.preference.languages import LANGUAGES
+def _usual(table: UserTable | None, parts: list[tuple[str, str]]) -> list[str]:
+    from connectives.dataset_scripts.languages import LANGUAGES
 
     language, others = languages([left + right for left, right in parts])
     if table is not None and others:

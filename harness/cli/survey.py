@@ -1,22 +1,19 @@
 """`connectives survey`: write questionnaires for so/but items, and read the answers."""
 
 import argparse
-import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from connectives.dataset_scripts.configs import CONFIGS, get_config
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.cli.connective_options import FLAGS, add_relation_options, by_relation
+from connectives.dataset_scripts.config import SO_BUT
+from connectives.dataset_scripts.configs import CONFIGS
+from connectives.harness.cli.connective_options import add_relation_options
 from connectives.harness.cli.data_options import add_data_options, read_options
-from connectives.harness.cli.terminal import format_table
+from connectives.harness.display.terminal import format_table
+from connectives.harness.tasks.options import Options
 
 if TYPE_CHECKING:
     from connectives.harness.survey.tally import Tally
 
-log = logging.getLogger(__name__)
-
-_TASKS = ", ".join(name for name, config in CONFIGS.items() if config.kind == "preference")
 _PARTICIPANTS_SHOWN = 10
 
 
@@ -28,7 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
     items = parser.add_mutually_exclusive_group(required=True)
-    items.add_argument("--task", metavar="CONFIG", help=f"one of {_TASKS}")
+    items.add_argument(
+        "--task",
+        metavar="CONFIG",
+        help=f"one of {', '.join(name for name, config in CONFIGS.items() if config.schema is SO_BUT)}",
+    )
     items.add_argument("--data", metavar="FILE", help="your own so/but items: a table or a Hub dataset")
     parser.add_argument("--source", type=Path, metavar="PATH", help="a local copy of en_original")
     parser.add_argument(
@@ -62,7 +63,6 @@ def _add_import(parser: argparse.ArgumentParser) -> None:
         help="your name for the column participant, question or answer, as in participant=Timestamp; may be repeated",
     )
     parser.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the columns)")
-    parser.set_defaults(label=[], data_config=None)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -70,33 +70,15 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from connectives.dataset_scripts.rows import SO_BUT_LABELS, participant_columns
-    from connectives.harness.survey.design import duration, make_lists
+    from connectives.harness.survey.design import duration
     from connectives.harness.survey.export import PAGES, PLATFORM, write_survey
-    from connectives.harness.survey.manifest import MANIFEST, Survey
-    from connectives.harness.survey.wording import answer_options, load_wording, read_distractors
+    from connectives.harness.survey.manifest import MANIFEST
+    from connectives.harness.survey.planning import plan_survey, survey_items
 
-    name, licence, language, rows = _load_items(args)
-    named = by_relation(args)
-    connectives = answer_options(language, named)
-    if args.distractors is not None:
-        distractors = read_distractors(args.distractors, args.encoding)
-    else:
-        distractors = load_wording(language).distractors
-        if named:
-            log.info("The distractors are the bundled ones in %r. For another language, give --distractors.", language)
-    for label, relation in enumerate(SO_BUT_LABELS):
-        own = sorted({row["connective"] for row in rows if row["label"] == label} - {connectives[relation]})
-        if own and relation not in named:
-            option, flag = connectives[relation], FLAGS[relation]
-            log.warning("The items have %r, but the option is %r. Change it with %s.", own[0], option, flag)
-    # Earlier participants may have had other options, so their figures never mix with this survey's.
-    items = [
-        row | {"connective": connectives[SO_BUT_LABELS[row["label"]]]} | participant_columns(row["label"], None)
-        for row in rows
-    ]
-    lists = make_lists(items, distractors, args.minutes, args.seed)
-    survey = Survey(name, licence, language, args.seed, connectives, items, lists)
+    named = Options(so=args.so, but=args.but, when=args.when, in_fact=args.in_fact).by_relation
+    corpus = survey_items(args.task, args.data, args.source, read_options(args))
+    survey = plan_survey(corpus, named, args.distractors, args.encoding, args.minutes, args.seed)
+    name, items, lists = survey.name, survey.items, survey.lists
     write_survey(survey, args.output, args.instructions)
 
     longest = max(lists, key=len)
@@ -107,22 +89,6 @@ def _export(args: argparse.Namespace) -> None:
     print(f"  {args.output / PAGES}: a page for each list")
     print(f"  {args.output / PLATFORM}: the same lists, for a survey platform")
     print(f"  {args.output / MANIFEST}: the intended answers. The import needs it, and participants must not see it.")
-
-
-def _load_items(args: argparse.Namespace) -> tuple[str, str | None, str, list[dict[str, Any]]]:
-    """The name, the licence, the language and the rows."""
-    from connectives.dataset_scripts.loading import load_corpus
-    from connectives.harness.userdata.corpus import load_user_corpus
-
-    if args.task is not None:
-        config = get_config(args.task)
-        if config.kind != "preference":
-            raise InputError(f"{config.name} has no so/but items. A survey takes one of {_TASKS}, or --data.")
-        return config.name, config.license, config.language, load_corpus(config.name, args.source)["test"].to_list()
-    corpus = load_user_corpus(args.data, read_options(args), args.seed)
-    if corpus.kind != "preference":
-        raise InputError(f"{args.data} holds stance pairs. A survey takes the columns context, arg1, arg2 and label.")
-    return corpus.name, None, corpus.language, corpus.splits["test"].to_list()
 
 
 def _import(args: argparse.Namespace) -> None:

@@ -2,17 +2,14 @@
 
 import argparse
 import logging
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.cli.data_options import add_data_options, read_options
+from connectives.harness.cli.data_options import add_data_options
 from connectives.harness.cli.model_options import add_model_options, positive, scorer_options
-from connectives.harness.stance.recipes import RECIPES
-
-if TYPE_CHECKING:
-    from connectives.harness.tasks import Task
+from connectives.harness.tasks.stance.recipes import RECIPES
 
 log = logging.getLogger(__name__)
 
@@ -55,27 +52,18 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace the results that DIR already has")
 
 
-def load_tasks(args: argparse.Namespace, default: Sequence[str], *, stance_only: bool = False) -> list["Task"]:
-    from connectives.harness.tasks import builtin_task, user_task
+def on_main_process(args: argparse.Namespace, job: Callable[[argparse.Namespace], None]) -> None:
+    """Call `job` on the main process, while any others score for it."""
+    args.threads, processes = scorer_options(args)["threads"], int(os.environ.get("WORLD_SIZE", "1"))
+    with ExitStack() as stack:
+        if processes > 1:  # one process checks the user's files before it imports torch
+            from connectives.harness.scoring.hardware import use_threads
+            from connectives.harness.scoring.processes import launched_team
 
-    tasks = [user_task(source, read_options(args), args.seed) for source in dict.fromkeys(args.data or ())]
-    if len({task.name for task in tasks}) < len(tasks):
-        raise InputError("Two of the --data files have the same name, and so would their results. Rename one.")
-    names = args.task or ([] if args.data else default)
-    tasks += [builtin_task(name, args.source) for name in dict.fromkeys(names)]
-    if stance_only and (others := [task.name for task in tasks if task.kind != "stance"]):
-        raise InputError(f"`{args.command}` is for stance, and {others[0]} is a so/but task. Use `run` for it.")
-    return [task.limited(args.limit, args.train_limit, args.seed) for task in tasks]
-
-
-def on_main_process(args: argparse.Namespace, job: Callable[[argparse.Namespace, dict[str, Any]], None]) -> None:
-    """Call `job` with the scorer's options on the main process, while any others score for it."""
-    from connectives.harness.scoring.processes import launched_team
-
-    with launched_team(args.device) as team:
-        options = scorer_options(args) | {"device": team}
-        if team.rank:
-            team.serve()
-        else:
-            log.info("Processes: %d, each with %d threads, on %s.", team.size, options["threads"], team.device)
-            job(args, options)
+            args.device = stack.enter_context(launched_team(args.device))
+            if args.device.rank:
+                use_threads(args.threads)
+                args.device.serve()
+                return
+        log.info("Processes: %d, each with %d threads.", processes, args.threads)
+        job(args)

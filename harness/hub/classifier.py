@@ -9,7 +9,8 @@ from connectives.harness.hub.access import Account, check_name
 from connectives.harness.hub.card_parts import CARD, dump_yaml
 from connectives.harness.hub.entries import folder_name
 from connectives.harness.hub.repo import Repo
-from connectives.harness.stance.saved import FILE, Fitted
+from connectives.harness.results.outcome import CLASSIFIER_FILE as FILE
+from connectives.harness.tasks.stance.saved import Fitted
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,5 @@
 """Publish the folders that `connectives build` wrote."""
 
-import hashlib
-import json
 import logging
 import shlex
 from collections.abc import Sequence
@@ -11,7 +9,7 @@ from pathlib import Path
 from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.dataset_card import card_text
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.folders import FORMAT, MANIFEST, config_files, folder_configs
+from connectives.dataset_scripts.folders import FORMAT, MANIFEST, config_files, folder_configs, manifest
 from connectives.harness.hub.access import Account, namespace_of
 from connectives.harness.hub.card_parts import CARD
 from connectives.harness.hub.repo import AlreadyPublicError, Files, Repo, Snapshot
@@ -68,7 +66,7 @@ def _uploads(folders: Sequence[Path], public: bool, only: Sequence[str]) -> dict
     if missing := set(only).difference(*map(folder_configs, folders)):
         raise InputError(f"No folder holds {', '.join(sorted(missing))}. Run `connectives build` for it first.")
     if not uploads:
-        raise InputError("There is nothing that may be published. Build another config, or leave out --public.")
+        raise InputError("There is nothing that may be published. Build another config, or leave out `public=`.")
     return uploads
 
 
@@ -82,7 +80,7 @@ def _check_restricted(repo: Repo) -> None:
 
 
 def _plan(folders: dict[str, Path], snapshot: Snapshot) -> Files:
-    hashes = snapshot.versioned(MANIFEST, FORMAT).get("sha256", {})
+    hashes = stored.sha256 if (stored := snapshot.stored(MANIFEST, FORMAT)) else {}
     on_hub = [name for name in CONFIGS if snapshot.files.issuperset(config_files(name))]
     if not snapshot.private and (exposed := [name for name in on_hub if not CONFIGS[name].redistributable]):
         raise InputError(
@@ -94,6 +92,4 @@ def _plan(folders: dict[str, Path], snapshot: Snapshot) -> Files:
         file: snapshot.path(file).read_bytes() for name in on_hub if name not in folders for file in config_files(name)
     }
     names = [name for name in CONFIGS if name in folders or name in on_hub]
-    hashes |= {file: hashlib.sha256(content).hexdigest() for file, content in new.items()}
-    manifest = json.dumps({"format": FORMAT, "sha256": hashes}, indent=2, sort_keys=True)
-    return {**new, CARD: card_text(names, kept | new, snapshot.repo_id).encode(), MANIFEST: f"{manifest}\n".encode()}
+    return {**new, CARD: card_text(names, kept | new, snapshot.repo_id).encode(), MANIFEST: manifest(hashes, new)}

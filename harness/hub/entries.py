@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Entry:
+class HubResult:
     id: str
     """The same for the same numbers made in the same way, whichever folder they come from."""
     result: Result
@@ -32,12 +32,12 @@ class Entry:
         return [revision for _, revision in _revisions(self.result)]
 
 
-def public_entries(api: HfApi, results: Sequence[Result]) -> list[Entry]:
+def public_entries(api: HfApi, results: Sequence[Result]) -> list[HubResult]:
     models = sorted({model for result in results for model in _revisions(result)})
     local = {name: LOCAL + folder_name(name) for name, revision in models if not _is_on_hub(api, name, revision)}
     for name, label in local.items():
         log.info("%s is not a model on the Hub, so it is listed as %s.", name, label)
-    return [Entry(_identify(result), _without_paths(result, local)) for result in results]
+    return [HubResult(_identify(result), _without_paths(result, local)) for result in results]
 
 
 def folder_name(path: str) -> str:

@@ -9,9 +9,9 @@ from connectives.cards.render import render
 from connectives.dataset_scripts.digests import digest
 from connectives.harness.hub.access import is_hub_id
 from connectives.harness.hub.card_parts import CARD, ROWS_PREFIX, dump_yaml
-from connectives.harness.hub.entries import Entry
-from connectives.harness.results.names import BASELINES, METRICS
-from connectives.harness.results.ranking import fair_metric, in_order
+from connectives.harness.hub.entries import HubResult
+from connectives.harness.results.metrics import Metrics
+from connectives.harness.tasks.registry import TASKS, task_of
 
 TABLE = "leaderboard.jsonl"
 
@@ -34,13 +34,11 @@ _COLUMNS = {
     "signature": {"dtype": "string"},
     "rows_config": {"dtype": "string"},
 }
-_SHOWN = ("macro_f1", "accuracy", "preference_accuracy", "pair_accuracy", "shift_accuracy", "calibrated_accuracy")
-# The other baselines differ from model to model.
-_DATA_BASELINES = ("majority", "random", "chance", "negation_rule")
 
 
-def leaderboard_files(entries: Sequence[Entry], repo_id: str) -> dict[str, bytes]:
-    metrics = in_order({name for entry in entries for name in entry.result.metrics})
+def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, bytes]:
+    known = Metrics(item for task in TASKS.values() for item in task.metrics.items())
+    metrics = known.in_order(name for entry in entries for name in entry.result.metrics)
     table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
     numbers = {f"{name}{end}": {"dtype": "float64"} for name in metrics for end in ("", "_low", "_high")}
     with_rows = [entry for entry in entries if entry.result.rows_file]
@@ -57,22 +55,21 @@ def leaderboard_files(entries: Sequence[Entry], repo_id: str) -> dict[str, bytes
             {"config_name": "default", "features": [{"name": n, **type} for n, type in (_COLUMNS | numbers).items()]}
         ],
     }
-    boards: dict[tuple[object, ...], list[Entry]] = {}
+    boards: dict[tuple[object, ...], list[HubResult]] = {}
     for entry in entries:
         boards.setdefault(entry.result.test_set, []).append(entry)
     card = render(
         "results.md.jinja",
         metadata=dump_yaml(metadata),
         repo_id=repo_id,
-        boards=[_board(boards[key]) for key in sorted(boards)],
+        boards=[_board(board) for board in sorted(boards.values(), key=lambda board: board[0].result.place)],
         rows=[(_rows_config(entry), entry.result, entry.result.config) for entry in with_rows],
-        names=METRICS,
         is_hub_id=is_hub_id,
     )
     return {TABLE: table.encode(), CARD: card.encode()}
 
 
-def _rows_config(entry: Entry) -> str:
+def _rows_config(entry: HubResult) -> str:
     return ROWS_PREFIX + entry.id
 
 
@@ -80,7 +77,7 @@ def _config(name: str, split: str, path: str | None) -> dict[str, Any]:
     return {"config_name": name, "data_files": [{"split": split, "path": path}]}
 
 
-def _row(entry: Entry, metrics: Sequence[str]) -> dict[str, Any]:
+def _row(entry: HubResult, metrics: Sequence[str]) -> dict[str, Any]:
     result = entry.result
     fields = vars(result) | asdict(result.metrics[result.headline])
     fields |= {
@@ -96,17 +93,18 @@ def _row(entry: Entry, metrics: Sequence[str]) -> dict[str, Any]:
     return row
 
 
-def _board(entries: Sequence[Entry]) -> dict[str, Any]:
+def _board(entries: Sequence[HubResult]) -> dict[str, Any]:
     """Results on the same test rows, best first."""
     results = [entry.result for entry in entries]
-    metric = fair_metric(results) or results[0].headline
+    task = task_of(results[0])
+    metric = task.metrics.fair_to(results) or results[0].headline
 
-    def rank(entry: Entry) -> tuple[float, str]:
+    def rank(entry: HubResult) -> tuple[float, str]:
         estimate = entry.result.metrics.get(metric)
         return (-estimate.value if estimate else float("inf"), entry.id)
 
     ranked = sorted(entries, key=rank)
-    first = ranked[0].result
+    first, present = ranked[0].result, task.metrics.in_order(name for result in results for name in result.metrics)
     warnings: dict[str, list[str]] = {}
     for entry in ranked:
         for warning in entry.result.warnings:
@@ -115,13 +113,15 @@ def _board(entries: Sequence[Entry]) -> dict[str, Any]:
         "first": first,
         "corpus": first.config,
         "metric": metric,
-        "others": [name for name in _SHOWN if name != metric and any(name in result.metrics for result in results)],
+        "others": [name for name in present if name != metric and task.metrics[name].on_card],
+        "metrics": task.metrics,
+        "recipes": any(result.recipe for result in results),
         "entries": [(entry, entry.result.biased) for entry in ranked],
         "biased": any(result.biased for result in results),
         "baselines": {
-            BASELINES[name]: first.baselines[name][metric]
-            for name in _DATA_BASELINES
-            if metric in first.baselines.get(name, {})
+            task.baseline_name(name): values[metric]
+            for name, values in first.baselines.items()
+            if metric in values and name not in task.controls  # those differ from model to model
         },
         "warnings": warnings,
     }

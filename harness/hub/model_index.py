@@ -14,25 +14,21 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.harness.hub.access import Account, is_hub_id
 from connectives.harness.hub.attempts import persist
 from connectives.harness.hub.card_parts import CARD, dump_yaml, split_card
-from connectives.harness.hub.entries import Entry
+from connectives.harness.hub.entries import HubResult
 from connectives.harness.hub.repo import Snapshot
-from connectives.harness.results.names import METRICS
 from connectives.harness.results.result import Result
+from connectives.harness.tasks.registry import task_of
 
 TITLE = "Add evaluation results from connectives"
 KEY = "model-index"
 
-_TASKS = {
-    "stance": {"type": "text-classification", "name": "Stance detection from connective probabilities"},
-    "preference": {"type": "fill-mask", "name": "Choice between causal and concessive connectives"},
-}
 # The key's line, and the indented lines or list items below it.
 _SECTION = re.compile(rf"^{KEY}:[^\r\n]*(?:[\r\n]+[ -][^\r\n]*)*", re.MULTILINE)
 
 log = logging.getLogger(__name__)
 
 
-def propose_results(account: Account, entries: Sequence[Entry], source_url: str | None) -> Iterator[str]:
+def propose_results(account: Account, entries: Sequence[HubResult], source_url: str | None) -> Iterator[str]:
     """Open or extend one pull request for each Hub model that has results of its own, and yield their URLs."""
     by_model: dict[str, list[Result]] = {}
     for result in (entry.result for entry in entries):
@@ -72,7 +68,7 @@ def _propose(account: Account, model: str, results: Sequence[Result], source_url
         model,
         [CommitOperationAdd(CARD, updated.encode())],
         commit_message=TITLE,
-        commit_description=render("pull_request.md.jinja", results=results, names=METRICS, source_url=source_url),
+        commit_description=render("pull_request.md.jinja", results=results, task_of=task_of, source_url=source_url),
         revision=revision,
         create_pr=ours is None,
         parent_commit=snapshot.commit,
@@ -85,7 +81,7 @@ def _index_entry(result: Result, source_url: str | None) -> dict[str, Any]:
     assert corpus is not None
     conditions = [corpus.summary, result.recipe and f"recipe {result.recipe}", result.variant]
     return {
-        "task": dict(_TASKS[result.kind]),
+        "task": dict(task_of(result).hub_task),
         "dataset": {
             "type": corpus.dataset,
             "name": f"{corpus.name} ({'; '.join(filter(None, conditions))})",
@@ -97,7 +93,7 @@ def _index_entry(result: Result, source_url: str | None) -> dict[str, Any]:
         "metrics": [
             {
                 "type": name,
-                "name": METRICS.get(name, name),
+                "name": task_of(result).metrics[name].name,
                 "value": round(estimate.value, 4),
                 "args": {"low": round(estimate.low, 4), "high": round(estimate.high, 4)},
             }

@@ -1,21 +1,22 @@
 """A repository that we publish to. Every upload is one commit on top of the state that it was planned from."""
 
-import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 from huggingface_hub import CommitOperationAdd, HfApi
 from huggingface_hub.errors import RepositoryNotFoundError
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.stored import Format
 from connectives.harness.hub.access import Account, check_name
 from connectives.harness.hub.attempts import persist
 from connectives.harness.hub.card_parts import CARD, merge_card
 
 RepoType = Literal["model", "dataset", "space"]
 Files = Mapping[str, bytes]
+T = TypeVar("T")
 
 
 class AlreadyPublicError(InputError):
@@ -45,21 +46,12 @@ class Snapshot:
     def card(self) -> str:
         return self.path(CARD).read_bytes().decode("utf-8-sig") if CARD in self.files else ""
 
-    def versioned(self, name: str, version: int) -> dict[str, Any]:
-        """One of our JSON files, or an empty mapping before the first push."""
+    def stored(self, name: str, format: Format[T]) -> T | None:
+        """One of our JSON files, or None before the first push."""
         if name not in self.files:
-            return {}
-        content = self.path(name).read_bytes()
-        try:
-            parsed: dict[str, Any] = json.loads(content)
-            found = parsed["format"]
-        except (ValueError, KeyError, TypeError) as error:
-            raise self.damaged(name) from error
-        if found != version:
-            raise InputError(
-                f"{name} in {self.repo_id} has format {found}, and this version writes {version}. Upgrade connectives."
-            )
-        return parsed
+            return None
+        remedy = "Restore it from the repository's history, or choose another repository."
+        return replace(format, remedy=remedy).read(self.path(name), f"{name} in {self.repo_id}")
 
     def damaged(self, name: str) -> InputError:
         return InputError(
@@ -142,13 +134,13 @@ class Repo:
         snapshot = Snapshot.take(self.account.api, self.id, self.type)
         if not snapshot.private and not self.public:
             raise AlreadyPublicError(
-                f"{self.id} exists and is public, so nothing was uploaded. To publish there, add --public "
-                "(public=True in Python). To stay private, choose another name."
+                f"{self.id} exists and is public, so nothing was uploaded. To publish there, add `public=True`. "
+                "To stay private, choose another name."
             )
         if snapshot.private and self.public:
             raise InputError(
                 f"{self.id} exists and is private, and opening it would publish its whole history, so nothing was "
-                f"uploaded. Leave out --public, choose another name, or make it public yourself at {self.url}/settings."
+                f"uploaded. Leave out `public=`, choose another name, or open it yourself at {self.url}/settings."
             )
         if self.landmark not in snapshot.files and (others := sorted(snapshot.files - {CARD, ".gitattributes"})):
             raise InputError(

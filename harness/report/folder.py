@@ -1,20 +1,28 @@
 """Write a report's files, replacing only what an earlier report wrote and nobody has edited since."""
 
 import hashlib
-import json
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.files import atomic_path, write_text
+from connectives.dataset_scripts.files import write_bytes
+from connectives.dataset_scripts.stored import Format
 
 PAGE = "report.html"
 MANIFEST = ".connectives-report.json"
-FORMAT = 1
 _SUBFOLDERS = ("figures", "tables")
-_REMEDY = "Nothing was written. Move it away, or name another folder with --output."
+_REMEDY = "Nothing was written. Move it away, or name another folder with `output=`."
 
 Hashes = dict[str, list[str]]  # by path in the folder
+
+
+@dataclass(frozen=True)
+class _Manifest:
+    files: Hashes
+
+
+FORMAT = Format(_Manifest, 1, "The files beside it cannot be told from yours, so name another folder with `output=`.")
 
 
 def check(folder: Path, names: Iterable[str] = (PAGE,)) -> Hashes:
@@ -46,8 +54,7 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
     _write_manifest(folder, {name: old.get(name, []) + new.get(name, []) for name in old | new})
     for name, content in files.items():
         if old.get(name) != new[name]:
-            with atomic_path(folder / name) as temporary:
-                temporary.write_bytes(content)
+            write_bytes(folder / name, content)
     for name in old.keys() - new.keys():
         (folder / name).unlink()
     _write_manifest(folder, new)
@@ -59,20 +66,8 @@ def _hash(content: bytes) -> str:
 
 def _read_manifest(folder: Path) -> Hashes:
     file = folder / MANIFEST
-    if not file.exists():
-        return {}
-    try:
-        content = json.loads(file.read_bytes())
-        hashes = {name: list(each) for name, each in content["files"].items()} if content["format"] == FORMAT else None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        hashes = None
-    if hashes is None:
-        raise InputError(
-            f"{file} is damaged or from a later version, so the files beside it cannot be told from yours. "
-            "Name another folder with --output."
-        )
-    return hashes
+    return FORMAT.read(file).files if file.exists() else {}
 
 
 def _write_manifest(folder: Path, hashes: Hashes) -> None:
-    write_text(folder / MANIFEST, json.dumps({"format": FORMAT, "files": hashes}, indent=1) + "\n")
+    write_bytes(folder / MANIFEST, FORMAT.dump({"files": hashes}))

@@ -1,87 +1,58 @@
 """A group's results beside its baselines and the published figures."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import cycle
 from string import ascii_lowercase
 
 from matplotlib.lines import Line2D
 
-from connectives.harness.report import drawing
-from connectives.harness.report.blocks import Block, Cell, Column, Label, Number, Picture, Table
-from connectives.harness.report.drawing import BLUE, GREY, INK, LINE, ORANGE
-from connectives.harness.report.groups import Entry, Group, full_metric_name, metric_name
-from connectives.harness.results.names import BASELINES
-from connectives.harness.results.published import published_macro_f1
-from connectives.harness.results.ranking import in_order
-
-Reference = dict[str, Mapping[str, float]]  # metrics' values by the name of a baseline or a published system
+from connectives.harness.display import drawing
+from connectives.harness.display.blocks import Block, Cell, Column, Label, Number, Picture, TableBlock
+from connectives.harness.display.drawing import BLUE, GREY, INK, LINE, ORANGE
+from connectives.harness.display.groups import Group, Listing
+from connectives.harness.tasks.base import Reference, Task
 
 BIASED = "†"
 BIASED_NOTE = (
     "Distorted: the connectives have unequal numbers of tokens for this model, and raw probabilities favour the "
     "shorter one."
 )
-# The baselines that run the model on part of the input, with their markers in the figure.
-_CONTROLS = {"context_only": "x", "without_arg1": "+"}
-# So/but has too many metrics for one table. These go into a second one.
-_FURTHER = ("macro_f1", "so_rate", "four_way_accuracy", "calibrated_four_way_accuracy", "top3_connective_share")
-_MEANINGS = {
-    "unseen_premise_macro_f1": "on the test rows whose premise is not among the training rows",
-    "preference_accuracy": "the intended connective is the more probable of the two",
-    "pair_accuracy": "both items of a pair are right",
-    "scenario_accuracy": "all items of a scenario are right",
-    "shift_accuracy": "the causal context gives a pair the higher log-odds",
-    "scenario_shift_accuracy": "all pairs of a scenario shift the right way",
-    "calibrated_accuracy": "an item is right after subtracting its log-odds without the context",
-    "so_rate": "how often the causal connective wins, where 0.5 is balanced",
-    "four_way_accuracy": "the intended connective is the most probable of the participants' four options",
-    "top3_connective_share": "the share of the three most probable words that are connectives",
-}
 
 
-def blocks(group: Group) -> list[Block]:
-    metrics = in_order(metric for entry in group.entries for metric in entry.result.metrics)
+def blocks(task: Task, group: Group) -> list[Block]:
+    metrics = group.metrics.in_order(metric for entry in group.entries for metric in entry.result.metrics)
     metrics.sort(key=lambda metric: metric != group.metric)
-    further = [m for m in metrics if group.first.kind == "preference" and m in _FURTHER and m != group.metric]
+    further = [m for m in metrics if group.metrics[m].further and m != group.metric]
     main = [metric for metric in metrics if metric not in further]
-    made: list[Block] = [_table(group, main, "leaderboard", "Leaderboard")]
+    made: list[Block] = [_table(task, group, main, "leaderboard", "Leaderboard")]
     if group.metric:
-        made.append(_figure(group, group.metric))
+        made.append(_figure(task, group, group.metric))
     if further:
-        made.append(_table(group, further, "further-metrics", "Further metrics"))
-    return [*made, *_controls(group, main)]
+        made.append(_table(task, group, further, "further-metrics", "Further metrics"))
+    return [*made, *_controls(task, group, main)]
 
 
-def estimate(entry: Entry, metric: str, bold: bool = False) -> Number | None:
+def estimate(entry: Listing, metric: str, bold: bool = False) -> Number | None:
     if (found := entry.result.metrics.get(metric)) is None:
         return None
     return Number(found.value, (found.low, found.high), mark=BIASED if metric in entry.result.biased else "", bold=bold)
 
 
-def baselines(group: Group) -> Reference:
+def baselines(task: Task, group: Group) -> Reference:
     """Those that need no model. One that differs between results, as with another seed, is given for each."""
     found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
     for entry in group.entries:
         for key, values in entry.result.baselines.items():
-            if key not in _CONTROLS:
+            if key not in task.controls:
                 # One that only has more metrics, as chance has with the four-way choice, is the same baseline.
                 agreeing = (label for label, known in found[key].items() if known | values == values | known)
                 found[key].setdefault(next(agreeing, entry.label), {}).update(values)
     return {
-        BASELINES.get(key, key) + (f" ({label})" if len(versions) > 1 else ""): values
+        task.baseline_name(key) + (f" ({label})" if len(versions) > 1 else ""): values
         for key, versions in found.items()
         for label, values in versions.items()
     }
-
-
-def chance(group: Group, metric: str) -> float | None:
-    found = group.first.baselines
-    return found.get("chance", found.get("random", {})).get(metric)
-
-
-def published(group: Group) -> Reference:
-    figures = published_macro_f1(group.first.task) if group.is_whole_corpus else {}
-    return {name: {"macro_f1": value} for name, value in sorted(figures.items(), key=lambda item: -item[1])}
 
 
 def _intervals(group: Group) -> str:
@@ -89,7 +60,7 @@ def _intervals(group: Group) -> str:
     return f"95% bootstrap intervals that resample {units}"
 
 
-def _table(group: Group, metrics: Sequence[str], name: str, title: str) -> Table:
+def _table(task: Task, group: Group, metrics: Sequence[str], name: str, title: str) -> TableBlock:
     warnings = dict.fromkeys(warning for entry in group.entries for warning in entry.result.warnings)
     marks = {warning: ascii_lowercase[index % 26] * (index // 26 + 1) for index, warning in enumerate(warnings)}
     results: list[list[Cell]] = []
@@ -100,7 +71,10 @@ def _table(group: Group, metrics: Sequence[str], name: str, title: str) -> Table
         numbers = [estimate(entry, metric, leads and metric == group.metric) for metric in metrics]
         results.append([str(rank or ""), label, *numbers])
     parts = {"": results}
-    for heading, reference in (("Baselines", baselines(group)), ("Published, without intervals", published(group))):
+    for heading, reference in (
+        ("Baselines", baselines(task, group)),
+        ("Published, without intervals", task.published(group)),
+    ):
         rows: list[list[Cell]] = [
             ["", system, *(Number(values[metric]) if metric in values else None for metric in metrics)]
             for system, values in reference.items()
@@ -109,18 +83,21 @@ def _table(group: Group, metrics: Sequence[str], name: str, title: str) -> Table
         if rows:
             parts[heading] = rows
 
-    order = f"Ranked by {full_metric_name(group.metric)}" if group.metric else "Not ranked, as no metric is fair to all"
-    if group.metric and any("preference_accuracy" in entry.result.biased for entry in group.entries):
-        order += ", which unequal token counts do not distort"
-    meanings = "".join(
-        f" {metric_name(m)[0].upper()}{metric_name(m)[1:]}: {_MEANINGS[m]}." for m in metrics if m in _MEANINGS
+    order = (
+        f"Ranked by {group.metrics.full_name(group.metric)}"
+        if group.metric
+        else "Not ranked, as no metric is fair to all"
     )
-    return Table(
+    if group.metric and any(set(entry.result.biased) & set(metrics) for entry in group.entries):
+        order += ", which unequal token counts do not distort"
+    explained = [group.metrics[metric] for metric in metrics if group.metrics[metric].meaning]
+    meanings = "".join(f" {one.name[0].upper()}{one.name[1:]}: {one.meaning}." for one in explained)
+    return TableBlock(
         f"{group.name}--{name}",
         title,
         group.subject(),
         f"{order}. {group.size}, with {_intervals(group)}.{meanings}",
-        [Column("rank"), Column("system", "label"), *(Column(metric_name(metric)) for metric in metrics)],
+        [Column("rank"), Column("system", "label"), *(Column(group.metrics[metric].name) for metric in metrics)],
         parts,
         biased_note(group, metrics) | {mark: warning for warning, mark in marks.items()},
         {entry.label: entry.result.signature for entry in group.entries},
@@ -132,29 +109,31 @@ def biased_note(group: Group, metrics: Sequence[str]) -> dict[str, str]:
     return {BIASED: BIASED_NOTE} if any(m in entry.result.biased for entry in group.entries for m in metrics) else {}
 
 
-def _controls(group: Group, metrics: Sequence[str]) -> list[Table]:
-    measured = {m for entry in group.entries for control in _CONTROLS for m in entry.result.baselines.get(control, ())}
+def _controls(task: Task, group: Group, metrics: Sequence[str]) -> list[TableBlock]:
+    measured = {
+        m for entry in group.entries for control in task.controls for m in entry.result.baselines.get(control, ())
+    }
     metrics = [metric for metric in metrics if metric in measured]
     parts: dict[str, list[list[Cell]]] = defaultdict(list)
-    for control in _CONTROLS:
+    for control in task.controls:
         for entry in group.entries:
             if values := entry.result.baselines.get(control):
                 numbers = [
                     Number(values[m], mark=BIASED if m in entry.result.biased else "") if m in values else None
                     for m in metrics
                 ]
-                parts[BASELINES[control][0].upper() + BASELINES[control][1:]].append([entry.label, *numbers])
+                parts[task.controls[control][0].upper() + task.controls[control][1:]].append([entry.label, *numbers])
     caption = "The same models with part of the input removed. What they still get right does not depend on that part."
-    columns = [Column("system", "label"), *(Column(metric_name(metric)) for metric in metrics)]
+    columns = [Column("system", "label"), *(Column(group.metrics[metric].name) for metric in metrics)]
     name, notes = f"{group.name}--controls", biased_note(group, metrics)
-    return [Table(name, "Controls", group.subject(), caption, columns, dict(parts), notes)] if parts else []
+    return [TableBlock(name, "Controls", group.subject(), caption, columns, dict(parts), notes)] if parts else []
 
 
-def _figure(group: Group, metric: str) -> Picture:
+def _figure(task: Task, group: Group, metric: str) -> Picture:
     estimates = [entry.result.metrics[metric] for entry in group.entries]
     others = [
         (name, values[metric], colour, marker)
-        for reference, colour, marker in ((baselines(group), GREY, "s"), (published(group), ORANGE, "D"))
+        for reference, colour, marker in ((baselines(task, group), GREY, "s"), (task.published(group), ORANGE, "D"))
         for name, values in reference.items()
         if metric in values
     ]
@@ -171,16 +150,18 @@ def _figure(group: Group, metric: str) -> Picture:
         axes.text(1.02, y, f"{value:.3f}", va="center", color=colour, transform=axes.get_yaxis_transform())
 
     keys: list[Line2D] = []
-    for control, marker in _CONTROLS.items():
+    for control, marker in zip(task.controls, cycle("x+12")):
         values = [entry.result.baselines.get(control, {}).get(metric) for entry in group.entries]
         if points := [(value, y) for y, value in enumerate(values) if value is not None]:
             xs, ys = zip(*points, strict=True)
-            keys += axes.plot(xs, ys, marker, color=INK, markersize=4.5, markeredgewidth=0.7, label=BASELINES[control])
-    if (level := chance(group, metric)) is not None:
+            keys += axes.plot(
+                xs, ys, marker, color=INK, markersize=4.5, markeredgewidth=0.7, label=task.controls[control]
+            )
+    if (level := group.chance(metric)) is not None:
         keys.append(axes.axvline(level, color=GREY, linewidth=0.7, linestyle=(0, (3, 3)), label="chance"))
     if keys:
         axes.legend(handles=keys, ncols=len(keys), loc="lower right", bbox_to_anchor=(1, 1), handletextpad=0.3)
-    axes.set_xlabel(full_metric_name(metric))
+    axes.set_xlabel(group.metrics.full_name(metric))
     axes.grid(axis="x")
     axes.spines["left"].set_visible(False)
     caption = (

@@ -12,16 +12,19 @@ from tqdm import tqdm
 
 import connectives
 from connectives.dataset_scripts.masking import is_arabic
-from connectives.harness.report import correlations, drawing, folder, leaderboard, preference, stance, text
-from connectives.harness.report.blocks import Block, Cell, Column, Label, Number, Picture, Table
-from connectives.harness.report.groups import Entry, Group, load_groups, metric_name
+from connectives.harness.display import drawing, text
+from connectives.harness.display.blocks import Block, Cell, Column, Label, Number, Picture, TableBlock
+from connectives.harness.display.groups import Group, Listing
+from connectives.harness.display.text import counted
+from connectives.harness.report import folder, leaderboard
+from connectives.harness.report.groups import load_groups
 from connectives.harness.report.tables import to_latex, to_markdown
-from connectives.harness.report.text import counted
+from connectives.harness.tasks.base import Task
+from connectives.harness.tasks.registry import task_of
 
 logger = logging.getLogger(__name__)
 
 _JOBS_FOR_A_WORKER = 4  # fewer do not repay starting a process
-_KINDS = {"stance": "stance", "preference": "so/but"}
 _GLYPHS_NOTE = (
     "Some characters show as boxes, because no font had them. Name a font that has them as font.family in a "
     "matplotlibrc file."
@@ -34,7 +37,7 @@ class Section:
 
     group: Group
     shared: list[Block]
-    each: list[tuple[Entry, list[Block]]]
+    each: list[tuple[Listing, list[Block]]]
 
 
 def write_report(runs: Sequence[Path], output: Path) -> Path:
@@ -53,7 +56,7 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
         if isinstance(block, Picture):
             files[f"figures/{block.name}.png"] = block.png
             files[f"figures/{block.name}.pdf"] = block.pdf
-        elif isinstance(block, Table):
+        elif isinstance(block, TableBlock):
             files[f"tables/{block.name}.md"] = to_markdown(block).encode()
             files[f"tables/{block.name}.tex"] = to_latex(block).encode()
     files[folder.PAGE] = _html(overview, sections, len(entries)).encode()
@@ -70,39 +73,37 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
 
 def _sections(groups: Sequence[Group]) -> list[Section]:
     """Drawing takes nearly all the time, so a large report is spread over the cores."""
-    jobs = [(group, entry) for group in groups for entry in (None, *group.entries)]
+    jobs = [(task_of(group.first), group, entry) for group in groups for entry in (None, *group.entries)]
     workers = max(1, min(cpu_count(), len(jobs) // _JOBS_FOR_A_WORKER))
     running = Parallel(workers, return_as="generator")(delayed(_blocks)(*job) for job in jobs)
     made = iter(list(tqdm(running, "Drawing", len(jobs), leave=False, disable=None)))
     return [Section(group, next(made), [(entry, next(made)) for entry in group.entries]) for group in groups]
 
 
-def _blocks(group: Group, entry: Entry | None) -> list[Block]:
+def _blocks(task: Task, group: Group, entry: Listing | None) -> list[Block]:
     """One result's blocks or, with no entry, those that compare the group's results."""
-    is_stance = group.first.kind == "stance"
     with drawing.style():
         if entry is not None:
-            return list((stance.blocks if is_stance else preference.blocks)(group, entry))
-        compared = correlations.blocks if is_stance else preference.reasoning_blocks
-        return [*leaderboard.blocks(group), *compared(group)]
+            return list(task.result_blocks(group, entry))
+        return [*leaderboard.blocks(task, group), *task.group_blocks(group)]
 
 
-def _overview(groups: Sequence[Group]) -> Table:
+def _overview(groups: Sequence[Group]) -> TableBlock:
     rows: list[list[Cell]] = []
     for group in groups:
         row: list[Cell] = [Label(group.title, "m" if group.model_written else ""), str(len(group.entries))]
         if group.metric is None:
             rows.append([*row, "not ranked", None, None, None])
             continue
-        best, level = group.entries[0], leaderboard.chance(group, group.metric)
+        best, level = group.entries[0], group.chance(group.metric)
         tied = sum(group.rank(entry) == 1 for entry in group.entries) - 1
         name = Label(best.label + (f" (tied with {tied} more)" if tied else ""), "w" if best.result.warnings else "")
         value = leaderboard.estimate(best, group.metric)
-        rows.append([*row, name, metric_name(group.metric), value, None if level is None else Number(level)])
+        rows.append([*row, name, group.metrics[group.metric].name, value, None if level is None else Number(level)])
     notes = {"m": "Model-written data, not judged by people.", "w": "Has warnings: see the task's leaderboard."}
     used = {cell.mark for row in rows for cell in row if isinstance(cell, Label)}
     labels = [Column("task", "label"), Column("results"), Column("highest", "label"), Column("metric", "label")]
-    return Table(
+    return TableBlock(
         "overview",
         "Overview",
         "all tasks",
@@ -121,7 +122,7 @@ def _quotes_private_text(group: Group) -> bool:
 def _notices(group: Group) -> Iterator[str]:
     """What a reader must know before any of a group's numbers."""
     if group.model_written:
-        origin = "It is not a benchmark" if group.first.kind == "stance" else "These are not the paper's items"
+        origin = task_of(group.first).model_written_caveat
         yield f"This data is model-written and model-labelled, and has not been judged by people. {origin}."
     if group.limit:
         yield f"This is only a part of the data ({group.limit}), so it is not compared with any published figure."
@@ -133,29 +134,16 @@ def _notices(group: Group) -> Iterator[str]:
         yield f"The rows file is missing for: {'; '.join(missing)}. What needs single rows is left out."
 
 
-def _alpha(group: Group) -> float | None:
-    alphas = (entry.result.details.get("participants_alpha") for entry in group.entries)
-    return next((alpha for alpha in alphas if alpha is not None), None)
-
-
-def _facts(entry: Entry) -> dict[str, str]:
-    result, details = entry.result, entry.result.details
+def _facts(entry: Listing) -> dict[str, str]:
+    result = entry.result
     facts = {"Models" if len(result.models) > 1 else "Model": ", ".join(result.models)}
-    facts["Run"] = entry.folder.resolve().name
-    if "train_rows" in details:
-        facts["Fitted on"] = counted(details["train_rows"], "row")
-    if tokens := details.get("tokens"):
-        words = details.get("connectives", {})
-        facts["Tokens"] = ", ".join(
-            f"{words.get(relation, relation)}: {len(pieces) if isinstance(pieces, list) else pieces}"
-            for relation, pieces in tokens.items()
-        )
-    if details.get("trimmed"):
-        facts["Trimmed"] = f"{counted(details['trimmed'], 'row')}, too long for a model"
+    facts |= {"Run": entry.folder.resolve().name, **task_of(result).facts(result)}
+    if trimmed := result.details.get("trimmed"):
+        facts["Trimmed"] = f"{counted(trimmed, 'row')}, too long for a model"
     return facts
 
 
-def _html(overview: Table, sections: Sequence[Section], results: int) -> str:
+def _html(overview: TableBlock, sections: Sequence[Section], results: int) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -168,14 +156,13 @@ def _html(overview: Table, sections: Sequence[Section], results: int) -> str:
         one_line=text.one_line,
         counted=counted,
         base64=lambda content: b64encode(content).decode(),
-        metric_name=metric_name,
+        task=lambda group: task_of(group.first),
         notices=_notices,
-        alpha=_alpha,
         facts=_facts,
     )
     environment.tests.update(
         arabic=is_arabic,
-        table=lambda block: isinstance(block, Table),
+        table=lambda block: isinstance(block, TableBlock),
         picture=lambda block: isinstance(block, Picture),
         figure=lambda cell: isinstance(cell, Number),
     )
@@ -183,7 +170,6 @@ def _html(overview: Table, sections: Sequence[Section], results: int) -> str:
         overview=overview,
         sections=sections,
         results=results,
-        kinds=_KINDS,
         glyphs_note=_GLYPHS_NOTE,
         version=connectives.__version__,
     )

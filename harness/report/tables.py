@@ -1,12 +1,12 @@
 """Write a table as Markdown and as LaTeX."""
 
-from connectives.harness.report.blocks import Cell, Column, Label, Number, Table
-from connectives.harness.report.text import latex, markdown, one_line
+from connectives.harness.display.blocks import Cell, Column, Label, Number, TableBlock
+from connectives.harness.display.text import latex, markdown, one_line
 
 _EMPTY = "–"
 
 
-def to_markdown(table: Table) -> str:
+def to_markdown(table: TableBlock) -> str:
     def line(cells: list[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
@@ -36,7 +36,7 @@ def _markdown_cell(cell: Cell, column: Column) -> str:
     return _EMPTY if cell is None else markdown(cell, column.kind == "sentence")
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: TableBlock) -> str:
     """A `table*` float for `\\input`. It is scaled down only where it is wider than the page."""
     stacked = table.stacked
     sentences = max(1, sum(column.kind == "sentence" for column in table.columns))

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-from connectives.dataset_scripts.configs import CONFIGS, Config
+from connectives.dataset_scripts.config import Config
+from connectives.dataset_scripts.configs import CONFIGS
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,13 @@ class Result:
     """An entry of `results.json`. docs/results.md describes every field."""
 
     task: str
-    kind: Literal["stance", "preference"]
+    kind: str  # a key of TASKS
     models: list[str]
-    recipe: str | None  # None for so/but
+    recipe: str | None  # None for a task that has no recipes
     rows: int  # test rows
     metrics: dict[str, Estimate]
     headline: str  # the metric to lead with
-    interval_unit: Literal["topic", "scenario", "row"]
+    interval_unit: str  # what the bootstrap resamples: a topic, a scenario, a row
     signature: str
     provenance: dict[str, Any]  # the signature's parts, unabridged
     variant: str = ""  # what sets it apart from the recipe as it comes, such as "vectors" or "limit=200"
@@ -54,10 +55,23 @@ class Result:
         return list(self.details.get("biased_metrics") or ())
 
     @property
-    def test_set(self) -> tuple[bool, str, str, str, int, str]:
-        """Equal for results on the same test rows. Under a limit, the seed decides which those are."""
-        sample = f"seed {self.provenance.get('seed')}" if re.search(r"\blimit=", self.variant) else ""
-        return self.user_data, self.task, self.kind, str(self.provenance.get("data")), self.rows, sample
+    def limits(self) -> dict[str, int]:
+        """Those of `limit` and `train_limit` that cut the data."""
+        return {name: self.provenance[name] for name in ("limit", "train_limit") if name in self.provenance}
+
+    @property
+    def test_set(self) -> "TestSet":
+        """Equal for results on the same test rows, whatever their file was called."""
+        limit = self.limits.get("limit")
+        # A limit may have cut train alone.
+        sampled = limit is not None and (self.rows >= limit or "train_rows" not in self.details)
+        content = str(self.provenance.get("data")).rpartition("@")[2]
+        return TestSet(self.kind, content, self.rows, f"seed {self.provenance.get('seed')}" if sampled else "")
+
+    @property
+    def place(self) -> tuple[object, ...]:
+        """Orders the test sets of a report or a leaderboard."""
+        return self.kind, self.user_data, self.task, self.test_set
 
     @property
     def system(self) -> str:
@@ -70,6 +84,14 @@ class Result:
         models = short_name(self.models[0]) if len(self.models) == 1 else "joined"
         parts = (self.task, models, self.recipe, self.variant)
         return "--".join(re.sub(r"[^\w.]+", "-", part).strip("-.")[:40] for part in parts if part)
+
+
+class TestSet(NamedTuple):
+    kind: str
+    content: str
+    rows: int
+    sample: str
+    """Under a limit, the seed decides which rows are tested."""
 
 
 def short_name(model: str) -> str:

@@ -2,24 +2,47 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.files import write_text
-from connectives.harness.results.result import Estimate, Result
+from connectives.dataset_scripts.stored import Format, check, damaged, parse
+from connectives.harness.results.result import Result
 
-FORMAT = 1
 RESULTS_FILE = "results.json"
+REMEDY = "Restore it, or run the evaluation again."
 
 Row = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class _Provenance:
+    """The parts that are read, and not only shown."""
+
+    models: Sequence[str] = ()
+    data: str = ""
+    seed: int = 0
+    limit: int = 0
+    train_limit: int = 0
+
+
+@dataclass(frozen=True)
+class Stored:
+    results: list[Result]
+
+
+FORMAT = Format(Stored, 1, REMEDY)
+
+
 def results_json(results: Sequence[Result]) -> str:
-    content = {"format": FORMAT, "results": [asdict(result) for result in results]}
-    return json.dumps(content, ensure_ascii=False, indent=1, allow_nan=False) + "\n"
+    return FORMAT.dump({"results": [asdict(result) for result in results]}).decode()
+
+
+def results_file(path: str | Path) -> Path:
+    return Path(path) if Path(path).is_file() else Path(path) / RESULTS_FILE
 
 
 def run_folder(path: str | Path) -> Path:
@@ -30,24 +53,16 @@ def run_folder(path: str | Path) -> Path:
 
 def load_results(path: str | Path) -> list[Result]:
     """The results of a run, given its folder or the file."""
-    file = Path(path) if Path(path).is_file() else Path(path) / RESULTS_FILE
-    if not file.is_file():
-        raise InputError(f"There is no {file}. Name the folder that `connectives run --output` wrote.")
-    try:
-        content = json.loads(file.read_bytes())
-        version = content["format"]
-        results = [_result(entry) for entry in content["results"]] if version == FORMAT else None
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{file} is damaged or not a results file ({error!r}). Run the evaluation again.") from error
-    if results is None:
-        raise InputError(f"{file} has format {version}, and this version reads {FORMAT}. Upgrade connectives.")
+    if not (file := results_file(path)).is_file():
+        raise InputError(f"There is no {file}. Name the folder that a run was saved in.")
+    results = FORMAT.read(file).results
+    for index, result in enumerate(results):
+        check(_Provenance, result.provenance, str(file), REMEDY, f"results.{index}.provenance")
+        if result.headline not in result.metrics:
+            raise damaged(str(file), f"results.{index}.metrics", f"the headline {result.headline} is missing", REMEDY)
+        if not result.models:
+            raise damaged(str(file), f"results.{index}.models", "there are none", REMEDY)
     return results
-
-
-def _result(entry: dict[str, Any]) -> Result:
-    known = {field.name: entry[field.name] for field in fields(Result) if field.name in entry}
-    known["metrics"] = {name: Estimate(**estimate) for name, estimate in entry["metrics"].items()}
-    return Result(**known)
 
 
 def save_rows(folder: Path, result: Result, rows: Sequence[Row]) -> None:
@@ -64,14 +79,14 @@ def member(folder: str | Path, relative: str | None) -> Path | None:
     return path if folder in path.parents and path.exists() else None
 
 
-def load_rows(folder: str | Path, result: Result) -> list[Row] | None:
-    """A result's test rows, or None where only `results.json` was kept."""
+def load_rows(folder: str | Path, result: Result, row_type: type = dict) -> list[Row] | None:
+    """A result's test rows, checked against a task's `row_type`, or None where only `results.json` was kept."""
     if (file := member(folder, result.rows_file)) is None:
         return None
-    try:
-        rows = [json.loads(line) for line in file.read_bytes().splitlines()]
-    except ValueError as error:
-        raise InputError(f"{file} is damaged ({error}). Run the evaluation again.") from error
+    rows: list[Row] = []
+    for number, line in enumerate(file.read_bytes().splitlines(), 1):
+        parse(row_type, line, f"Row {number} of {file}", REMEDY)
+        rows.append(json.loads(line))
     if len(rows) != result.rows:
         raise InputError(f"{file} has {len(rows)} rows, not {result.rows}. Run the evaluation again.")
     return rows

@@ -73,7 +73,8 @@ class ScoreCache:
 
 
 def _key(one: Pass) -> bytes:
-    return hashlib.blake2b(np.array([one.position, *one.ids], "<i4").tobytes(), digest_size=16).digest()
+    numbers = [one.position, *one.ids, *((-1, *one.targets) if one.targets else ())]
+    return hashlib.blake2b(np.array(numbers, "<i4").tobytes(), digest_size=16).digest()
 
 
 def _select(database: sqlite3.Connection, passes: Sequence[Pass]) -> dict[Pass, Reading]:

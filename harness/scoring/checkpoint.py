@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import transformers
 from huggingface_hub import hf_hub_download
@@ -15,6 +15,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.scoring.families import Family, family_of
 
 # Notes, results or a classifier in a model's folder are no part of the model.
 _MODEL_FILES = re.compile(
@@ -33,10 +34,16 @@ class Checkpoint:
     revision: str
     local: bool
     trust_remote_code: bool = False
+    in_memory: ClassVar[bool] = False
 
     @classmethod
     def find(cls, name: str | Path, revision: str | None = None, trust_remote_code: bool = False) -> "Checkpoint":
         """`name` is a folder, a Hub id, or `id@revision`."""
+        if not isinstance(name, str | Path):
+            raise InputError(
+                f"The model is a {type(name).__name__}, and not a name or a folder. "
+                "For a model in memory, give `Scorer.from_model(model, tokenizer)` in its place."
+            )
         name = str(name)
         if not Path(name).expanduser().is_dir() and "@" in name and revision is None:
             name, revision = name.rsplit("@", 1)
@@ -70,22 +77,17 @@ class Checkpoint:
             if "trust_remote_code" in str(error):
                 raise InputError(
                     f"{self.name} needs to run its own code. Read that code, and if you trust it, pass "
-                    "--trust-remote-code (trust_remote_code=True)."
+                    "`trust_remote_code=True`."
                 ) from error
             raise InputError(f"Cannot load the {what} of {self.name}: {error}") from error
 
     @cached_property
     def config(self) -> Any:
-        config = self._load(transformers.AutoConfig, "config")
-        remote = "AutoModelForMaskedLM" in (getattr(config, "auto_map", None) or {})
-        if getattr(config, "is_decoder", False) or not (
-            remote or type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
-        ):
-            raise InputError(
-                f"{self.name} is not a masked language model (its type is {config.model_type}). "
-                "Choose one with the Hub's fill-mask tag, such as FacebookAI/roberta-base."
-            )
-        return config
+        return self._load(transformers.AutoConfig, "config")
+
+    @cached_property
+    def family(self) -> Family:
+        return family_of(self.config, self.name)
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -93,27 +95,31 @@ class Checkpoint:
         # With no files, transformers makes a tokenizer of special tokens alone.
         if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
             raise InputError(f"{self.name} has no tokenizer files. Add them with `tokenizer.save_pretrained(folder)`.")
-        if tokenizer.mask_token_id is None:
-            raise InputError(f"The tokenizer of {self.name} has no mask token. Choose a masked language model.")
         return tokenizer
 
     @property
     def max_length(self) -> int:
-        positions = getattr(self.config, "max_position_embeddings", None) or self.tokenizer.model_max_length
-        if "roberta" in self.config.model_type or self.config.model_type in _OFFSET_POSITIONS:
-            positions -= self.config.pad_token_id + 1
-        return int(min(positions, self.tokenizer.model_max_length))
+        return max_length(self.config, self.tokenizer)
 
     def load_model(self, dtype: str) -> Any:
         if self.local:  # the folder may have changed since it was hashed, or be another machine's copy
             self.find(self.name, self.revision)
-        model, report = self._load(transformers.AutoModelForMaskedLM, "weights", dtype=dtype, output_loading_info=True)
+        model, report = self._load(
+            getattr(transformers, self.family.auto_class), "weights", dtype=dtype, output_loading_info=True
+        )
         if missing := sorted(report["missing_keys"]):
             raise InputError(
                 f"{self.name} has no trained masked-LM head: {len(missing)} weights, such as {missing[0]}, would be "
                 "random, and so would the scores. Use the pretrained masked LM (for ELECTRA, the generator)."
             )
         return model.eval().requires_grad_(False)
+
+
+def max_length(config: Any, tokenizer: Any) -> int:
+    positions = getattr(config, "max_position_embeddings", None) or tokenizer.model_max_length
+    if "roberta" in config.model_type or config.model_type in _OFFSET_POSITIONS:
+        positions -= config.pad_token_id + 1
+    return int(min(positions, tokenizer.model_max_length))
 
 
 def _folder_hash(folder: Path) -> str:

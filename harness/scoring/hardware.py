@@ -1,9 +1,7 @@
 """The device, the dtype and the number of threads."""
 
-import os
 from functools import cache
 
-import joblib
 import torch
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
@@ -50,11 +48,7 @@ def choose_dtype(dtype: str, device: str) -> str:
     return dtype
 
 
-def use_threads(threads: int | None) -> int:
-    """Use `threads`, by default this process's share of the cores: launchers set OMP_NUM_THREADS to 1."""
-    if threads is None:
-        threads = max(1, joblib.cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+def use_threads(threads: int) -> None:
     if threads < 1:
         raise InputError(f"Cannot use {threads} threads. Give 1 or more.")
     torch.set_num_threads(threads)
-    return threads

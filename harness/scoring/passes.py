@@ -16,10 +16,14 @@ Floats = NDArray[np.float32]
 
 
 class Pass(NamedTuple):
-    """The model's input, and the position of the mask that is read."""
+    """The model's input, and the position that is read.
+
+    `targets` are tokens that the positions just before it must give. Their log-probabilities are added to what is read.
+    """
 
     ids: tuple[int, ...]
     position: int
+    targets: tuple[int, ...] = ()
 
 
 class Request(NamedTuple):

@@ -85,7 +85,7 @@ def launched_team(device: str) -> Iterator[Team]:
     if state.num_processes != size:
         raise InputError(
             f"{size} processes were started, but each takes itself for rank 0 and would do the whole job. "
-            "Pass --device cpu, or start one process."
+            'Pass `device="cpu"`, or start one process.'
         )
     group = torch.distributed.new_group(backend="gloo", timeout=_PATIENCE)
     team = Team("cpu" if device == "cpu" else str(state.device), size, state.process_index, group)

@@ -2,9 +2,10 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ from connectives.harness.scoring.cache import ScoreCache
 from connectives.harness.scoring.checkpoint import Checkpoint
 from connectives.harness.scoring.engine import Engine
 from connectives.harness.scoring.hardware import choose_device, choose_dtype, use_threads
+from connectives.harness.scoring.live import LiveEngine, LiveModel
+from connectives.harness.scoring.methods.base import Question, Term
+from connectives.harness.scoring.methods.registry import choose_method
 from connectives.harness.scoring.passes import TOP, Floats, Pass, Reading, Request, Tokens, rounds
 from connectives.harness.scoring.processes import Team
 from connectives.harness.scoring.tokens import Encoder, Gap, Text, UnspellableError, as_gap
@@ -37,15 +41,6 @@ class Scores:
     vectors: Floats
 
 
-@dataclass
-class _Step:
-    """One pass over each text: what fills the gap, and the token that each connective (column) takes from it."""
-
-    slot: tuple[int, ...]
-    columns: NDArray[np.intp]
-    tokens: Tokens
-
-
 class Scorer:
     """Log-probabilities of connectives between two clauses, from any masked language model.
 
@@ -53,15 +48,49 @@ class Scorer:
     >>> scorer.score(["It rained, [MASK] we left."], ["so", "but", "as a result"]).shape
     (1, 3)
 
-    `from_pretrained`, `score` and `spell` are the stable interface. The other methods serve the harness.
+    `from_pretrained`, `from_model`, `score` and `spell` are the stable interface. The other methods serve the harness.
     """
 
-    def __init__(self, engine: Engine, team: Team, cache: ScoreCache | None) -> None:
+    def __init__(self, engine: Engine, team: Team, cache: ScoreCache | None, method: str | None = None) -> None:
         self._engine, self._team, self._cache = engine, team, cache
         checkpoint = engine.checkpoint
+        chosen = choose_method(method, checkpoint.family, checkpoint.name)
         self._encoder = Encoder(checkpoint.tokenizer, checkpoint.max_length, checkpoint.name)
-        self.name, self.revision, self.local = checkpoint.name, checkpoint.revision, checkpoint.local
-        self.dtype, self.device = engine.dtype, engine.device
+        self._method = chosen(self._encoder)
+        self.method = chosen.name
+        self.name: str = checkpoint.name
+        self.local: bool = checkpoint.local
+        self.in_memory: bool = checkpoint.in_memory
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever the weights do."""
+        return str(self._engine.checkpoint.revision)
+
+    @property
+    def dtype(self) -> str:
+        return self._engine.dtype
+
+    @property
+    def device(self) -> str:
+        return self._engine.device
+
+    def __repr__(self) -> str:
+        return f"Scorer({self.name!r}, method={self.method!r}, dtype={self.dtype!r}, device={self.device!r})"
+
+    def __sklearn_clone__(self) -> "Scorer":
+        """Clones of an estimator share its model, which they would otherwise copy."""
+        return self
+
+    @classmethod
+    def from_model(cls, model: Any, tokenizer: Any, *, name: str | None = None, method: str | None = None) -> "Scorer":
+        """A model in memory, which may be in training. Each call sees the weights as they are then, and none is cached.
+
+        The model keeps its mode, dtype, device and gradients, and the random state stays as it was. `name` stands for
+        it in results.
+        """
+        engine = LiveEngine(LiveModel(model, tokenizer, name))
+        return cls(engine, Team(engine.device), None, method)
 
     @classmethod
     def from_pretrained(
@@ -69,6 +98,7 @@ class Scorer:
         name: str | Path,
         *,
         revision: str | None = None,
+        method: str | None = None,
         dtype: str = "auto",
         device: str | Team = "auto",
         threads: int | None = None,
@@ -86,7 +116,8 @@ class Scorer:
         checkpoint = Checkpoint.find(name, revision, trust_remote_code)
         source = "folder" if checkpoint.local else checkpoint.name
         identity = [source, checkpoint.revision, dtype, team.device.partition(":")[0], str(trust_remote_code)]
-        return cls(Engine(checkpoint, dtype, team.device), team, ScoreCache(cache_root(), identity) if cache else None)
+        stored = ScoreCache(cache_root(), identity) if cache else None
+        return cls(Engine(checkpoint, dtype, team.device), team, stored, method)
 
     def score(self, texts: Iterable[Text], connectives: Iterable[str]) -> NDArray[np.float64]:
         """Natural-log probabilities over the whole vocabulary: a row for each text, a column for each connective.
@@ -112,7 +143,7 @@ class Scorer:
 
     def unload(self) -> None:
         """Free the weights. They load again when they are needed."""
-        self._engine = Engine(self._engine.checkpoint, self.dtype, self.device)
+        self._engine.unload()
 
     def read(
         self,
@@ -121,7 +152,7 @@ class Scorer:
         *,
         top: bool = False,
         vectors: bool = False,
-        bare_entries: Container[str] = (),
+        bare_entries: Iterable[str] = (),
     ) -> Scores:
         """`score`, and on request the likeliest tokens and the encoder's vector at a single mask.
 
@@ -129,33 +160,29 @@ class Scorer:
         """
         if isinstance(texts, str) or isinstance(connectives, str):
             raise InputError("Give the texts and the connectives as lists, even where there is only one.")
-        connectives = list(connectives)
+        question = Question(tuple(connectives), top or vectors, frozenset(bare_entries))
         distinct: dict[Gap, int] = {}
         order = [distinct.setdefault(as_gap(text, index), len(distinct)) for index, text in enumerate(texts)]
         gaps = list(distinct)
-        by_anchor = defaultdict(list)
-        for row, gap in enumerate(gaps):
-            by_anchor[gap.anchor].append(row)
-        plans = {anchor: self._plan(connectives, anchor, top or vectors, bare_entries) for anchor in by_anchor}
+        counts = [self._method.count(gap, question) for gap in gaps]
 
         count, kept = len(gaps), TOP if top else 0
         scores = Scores(
-            np.zeros((count, len(connectives))),
+            np.zeros((count, len(question.connectives))),
             np.zeros(count, np.bool_),
             np.zeros(count, np.bool_),
             np.zeros((count, kept), np.int32),
             np.zeros((count, kept), np.float32),
             np.zeros((count, 0), np.float32),
         )
-        total = sum(len(plans[anchor]) * len(rows) for anchor, rows in by_anchor.items())
-        with tqdm(total=total, desc=Path(self.name).name, unit="pass", delay=2, leave=False, disable=None) as bar:
-            for anchor, rows in by_anchor.items():
-                # Similar lengths go together, and the characters tell them well enough.
-                rows.sort(key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
-                size = max(1, _PASSES_AT_ONCE * self._team.size // max(1, len(plans[anchor])))
-                for first in range(0, len(rows), size):
-                    chunk = {row: gaps[row] for row in rows[first : first + size]}
-                    self._score_chunk(chunk, plans[anchor], scores, vectors, bar)
+        # Similar lengths go together, and the characters tell them well enough.
+        rows = sorted(range(count), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
+        size = max(1, _PASSES_AT_ONCE * self._team.size // max([1, *counts]))
+        with tqdm(total=sum(counts), desc=Path(self.name).name, unit="pass", delay=2, leave=False, disable=None) as bar:
+            for first in range(0, count, size):
+                self._score_chunk(
+                    {row: gaps[row] for row in rows[first : first + size]}, question, scores, vectors, bar
+                )
         if count < len(order):
             scores = Scores(**{name: array[order] for name, array in vars(scores).items()})
         if trimmed := int(scores.trimmed.sum()):
@@ -166,38 +193,25 @@ class Scorer:
             log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(order), self.name)
         return scores
 
-    def _plan(self, connectives: Sequence[str], anchor: str, single_mask: bool, bare: Container[str]) -> list[_Step]:
-        """Connectives of one length share their first pass, and further ones for as long as they begin alike."""
-        encoder, mask = self._encoder, self._encoder.mask
-        wanted: dict[tuple[int, ...], dict[int, int]] = defaultdict(dict, {(mask,): {}} if single_mask else {})
-        for column, connective in enumerate(connectives):
-            ids = encoder.bare_entry(connective) if connective in bare else encoder.spell(connective, anchor)
-            for filled, token in enumerate(ids):
-                wanted[ids[:filled] + (mask,) * (len(ids) - filled)][column] = token
-        return [
-            _Step(slot, np.array(list(tokens), np.intp), np.array(list(tokens.values()), np.int32))
-            for slot, tokens in wanted.items()
-        ]
-
-    def _score_chunk(self, gaps: dict[int, Gap], plan: list[_Step], scores: Scores, vectors: bool, bar: tqdm) -> None:
-        sides = self._encoder.sides(list(gaps.values()))
-        scores.unreadable[list(gaps)] = [self._encoder.is_unreadable(left + right) for left, right in sides]
-        requests: dict[Pass, Request] = {}
-        uses: dict[Pass, list[tuple[int, _Step]]] = defaultdict(list)
-        for step in plan:
-            tokens, vector = np.unique(step.tokens), vectors and len(step.slot) == 1
-            for row, (left, right) in zip(gaps, sides, strict=True):
-                one, trimmed = self._encoder.fill(left, step.slot, right)
-                scores.trimmed[row] |= trimmed
-                uses[one].append((row, step))
-                if other := requests.get(one):
-                    requests[one] = Request(one, np.union1d(other.tokens, tokens), other.vector or vector)
-                else:
-                    requests[one] = Request(one, tokens, vector)
+    def _score_chunk(self, gaps: dict[int, Gap], question: Question, scores: Scores, vectors: bool, bar: tqdm) -> None:
+        uses: dict[Pass, list[tuple[int, Term]]] = defaultdict(list)
+        for (row, gap), sides in zip(gaps.items(), self._encoder.sides(list(gaps.values())), strict=True):
+            scores.unreadable[row] = self._encoder.is_unreadable(sides[0] + sides[1])
+            for term in self._method.terms(gap, sides, question):
+                scores.trimmed[row] |= term.trimmed
+                uses[term.input].append((row, term))
+        requests = {
+            one: Request(
+                one,
+                np.unique(np.concatenate([term.tokens for _, term in terms])),
+                vectors and any(term.at_gap for _, term in terms),
+            )
+            for one, terms in uses.items()
+        }
         for one, reading in self._answer(requests):
-            for row, step in uses[one]:
-                scores.log_probs[row, step.columns] += reading.take(step.tokens)
-                if len(step.slot) == 1:
+            for row, term in uses[one]:
+                scores.log_probs[row, term.columns] += reading.take(term.tokens)
+                if term.at_gap:
                     self._keep_extras(scores, row, reading, vectors)
             bar.update(len(uses[one]))
 
@@ -206,7 +220,7 @@ class Scorer:
             scores.top_tokens[row], scores.top_log_probs[row] = reading.top_tokens, reading.top_log_probs
         if vectors:
             if not reading.vector.size:
-                raise InputError(f"{self.name} has no vector for each token. Leave out --vectors.")
+                raise InputError(f"{self.name} has no vector for each token. Leave out `vectors=`.")
             if not scores.vectors.size:
                 scores.vectors = np.zeros((len(scores.vectors), reading.vector.size), np.float32)
             scores.vectors[row] = reading.vector

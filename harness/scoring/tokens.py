@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from connectives.dataset_scripts import arabic
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK
-from connectives.harness.scoring import arabic
-from connectives.harness.scoring.passes import Pass
 
 Text = str | tuple[str, str]
+Sides = tuple[list[int], list[int]]  # the token ids left and right of a gap
 
 MAX_CHARACTERS = 1_000_000
 MAX_CONNECTIVE_TOKENS = 32
@@ -60,14 +60,10 @@ class Encoder:
     """A tokenizer as the scorer uses it: users' text never becomes a special token."""
 
     def __init__(self, tokenizer: Any, max_length: int, model_name: str) -> None:
-        self.tokenizer = tokenizer
-        self.mask: int = tokenizer.mask_token_id
+        self.tokenizer, self.model_name = tokenizer, model_name
+        self.room: int = max_length - tokenizer.num_special_tokens_to_add()
+        """For the text's own tokens."""
         self._unknown: int = tokenizer.unk_token_id
-        self._model_name = model_name
-        framed = tokenizer(tokenizer.mask_token)["input_ids"]
-        self._start = tuple(framed[: framed.index(self.mask)])
-        self._end = tuple(framed[framed.index(self.mask) + 1 :])
-        self._room = max_length - len(self._start) - len(self._end)
         self._special = set(tokenizer.all_special_ids)
 
     def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
@@ -86,7 +82,7 @@ class Encoder:
                 encoded[index] = ids if text == texts[index] else self._tokenise([text])[0]
         return encoded
 
-    def sides(self, gaps: Sequence[Gap]) -> list[tuple[list[int], list[int]]]:
+    def sides(self, gaps: Sequence[Gap]) -> list[Sides]:
         # The space before the mask belongs to the connective's token.
         lefts = self.encode([gap.left.rstrip() for gap in gaps])
         return list(zip(lefts, self.encode([gap.right for gap in gaps]), strict=True))
@@ -102,10 +98,10 @@ class Encoder:
         before, joined, alone = self.encode([anchor.rstrip(), anchor + word, word])
         merged = joined[: len(before)] != before or len(joined) == len(before)
         ids = tuple(alone if merged else joined[len(before) :])
-        if len(ids) > min(MAX_CONNECTIVE_TOKENS, self._room):
+        if len(ids) > min(MAX_CONNECTIVE_TOKENS, self.room):
             raise InputError(
                 f"The connective {connective[:60]!r} has {len(ids)} tokens, and the limit is "
-                f"{min(MAX_CONNECTIVE_TOKENS, self._room)}. Give each connective as a string of its own."
+                f"{min(MAX_CONNECTIVE_TOKENS, self.room)}. Give each connective as a string of its own."
             )
         return self._known(ids, connective)
 
@@ -119,17 +115,16 @@ class Encoder:
     def _known(self, ids: tuple[int, ...], connective: str) -> tuple[int, ...]:
         if not ids or self._unknown in ids:
             raise UnspellableError(
-                f"{self._model_name} cannot spell {connective!r}: it becomes the unknown token. "
+                f"{self.model_name} cannot spell {connective!r}: it becomes the unknown token. "
                 "Use a model for this language, or another connective."
             )
         return ids
 
-    def fill(self, left: list[int], slot: tuple[int, ...], right: list[int]) -> tuple[Pass, bool]:
-        """The pass that reads the first mask in `slot`, and whether the text's far ends had to be trimmed."""
-        room = self._room - len(slot)
-        trimmed = len(left) + len(right) > room
-        if trimmed:
-            kept = min(len(left), max(room // 2, room - len(right)))
-            left, right = left[len(left) - kept :], right[: room - kept]
-        position = len(self._start) + len(left) + slot.index(self.mask)
-        return Pass((*self._start, *left, *slot, *right, *self._end), position), trimmed
+
+def trim(sides: Sides, room: int) -> Sides:
+    """The same object if both sides fit, and otherwise what is nearest to the gap."""
+    left, right = sides
+    if len(left) + len(right) <= room:
+        return sides
+    kept = min(len(left), max(room // 2, room - len(right)))
+    return left[len(left) - kept :], right[: room - kept]

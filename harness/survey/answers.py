@@ -10,7 +10,7 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.harness.survey.manifest import CODE, Question, Survey, option_key
 from connectives.harness.userdata.cells import name_key, quoted
 from connectives.harness.userdata.header import Layout
-from connectives.harness.userdata.reading import ReadOptions, Table, read_table
+from connectives.harness.userdata.reading import ReadOptions, UserTable, read_table
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ class _Reader:
         for question in self.by_code.values():
             self.by_text.setdefault(name_key(question.text), {})[question.item] = question
 
-    def long(self, table: Table) -> Iterator[Answer]:
+    def long(self, table: UserTable) -> Iterator[Answer]:
         participant, question, answer = table.layout
         names = table.filled(question)
         found = {name: self._question(name, table.source) for name in dict.fromkeys(names)}
@@ -106,7 +106,7 @@ class _Reader:
             if one.question.is_distractor or (one.participant, self.survey.list_of(one.question)) in begun:
                 yield one
 
-    def wide(self, table: Table) -> Iterator[Answer]:
+    def wide(self, table: UserTable) -> Iterator[Answer]:
         columns = []
         for heading, cells in zip(table.header, table.columns.values(), strict=True):
             if question := self._question(heading, table.source):
@@ -147,7 +147,7 @@ class _Reader:
             raise InputError(f"{source}: several questions read {quoted(name)}. Give their codes instead.")
         return questions[0] if questions else None
 
-    def _choices(self, table: Table, cells: list[str], rows: Sequence[int]) -> dict[int, str | None]:
+    def _choices(self, table: UserTable, cells: list[str], rows: Sequence[int]) -> dict[int, str | None]:
         choices = {index: self.relations.get(option_key(cells[index])) for index in rows}
         unknown = {index: cells[index] for index in rows if cells[index] and not choices[index]}
         if any("??" in cell for cell in unknown.values()):
@@ -165,7 +165,7 @@ def _is_subheading(cells: Iterable[str]) -> bool:
     return bool(filled) and all(map(_SUBHEADING.fullmatch, filled))
 
 
-def _participants(table: Table, column: str, rows: Sequence[int]) -> list[str]:
+def _participants(table: UserTable, column: str, rows: Sequence[int]) -> list[str]:
     people = table[column]
     table.refuse({index: "the participant is empty" for index in rows if not people[index]}, "Fill in every row.")
     table.refuse(

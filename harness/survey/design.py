@@ -26,7 +26,7 @@ def make_lists(items: Sequence[Row], distractors: Distractors, minutes: int, see
     if len(items) > MAX_ITEMS:
         raise InputError(f"A survey takes at most {MAX_ITEMS:,} items, and there are {len(items):,}. Take a sample.")
     if minutes < 1:
-        raise InputError(f"--minutes must be 1 or more, not {minutes}.")
+        raise InputError(f"`minutes=` must be 1 or more, not {minutes}.")
     generator = random.Random(seed)
     dealt = _deal(items, minutes * ITEMS_PER_MINUTE, generator)
     # One distractor to three items, half of each relation. All lists get as many, and the bank is used in turn.

@@ -53,10 +53,10 @@ def _check_folder(survey: Survey, folder: Path) -> None:
         if (other := read_manifest(folder).id) != survey.id:
             raise InputError(
                 f"{folder} holds another survey, {other}, whose answers cannot be read without it. "
-                "Choose another --output."
+                "Choose another `output=`."
             )
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists, and is not an empty folder. Choose another --output.")
+        raise InputError(f"{folder} exists, and is not an empty folder. Choose another `output=`.")
 
 
 def _shown(survey: Survey, code: str, question: Question) -> dict[str, object]:

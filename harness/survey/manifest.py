@@ -1,19 +1,18 @@
 """A survey, and its manifest: the key from what participants saw to the items and their intended answers."""
 
-import json
 import re
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
+from connectives.dataset_scripts import arabic
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.files import write_text
+from connectives.dataset_scripts.files import write_bytes
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, Row
-from connectives.harness.scoring import arabic
+from connectives.dataset_scripts.stored import Format, damaged
 from connectives.harness.userdata.cells import as_text
 
-FORMAT = 1
 MANIFEST = "manifest.json"
 GAP = "_____"
 
@@ -99,27 +98,25 @@ def option_key(text: str) -> str:
     return arabic.normalise(as_text(text)).casefold().strip(" ,،.")
 
 
+@dataclass(frozen=True)
+class _Manifest:
+    checksum: str
+    survey: Survey
+
+
+FORMAT = Format(_Manifest, 1, "Restore it, or export the same items with the same options to a new folder.")
+
+
 def write_manifest(survey: Survey, folder: Path) -> None:
     body = asdict(survey)
-    manifest = {"format": FORMAT, "id": survey.id, "checksum": digest(body), "survey": body}
-    write_text(folder / MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1) + "\n")
+    write_bytes(folder / MANIFEST, FORMAT.dump({"id": survey.id, "checksum": digest(body), "survey": body}))
 
 
 def read_manifest(folder: Path) -> Survey:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"There is no {path}. Name the folder that `connectives survey export` wrote.")
-    damaged = InputError(
-        f"{path} was edited or damaged. Restore it, or export the same items with the same options to a new folder."
-    )
-    try:
-        manifest = json.loads(path.read_bytes())
-        version = manifest["format"]
-    except (ValueError, KeyError, TypeError):
-        raise damaged from None
-    if version != FORMAT:
-        raise InputError(f"{path} has format {version}, and this release knows format {FORMAT}. Upgrade connectives.")
-    body = manifest.get("survey")
-    if manifest.get("checksum") != digest(body):
-        raise damaged
-    return Survey(**body | {"lists": [[Question(**fields) for fields in questions] for questions in body["lists"]]})
+    stored = FORMAT.read(path)
+    if stored.checksum != digest(asdict(stored.survey)):
+        raise damaged(str(path), "checksum", "the survey was edited", FORMAT.remedy)
+    return stored.survey

@@ -1,6 +1,5 @@
 """Write what an import found: tables, a summary and a dataset."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,25 +11,27 @@ from jinja2 import StrictUndefined, Template
 
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.files import atomic_path, write_text
-from connectives.dataset_scripts.rows import SO_BUT_FEATURES, SO_BUT_LABELS, VOTE_OPTIONS, Row
+from connectives.dataset_scripts.features import SO_BUT_FEATURES
+from connectives.dataset_scripts.files import atomic_path, write_bytes, write_text
+from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row
+from connectives.dataset_scripts.stored import Format
 from connectives.harness.survey.manifest import Survey
 from connectives.harness.survey.screening import Screened, Status
 from connectives.harness.survey.tally import THRESHOLD, Tally, passes
 from connectives.harness.userdata.writing import write_table
 
-FORMAT = 1
+FORMAT = Format(dict, 1, "Import the answers again.")
 DATASET = "dataset"
 VARIANTS, PARTICIPANTS, RESPONSES, SUMMARY = "variants.csv", "participants.csv", "responses.csv", "summary.json"
 
 
 def check_results_folder(folder: Path, overwrite: bool) -> None:
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder with --output.")
+        raise InputError(f"{folder} is a file. Name a folder with `output=`.")
     for name in (VARIANTS, PARTICIPANTS, RESPONSES, SUMMARY, DATASET):
         if (folder / name).exists() and not overwrite:
             raise InputError(
-                f"{folder / name} exists already. Choose another --output, or replace it with --overwrite."
+                f"{folder / name} exists already. Choose another `output=`, or replace it with `overwrite=True`."
             )
 
 
@@ -41,7 +42,6 @@ def write_results(survey: Survey, screened: Sequence[Screened], found: Tally, fo
     _write_dataset(survey, found, folder / DATASET)
     statuses = Counter(one.status for one in screened)
     summary = {
-        "format": FORMAT,
         "survey": survey.id,
         "items": survey.name,
         "connectives": survey.connectives,
@@ -51,7 +51,7 @@ def write_results(survey: Survey, screened: Sequence[Screened], found: Tally, fo
         "answers": {status.value: statuses[status] for status in Status},
         "pairs": found.table_2,
     }
-    write_text(folder / SUMMARY, json.dumps(summary, ensure_ascii=False, indent=2) + "\n")
+    write_bytes(folder / SUMMARY, FORMAT.dump(summary, indent=2))
 
 
 def _write_rows(path: Path, rows: Sequence[Row]) -> None:

@@ -49,7 +49,7 @@ def screen(answers: Sequence[Answer], exclude: Iterable[str] = ()) -> list[Scree
     excluded = {as_text(name).casefold(): name for name in exclude}
     for key, name in excluded.items():
         if key not in people:
-            raise InputError(f"--exclude names {quoted(name)}, who is in none of the answers. Check the spelling.")
+            raise InputError(f"`exclude=` names {quoted(name)}, who is in none of the answers. Check the spelling.")
     screened = []
     for key, own in sorted(people.items()):
         name = min(answer.participant for answer in own)

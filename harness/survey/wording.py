@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.preference.languages import LANGUAGES
+from connectives.dataset_scripts.languages import LANGUAGES, language_by_script
 from connectives.harness.survey.manifest import option_key
 from connectives.harness.userdata.cells import as_text, quoted
 from connectives.harness.userdata.reading import ReadOptions, read_table
@@ -26,7 +26,9 @@ class Wording:
 
 
 def load_wording(language: str) -> Wording:
-    path = Path(__file__).parent / "data" / f"{language}.yaml"
+    """A language that has none takes that of its script."""
+    files = {file.stem: file for file in (Path(__file__).parent / "data").glob("*.yaml")}
+    path = files.get(language) or files[language_by_script(LANGUAGES[language].options["causal"])]
     return Wording(**yaml.safe_load(path.read_text(encoding="utf-8")))
 
 

@@ -2,11 +2,12 @@
 
 import re
 
+from connectives.dataset_scripts.arabic import normalise
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.languages import language_by_script
 from connectives.dataset_scripts.masking import is_arabic, split_target, strip_final_punctuation
-from connectives.harness.scoring.arabic import normalise
 from connectives.harness.userdata.cells import quoted
-from connectives.harness.userdata.reading import Table
+from connectives.harness.userdata.reading import UserTable
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -16,7 +17,7 @@ def clause_key(text: str) -> str:
     return strip_final_punctuation(normalise(text).translate(_STRAIGHT_QUOTES)).casefold()
 
 
-def clauses(table: Table, role: str) -> list[str]:
+def clauses(table: UserTable, role: str) -> list[str]:
     """A column in which every cell has words."""
     cells = table.filled(role)
     table.refuse(
@@ -30,7 +31,7 @@ def clauses(table: Table, role: str) -> list[str]:
     return cells
 
 
-def arguments(table: Table) -> list[tuple[str, str]]:
+def arguments(table: UserTable) -> list[tuple[str, str]]:
     """Each row's Arg1 and Arg2, from their own columns or from a target of two sentences."""
     if "target" not in table.layout:
         return list(zip(clauses(table, "arg1"), clauses(table, "arg2"), strict=True))
@@ -48,10 +49,11 @@ def languages(texts: list[str]) -> tuple[str, list[int]]:
     """The language of most of the texts, by their script, and the indices of those in another script."""
     arabic = [is_arabic(text) for text in texts]
     mostly_arabic = 2 * sum(arabic) > len(arabic)
-    return "arz" if mostly_arabic else "en", [index for index, flag in enumerate(arabic) if flag != mostly_arabic]
+    language = language_by_script(texts[arabic.index(mostly_arabic)])
+    return language, [index for index, flag in enumerate(arabic) if flag != mostly_arabic]
 
 
-def row_ids(table: Table, notes: list[str]) -> list[str]:
+def row_ids(table: UserTable, notes: list[str]) -> list[str]:
     """The user's ids where they tell all rows apart, and otherwise 1, 2, 3..., whatever blank rows lie between."""
     if ids := table.optional("id"):
         if all(ids) and len(set(ids)) == len(ids):
@@ -60,6 +62,6 @@ def row_ids(table: Table, notes: list[str]) -> list[str]:
     return [str(number) for number in range(1, len(table) + 1)]
 
 
-def row_list(table: Table, indices: list[int]) -> str:
+def row_list(table: UserTable, indices: list[int]) -> str:
     more = f" and {len(indices) - 4:,} more" if len(indices) > 4 else ""
     return ", ".join(table.row_name(index) for index in indices[:4]) + more

@@ -42,5 +42,5 @@ class HeaderSearch:
         return InputError(
             f"{source} needs a header row with the columns: {wanted}. "
             f"The nearest row has: {', '.join(map(quoted, self.nearest[:20]))}. "
-            "Rename the columns, or map them with --column ROLE=NAME."
+            'Rename the columns, or map them with `column={"ROLE": "NAME"}`.'
         )

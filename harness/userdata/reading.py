@@ -1,19 +1,29 @@
-"""Read a user's table: a file, a dataset folder or a Hub dataset."""
+"""Read a user's table: a file, a dataset folder, a Hub dataset or one in memory."""
 
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
-from connectives.harness.userdata.cells import MAX_BYTES, MAX_CELL, MAX_ROWS, Cell, as_text, name_key, quoted
+from connectives.harness.userdata.cells import MAX_BYTES, MAX_CELL, MAX_ROWS, Cell, as_cell, as_text, name_key, quoted
 from connectives.harness.userdata.header import HeaderSearch, Layout
 from connectives.harness.userdata.text_formats import Rows, delimited_rows, json_rows, too_many_rows
-from connectives.harness.userdata.typed_formats import dataset_rows, parquet_rows, too_large, workbook_rows
+from connectives.harness.userdata.typed_formats import (
+    Splits,
+    dataset_rows,
+    memory_rows,
+    parquet_rows,
+    too_large,
+    workbook_rows,
+)
 
 log = logging.getLogger(__name__)
+
+Source = Any  # a file, a dataset folder, a Hub dataset's id, a DataFrame, a Dataset or a DatasetDict
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _JSON = (".jsonl", ".ndjson", ".json")
@@ -37,16 +47,45 @@ class ReadOptions:
     config: str | None = None
     """The config of a Hub dataset or a dataset folder."""
 
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> "ReadOptions":
+        """From the arguments of `connectives.run`, or a command's flags. A mapping may be texts, as KEY=VALUE."""
+        return cls(
+            arguments["encoding"],
+            _mapping("column", "ROLE=NAME, as in claim=Motion", arguments["column"], str.split),
+            _mapping("label", "VALUE=LABEL, as in refutes=attack", arguments.get("label"), str.rsplit),
+            arguments["sheet"],
+            arguments.get("data_config"),
+        )
+
     def check_roles(self, known: Iterable[str]) -> None:
         """Refuse a misspelt role, which would otherwise have no effect."""
         roles = list(dict.fromkeys(known))
         for role in self.columns:
             if role not in roles:
-                raise InputError(f"{unknown_name('--column role', role, roles)} The role comes first: claim=Motion.")
+                raise InputError(
+                    f"{unknown_name('column role', role, roles)} The role comes first: "
+                    + '`column={"claim": "Motion"}`.'
+                )
+
+
+def _mapping(argument: str, form: str, given: Any, split: Callable[[str, str, int], list[str]]) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        pairs = [[as_text(as_cell(part)) for part in pair] for pair in given.items()]
+    else:
+        pairs = [split(str(text), "=", 1) for text in ([given] if isinstance(given, str) else given or ())]
+    mapping: dict[str, str] = {}
+    for pair in pairs:
+        if len(pair) != 2 or not pair[0].strip():
+            raise InputError(f"`{argument}=` takes {form}, not {'='.join(pair)!r}.")
+        key, value = pair[0].strip().casefold(), pair[1].strip()
+        if mapping.setdefault(key, value) != value:
+            raise InputError(f"`{argument}=` maps {key!r} to both {mapping[key]!r} and {value!r}. Keep one of them.")
+    return mapping
 
 
 @dataclass(frozen=True)
-class Table:
+class UserTable:
     """The rows below the header, without the empty ones. `table["claim"]` finds a column however it is spelt."""
 
     source: str
@@ -105,7 +144,7 @@ class Table:
         return cells
 
     def row_name(self, index: int) -> str:
-        return f"{self.splits[index]} row {self.numbers[index]}" if self.splits else f"row {self.numbers[index]}"
+        return f"{self.splits[index] if self.splits else ''} row {self.numbers[index]}".lstrip()
 
     def where(self, index: int) -> str:
         """The start of a message about the row at this index, such as `pairs.csv, row 7`."""
@@ -119,14 +158,15 @@ class Table:
             raise InputError("\n".join([*lines, more + remedy]).strip())
 
 
-def read_table(source: str | Path, options: ReadOptions, layouts: Sequence[Layout]) -> Table:
+def read_table(source: Source, options: ReadOptions, layouts: Sequence[Layout]) -> UserTable:
     """Read the table whose header has all the columns of one of `layouts`. Whatever stands above it is a title."""
     search = HeaderSearch(layouts, options.columns)
-    path = Path(source).expanduser()
-    if path.is_file():
+    if not isinstance(source, str | Path):
+        table = _split_table(f"the {type(source).__name__}", *memory_rows(source), search)
+    elif (path := Path(source).expanduser()).is_file():
         table = _table(str(source), _file_rows(path, options, search), search)
     elif path.is_dir() or (path.suffix.lower() not in _FILES and _HUB_ID.fullmatch(str(source))):
-        table = _dataset_table(str(path), options, search)
+        table = _split_table(str(path), *dataset_rows(str(path), options.config), search)
     else:
         raise InputError(f"There is no file {source}. Give a file's path, or a Hub dataset as OWNER/NAME.")
     for role, name in options.columns.items():
@@ -134,7 +174,9 @@ def read_table(source: str | Path, options: ReadOptions, layouts: Sequence[Layou
             raise unknown_name(f"column for the {role}:", name, table.columns)
     for column, count in Counter(map(table.name_of, table.layout)).items():
         if count > 1:
-            raise InputError(f"The column {column!r} of {source} has two roles. Give each its own with --column.")
+            raise InputError(
+                f"The column {column!r} of {table.source} has two roles. Give each its own with `column=`."
+            )
     return table
 
 
@@ -153,8 +195,7 @@ def _file_rows(path: Path, options: ReadOptions, search: HeaderSearch) -> Rows:
     raise InputError(f"Cannot read {path}. Save it as .csv, .tsv, .jsonl, .parquet or .xlsx.")
 
 
-def _dataset_table(source: str, options: ReadOptions, search: HeaderSearch) -> Table:
-    names, splits = dataset_rows(source, options.config)
+def _split_table(source: str, names: list[str], splits: Splits, search: HeaderSearch) -> UserTable:
     add_split = len(splits) > 1 and "split" not in map(name_key, names)
     places = [(split, number) for split, rows in splits.items() for number in range(1, len(rows) + 1)]
     records: list[Sequence[Cell]] = [[*names, "split"] if add_split else names]
@@ -164,7 +205,7 @@ def _dataset_table(source: str, options: ReadOptions, search: HeaderSearch) -> T
     return replace(table, splits=[split for split, _ in kept], numbers=[number for _, number in kept])
 
 
-def _table(source: str, rows: Rows, search: HeaderSearch) -> Table:
+def _table(source: str, rows: Rows, search: HeaderSearch) -> UserTable:
     header = [as_text(cell) for cell in next(rows)[1]]
     if (layout := search.layout_of(header)) is None:
         raise search.error(source)
@@ -190,7 +231,7 @@ def _table(source: str, rows: Rows, search: HeaderSearch) -> Table:
         name = unused_name(written[-1] or f"column {place + 1}", columns)
         columns[name] = [texts[place] if place < len(texts) else "" for _, _, texts in kept]
         originals[name] = [cells[place] if place < len(cells) else None for _, cells, _ in kept]
-    return Table(source, layout, columns, originals, [number for number, _, _ in kept], written, search.names)
+    return UserTable(source, layout, columns, originals, [number for number, _, _ in kept], written, search.names)
 
 
 def _check_cells(cells: Sequence[Cell], where: str) -> None:

@@ -27,11 +27,11 @@ def too_many_rows(source: object) -> InputError:
 
 
 def decode(path: Path, encoding: str) -> str:
-    remedy = "Save it as UTF-8, or name its encoding, as in --encoding cp1252, cp1256 (Arabic) or utf-16."
+    remedy = 'Save it as UTF-8, or name its encoding, as in `encoding="cp1252"`, cp1256 (Arabic) or utf-16.'
     try:
         text = path.read_bytes().decode(encoding)
     except LookupError:
-        raise InputError(f"Unknown --encoding {encoding!r}. Examples: utf-8, utf-16, cp1252, cp1256.") from None
+        raise InputError(f"Unknown `encoding=` {encoding!r}. Examples: utf-8, utf-16, cp1252, cp1256.") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not {encoding} text. {remedy}") from None

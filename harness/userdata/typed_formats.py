@@ -17,6 +17,8 @@ from connectives.harness.userdata.text_formats import Rows, too_many_rows
 
 log = logging.getLogger(__name__)
 
+Splits = dict[str, list[tuple[Cell, ...]]]
+
 
 def too_large(source: object) -> InputError:
     return InputError(
@@ -68,7 +70,7 @@ def _choose_sheet(path: Path, sheets: list[Any], name: str | None, search: Heade
         raise search.error(str(path))
     if len(found) > 1:
         titles = ", ".join(repr(sheet.title) for sheet, _ in found)
-        raise InputError(f"{path} has such a table on several sheets: {titles}. Choose one with --sheet.")
+        raise InputError(f"{path} has such a table on several sheets: {titles}. Choose one with `sheet=`.")
     if len(sheets) > 1:
         log.info("Reading the sheet %r of %s.", found[0][0].title, path)
     return found[0]
@@ -104,7 +106,7 @@ def _arrow_rows(table: Any, features: Mapping[str, Any]) -> Iterator[tuple[Cell,
     return zip(*columns, strict=True)
 
 
-def dataset_rows(source: str, config: str | None) -> tuple[list[str], dict[str, list[tuple[Cell, ...]]]]:
+def dataset_rows(source: str, config: str | None) -> tuple[list[str], Splits]:
     """The column names of a Hub dataset or a dataset folder, and the rows of each of its splits."""
     import datasets
 
@@ -126,12 +128,36 @@ def dataset_rows(source: str, config: str | None) -> tuple[list[str], dict[str, 
     except (datasets.exceptions.DatasetsError, OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"{source} is not a file, and does not load as a dataset: {error}\n"
-            "Check the name, choose a config with --data-config, or for a private dataset run `hf auth login`."
+            "Check the name, choose a config with `data_config=`, or for a private dataset run `hf auth login`."
         ) from None
-    if sum(splits.num_rows.values()) > MAX_ROWS:
-        raise too_many_rows(source)
     if config is None and len(builder.builder_configs) > 1:
-        log.info("Reading the config %r of %s. Choose another with --data-config.", builder.config.name, source)
-    first = next(iter(splits.values()))
-    features = first.features.to_dict()
-    return first.column_names, {str(split): list(_arrow_rows(rows.data, features)) for split, rows in splits.items()}
+        log.info("Reading the config %r of %s. Choose another with `data_config=`.", builder.config.name, source)
+    return _rows_of_splits(splits, source)
+
+
+def _rows_of_splits(splits: Mapping[str, Any], source: str) -> tuple[list[str], Splits]:
+    if sum(map(len, splits.values())) > MAX_ROWS:
+        raise too_many_rows(source)
+    names = next(iter(splits.values())).column_names
+    if other := next((split for split, rows in splits.items() if set(rows.column_names) != set(names)), None):
+        raise InputError(f"The split {other} of {source} has other columns than {', '.join(names)}. Give all the same.")
+    return names, {
+        str(split): list(_arrow_rows(rows.with_format("arrow")[:].select(names), rows.features.to_dict()))
+        for split, rows in splits.items()
+    }
+
+
+def memory_rows(data: Any) -> tuple[list[str], Splits]:
+    """The same for a DataFrame, a Dataset or a DatasetDict."""
+    import datasets
+    import pandas
+
+    source = f"the {type(data).__name__}"
+    if isinstance(data, datasets.Dataset | datasets.DatasetDict) and len(data):
+        return _rows_of_splits(data if isinstance(data, Mapping) else {"": data}, source)
+    if not isinstance(data, pandas.DataFrame):
+        raise InputError(f"Cannot read {source}. Give a path, or a DataFrame, a Dataset or a DatasetDict with rows.")
+    if len(data) > MAX_ROWS:
+        raise too_many_rows(source)
+    rows = data.astype(object).where(data.notna(), None).itertuples(index=False, name=None)
+    return list(map(str, data.columns)), {"": [tuple(map(as_cell, row)) for row in rows]}

@@ -3,44 +3,35 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
-from connectives.harness.userdata import stance_items
 from connectives.harness.userdata.clauses import arguments, clauses
-from connectives.harness.userdata.reading import ReadOptions, Table, read_table, unused_name
+from connectives.harness.userdata.reading import ReadOptions, UserTable, read_table, unused_name
 
 log = logging.getLogger(__name__)
 
-_PAIR = ("claim", "premise")
-_LAYOUTS = [("masked",), ("context", "arg1", "arg2"), ("context", "target"), _PAIR, ("text",), ("sentence",)]
+PAIR = ("claim", "premise")
+_LAYOUTS = [("masked",), ("context", "arg1", "arg2"), ("context", "target"), PAIR, ("text",), ("sentence",)]
 _MASK = re.compile(re.escape(MASK), re.IGNORECASE)
 
 
-def read_pairs(source: str | Path, options: ReadOptions) -> tuple[Table, list[tuple[str, str]]]:
-    """The table, and each row's claim and premise."""
-    # The options that `run` needed for the same file do no harm here.
-    options.check_roles([*chain(*stance_items.LAYOUTS), *stance_items.OPTIONAL])
-    used = {role: name for role, name in options.columns.items() if role in _PAIR}
-    table = read_table(source, replace(options, columns=used), [_PAIR])
-    return table, _pairs(table)
-
-
-def read_masked(source: str | Path, options: ReadOptions, premise_first: bool) -> tuple[Table, list[tuple[str, str]]]:
+def read_masked(
+    source: str | Path, options: ReadOptions, premise_first: bool
+) -> tuple[UserTable, list[tuple[str, str]]]:
     """The table, and each row's text left and right of the mask."""
     options.check_roles(chain(*_LAYOUTS))
     # Columns that the user names go before those that we find.
     layouts = sorted(_LAYOUTS, key=lambda layout: -sum(bool(options.columns.get(role)) for role in layout))
     table = read_table(source, options, layouts)
     log.info("%s: %d rows, read from %s.", source, len(table), ", ".join(repr(table.name_of(r)) for r in table.layout))
-    if table.layout == _PAIR:
-        return table, [stance_parts(*(pair[::-1] if premise_first else pair)) for pair in _pairs(table)]
+    if table.layout == PAIR:
+        return table, [stance_parts(*(pair[::-1] if premise_first else pair)) for pair in pairs_of(table)]
     if premise_first:
-        raise InputError(f"--premise-first needs the columns claim and premise, but {source} is read from others.")
+        raise InputError(f"`premise_first=` needs the columns claim and premise, but {source} is read from others.")
     if "context" in table.layout:
         rows = zip(table["context"], arguments(table), strict=True)
         return table, [so_but_parts(context, arg1, arg2) for context, (arg1, arg2) in rows]
@@ -64,7 +55,7 @@ def around_mask(text: str) -> tuple[str, str]:
     return parts[0], parts[1]
 
 
-def with_columns(table: Table, added: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+def with_columns(table: UserTable, added: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
     """The user's columns as they were, followed by ours, which give way where a name is taken."""
     columns: dict[str, Sequence[Any]] = dict(table.originals)
     for name, values in added.items():
@@ -74,5 +65,5 @@ def with_columns(table: Table, added: Mapping[str, Sequence[Any]]) -> dict[str, 
     return columns
 
 
-def _pairs(table: Table) -> list[tuple[str, str]]:
+def pairs_of(table: UserTable) -> list[tuple[str, str]]:
     return list(zip(clauses(table, "claim"), clauses(table, "premise"), strict=True))

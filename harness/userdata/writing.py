@@ -34,7 +34,7 @@ def check_output(path: Path, overwrite: bool) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if path.exists() and not overwrite:
-        raise InputError(f"{path} exists already. Name another file, or replace it with --overwrite.")
+        raise InputError(f"{path} exists already. Name another file, or replace it with `overwrite=True`.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise InputError(f"Cannot write {path}, because {folder} is not a writable folder. Name another place.")

@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 
 from connectives.dataset_scripts import download
-from connectives.dataset_scripts.sources import ARGMIN_TOPICS
+from connectives.dataset_scripts.corpora.argmin import CLAIMS
 
 HEADER = "topic\tretrievedUrl\tarchivedUrl\tsentenceHash\tsentence\tannotation\tset\n"
 
@@ -54,7 +54,7 @@ def upstream(server, monkeypatch):
 def write_argmin(folder, wording='it is , they say , " fine'):
     """A small corpus in argmin's layout, with sentences of our own."""
     folder.mkdir(parents=True, exist_ok=True)
-    for topic in ARGMIN_TOPICS:
+    for topic in CLAIMS:
         lines = [HEADER]
         for split in ("train", "val", "test"):
             for annotation in ("Argument_for", "NoArgument", "Argument_against"):

@@ -7,9 +7,10 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.naive_bayes import BernoulliNB
 
 from connectives.dataset_scripts.build import build
-from connectives.dataset_scripts.configs import CONFIGS, SO_BUT_DATASET
+from connectives.dataset_scripts.config import SO_BUT_DATASET
+from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.loading import BUILDERS, content_revision, load_corpus
+from connectives.dataset_scripts.loading import content_revision, load_corpus
 from tests.conftest import ROOT
 
 
@@ -28,10 +29,6 @@ def grouped(rows, key):
     for row in rows:
         groups[row[key]].append(row)
     return list(groups.values())
-
-
-def test_every_config_has_a_builder():
-    assert list(BUILDERS) == list(CONFIGS)
 
 
 def test_a_misspelt_config_gets_a_suggestion():
@@ -70,7 +67,7 @@ def test_the_first_context_makes_the_first_arg2_causal(tmp_path, monkeypatch):
         "- {id: s1, reasoning: taste, domain: food, en: "
         "{contexts: [I love salt., I hate salt.], arg1: It was salty., arg2s: [I ate it., I left it.]}}"
     )
-    monkeypatch.setattr("connectives.dataset_scripts.so_but.SCENARIOS", scenarios)
+    monkeypatch.setattr("connectives.dataset_scripts.corpora.scenarios.SCENARIOS", scenarios)
     assert {row["masked"].replace("[MASK]", row["connective"]) for row in load_corpus("en")["test"]} == {
         "I love salt. It was salty, so I ate it.",
         "I love salt. It was salty, but I left it.",

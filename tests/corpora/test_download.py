@@ -4,10 +4,10 @@ import io
 
 import pytest
 
+from connectives.dataset_scripts.corpora.perspectrum import Perspectrum
 from connectives.dataset_scripts.download import Upstream
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.loading import content_revision, load_corpus
-from connectives.dataset_scripts.perspectrum import Perspectrum
 
 PINNED = Upstream("owner/repo", "abc", {"a.txt": hashlib.sha256(b"right").hexdigest()}, folder="data/")
 PATH = "/owner/repo/abc/data/a.txt"
@@ -33,7 +33,7 @@ def test_a_file_is_downloaded_once_and_again_only_if_the_cached_one_is_damaged(u
 )
 def test_a_failed_download_names_the_remedy_and_is_not_kept(upstream, files, drop, message):
     upstream.files, upstream.drop = files, drop
-    with pytest.raises(InputError, match=f"{message}.*--source"):
+    with pytest.raises(InputError, match=f"{message}.*`source=`"):
         PINNED.fetch()
     assert not PINNED.cache.exists()
 
@@ -44,7 +44,7 @@ def test_the_github_corpora_download_from_their_pinned_commits(upstream, corpora
         upstream.files[address] = path.read_bytes()
     address = "/RubyCL/AmbiguousIDRs/5e1c0a0025bbed856e8b42459b853a71e74445ac/data/ambiguous_relations.csv"
     upstream.files[address] = (corpora / "ambiguous_idrs" / "ambiguous_relations.csv").read_bytes()
-    assert len(Perspectrum("perspectrum").records) == 6978 + 2071 + 2773
+    assert len(Perspectrum("perspectrum", ()).records(None)) == 6978 + 2071 + 2773
     # A source that holds another of the run's corpora does not stop the download.
     assert load_corpus("en_original", source=argmin)["test"].num_rows == 44
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from connectives.cards.render import markdown_text
 from connectives.dataset_scripts.agreement import alpha
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.features import SO_BUT_FEATURES, STANCE_FEATURES
 from connectives.dataset_scripts.masking import (
     MASK,
     lower_first,
@@ -13,7 +14,7 @@ from connectives.dataset_scripts.masking import (
     stance_parts,
     strip_final_punctuation,
 )
-from connectives.dataset_scripts.rows import SO_BUT_FEATURES, STANCE_FEATURES, so_but_row, stance_row
+from connectives.dataset_scripts.rows import so_but_row, stance_row
 
 
 @pytest.mark.parametrize(

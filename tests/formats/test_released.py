@@ -4,12 +4,15 @@ import shutil
 from pathlib import Path
 
 import pytest
+from datasets import load_dataset
 
 from connectives import StanceClassifier
+from connectives.dataset_scripts.folders import folder_configs
+from connectives.dataset_scripts.loading import content_revision, load_corpus
 from connectives.harness.cli.main import main
 from connectives.harness.results.store import load_results, load_rows
-from connectives.harness.stance.search import lightgbm_parameters
-from connectives.harness.stance.wording import STEPS
+from connectives.harness.tasks.stance.search import lightgbm_parameters
+from connectives.harness.tasks.stance.wording import STEPS
 
 STORED = Path(__file__).parent / "1"
 
@@ -53,3 +56,18 @@ def test_a_search_still_opens():
 )
 def test_the_steps_that_saved_classifiers_name_never_change(step, text, expected):
     assert STEPS[step](text) == expected
+
+
+def test_a_survey_still_imports_to_the_same_results(tmp_path):
+    survey = STORED / "survey"
+    assert main(["survey", "import", str(survey), str(survey / "answers"), "--output", str(tmp_path)]) == 0
+    for name in ("summary.json", "variants.csv", "participants.csv"):
+        assert (tmp_path / name).read_bytes() == (survey / "results" / name).read_bytes()
+
+
+def test_built_datasets_still_load_and_take_further_configs(tmp_path):
+    shutil.copytree(STORED / "built", tmp_path, dirs_exist_ok=True)
+    stored = load_dataset(str(tmp_path / "masked_stance"), "sample")
+    assert content_revision(stored) == content_revision(load_corpus("sample"))
+    assert main(["build", "en", "sample", "--output", str(tmp_path)]) == 0
+    assert folder_configs(tmp_path / "ambiguous_implicit_relations") == ["en", "agreement"]

@@ -1,5 +1,6 @@
 """Run folders with made-up numbers."""
 
+from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.files import write_text
 from connectives.harness.results.result import Estimate, Result, signature
 from connectives.harness.results.store import RESULTS_FILE, results_json, save_rows
@@ -16,7 +17,7 @@ def hub_model(hub, name="maker/bert", card=None):
 
 def result(*models, value=0.7, task="ibmcs", data=None, **fields):
     models = list(models or [f"/models/tiny@{LOCAL_REVISION}"])
-    provenance = {"models": models, "data": data or f"{task}@0123456789ab", "dtype": "float32", "seed": 0}
+    provenance = {"models": models, "data": data or f"{task}@{digest(task)}", "dtype": "float32", "seed": 0}
     defaults = {
         "kind": "stance",
         "recipe": "best",

@@ -80,7 +80,7 @@ def test_a_run_without_a_push_leaves_the_hub_alone(hub, tmp_path):
 
 @pytest.mark.parametrize("switch", ["--public", "--push-rows", "--model-card-pr"])
 def test_a_switch_without_a_push_is_not_ignored(switch):
-    with pytest.raises(InputError, match=f"{switch} applies to an upload"):
+    with pytest.raises(InputError, match=f"{switch[2:].replace('-', '_')}=` applies to an upload"):
         check_hub_options(options(switch))
 
 

@@ -1,4 +1,4 @@
-import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,6 +6,7 @@ from huggingface_hub import ModelCard
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.hub.classifier import push_classifier
+from connectives.harness.tasks.stance.saved import StoredModel
 from tests.hub.server import TOKEN
 
 PAIRS = [(f"We should plant {n} trees.", premise) for n in range(10) for premise in ("They give shade.", "No.")]
@@ -31,13 +32,9 @@ def test_a_classifier_loads_back_by_name_and_predicts_the_same(hub, classifier, 
 
 
 def test_the_card_names_a_hub_model_as_its_base_until_it_is_replaced(hub, cli, classifier, tmp_path):
-    classifier.save_pretrained(tmp_path / "saved")
-    file = tmp_path / "saved" / "classifier.json"
-    saved = json.loads(file.read_bytes())
-    saved["models"][0] |= {"name": "maker/bert", "local": False}
-    file.write_text(json.dumps(saved))
+    replace(classifier.fitted_, models=[StoredModel("maker/bert", "ab12", local=False)]).save(tmp_path / "saved")
     for _ in range(2):
-        assert "(public)" in cli("push", "classifier", file.parent, "stance", "--public")
+        assert "(public)" in cli("push", "classifier", tmp_path / "saved", "stance", "--public")
     repo = hub.repos["model", "ada/stance"]
     assert not repo.private and len(repo.commits) == 2
     assert ModelCard(repo.text()).data.base_model == ["maker/bert"]
@@ -64,7 +61,7 @@ def test_a_language_models_repository_is_not_overwritten(hub, classifier):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(None, "There is no"), ("{", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 2}', "Upgrade")],
+    [(None, "There is no"), ("{", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 99}', "Upgrade")],
 )
 def test_what_is_not_a_classifier_is_refused(hub, tmp_path, content, message):
     if content:

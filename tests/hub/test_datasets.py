@@ -10,7 +10,7 @@ from connectives import load_corpus
 from connectives.dataset_scripts.build import build
 from connectives.dataset_scripts.folders import config_files, plan_update, write_files
 from connectives.dataset_scripts.rows import stance_row
-from connectives.harness.userdata.corpus import load_user_corpus
+from connectives.harness.tasks.loading import user_corpus
 from connectives.harness.userdata.reading import ReadOptions
 from tests.hub.server import Refusal
 
@@ -94,7 +94,7 @@ def test_a_repository_that_is_already_public_stops_the_whole_private_push(hub, c
 
 
 def test_argmin_found_in_a_public_repository_is_reported(hub, cli, sample):
-    files = dict.fromkeys(config_files("argmin"), b"{}\n") | {"connectives.json": b'{"format": 1}'}
+    files = dict.fromkeys(config_files("argmin"), b"{}\n") | {"connectives.json": b'{"format": 1, "sha256": {}}'}
     hub.add("dataset", "ada/masked_stance", files)
     assert "is public and holds argmin" in cli("push", "datasets", sample, "ada", "--public", status=1)
 
@@ -121,5 +121,7 @@ def test_only_the_configs_that_are_named_go_up(hub, cli, with_argmin):
 
 def test_a_pushed_dataset_is_read_as_the_users_own_data(hub, cli, sample):
     cli("push", "datasets", sample, "ada")
-    corpus = load_user_corpus("ada/masked_stance", ReadOptions(config="sample"), seed=0)
-    assert corpus.splits["test"]["premise"][:] == load_dataset(str(sample), "sample")["test"]["premise"][:]
+    corpus = user_corpus("ada/masked_stance", ReadOptions(config="sample"), seed=0)
+    assert [row["premise"] for row in corpus.splits["test"]] == load_dataset(str(sample), "sample")["test"]["premise"][
+        :
+    ]

@@ -6,6 +6,7 @@ from huggingface_hub import DatasetCard, HfApi
 
 from connectives.harness.results.store import load_results, load_rows
 from tests.hub.runs import LOCAL_REVISION, PREMISE, hub_model, preference, result, save_run
+from tests.report.runs import feature
 
 
 def table(hub, name="ada/results"):
@@ -93,7 +94,7 @@ def test_a_local_model_is_listed_as_local_and_without_its_path(hub, cli, tmp_pat
         hub_model(hub),
         data="/home/ada/secret/pairs.csv@0123456789ab",
         warnings=[f"{path} cut 3 rows short."],
-        details={"features": [{"model": path, "connective": "but"}]},
+        details={"features": [feature(path, "but", 1.0, 0.5)]},
     )
     cli("push", "results", save_run(tmp_path, local), "ada/results")
     [row] = table(hub)
@@ -110,7 +111,12 @@ def test_a_folder_named_like_a_hub_model_is_not_taken_for_it(hub, cli, tmp_path)
 
 
 def test_only_results_on_the_same_rows_are_ranked_together(hub, cli, tmp_path):
-    results = [result(), result(user_data=True), result(rows=1, variant="limit=1"), result(data="ibmcs@ffff")]
+    results = [
+        result(),
+        result(user_data=True, data="ibmcs@eeee"),
+        result(rows=1, variant="limit=1"),
+        result(data="ibmcs@ffff"),
+    ]
     cli("push", "results", save_run(tmp_path, *results), "ada/results")
     card = hub.repos["dataset", "ada/results"].text()
     assert (card.count("\n## ibmcs\n"), card.count("\n## ibmcs (own data)\n")) == (3, 1)

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from connectives.harness.cli.main import main
-from connectives.harness.report import drawing, page
-from connectives.harness.report.blocks import Picture
+from connectives.harness.display import drawing
+from connectives.harness.display.blocks import Picture
+from connectives.harness.report import page
 from tests.report.runs import save
 
 

@@ -1,8 +1,15 @@
 """Small made-up runs in the format of docs/results.md."""
 
-from connectives.harness.results.names import RAW
+import re
+
+from connectives.dataset_scripts.digests import digest
 from connectives.harness.results.result import Estimate, Result, signature
 from connectives.harness.results.store import RESULTS_FILE, results_json, save_rows
+from connectives.harness.tasks.preference.metrics import METRICS
+
+
+def limits(changes):
+    return {name: int(most) for name, most in re.findall(r"(\w*limit)=(\d+)", changes.get("variant", ""))}
 
 
 def around(value):
@@ -32,11 +39,12 @@ def stance(model="org/small", score=0.7, task="ibmcs", data=None, text="Trams ar
             "label": label,
             "prediction": int(probability > 0.5),
             "probability": probability,
+            "seen_premise": False,
             "scores": [-1.0, -2.0, -3.0],
         }
         for index, (label, probability) in enumerate(answers)
     ]
-    provenance = {"models": [f"{model}@abc"], "data": data or f"{task}@11112222", "seed": seed}
+    provenance = {"models": [f"{model}@abc"], "data": data or f"{task}@{digest(task)}", "seed": seed, **limits(changes)}
     fields = {
         "task": task,
         "kind": "stance",
@@ -82,6 +90,7 @@ def preference(model="org/small", item=0.6, shift=0.8, task="en", biased=False, 
         {
             "id": f"p{index}-{('but', 'so')[label]}",
             "pair_id": f"p{index}",
+            "scenario_id": f"s{index}",
             "context": context,
             "arg1": arg1,
             "arg2": arg2,
@@ -93,7 +102,7 @@ def preference(model="org/small", item=0.6, shift=0.8, task="en", biased=False, 
         for index, pair in enumerate(pairs)
         for label in (0, 1)
     ]
-    provenance = {"models": [f"{model}@abc"], "data": f"{task}@33334444"}
+    provenance = {"models": [f"{model}@abc"], "data": f"{task}@{digest(task)}", **limits(changes)}
     values = {"preference_accuracy": item, "shift_accuracy": shift, "calibrated_accuracy": 0.55, "so_rate": 0.4}
     fields = {
         "task": task,
@@ -115,7 +124,7 @@ def preference(model="org/small", item=0.6, shift=0.8, task="en", biased=False, 
         "details": {
             "connectives": {"causal": so, "concessive": but},
             "tokens": {"causal": ["a", "b", "c"] if biased else [so], "concessive": [but]},
-            "biased_metrics": list(RAW) if biased else [],
+            "biased_metrics": [name for name in METRICS if METRICS[name].raw] if biased else [],
             "by_reasoning": {
                 "taste": {"rows": 6, "preference_accuracy": 0.25, "shift_accuracy": 0.75},
                 "physical_cause": {"rows": 2, "preference_accuracy": 0.5, "shift_accuracy": 1.0},

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from connectives.harness.cli.main import main
-from connectives.harness.report.top_words import layers
 from connectives.harness.results.store import results_json
+from connectives.harness.tasks.preference.top_words import layers
 from tests.report.runs import feature, guesses, preference, stance
 
 

@@ -6,7 +6,8 @@ import matplotlib as mpl
 import pytest
 
 from connectives.harness.cli.main import main
-from connectives.harness.report import drawing, folder
+from connectives.harness.display import drawing
+from connectives.harness.report import folder
 from connectives.harness.report import page as pages
 from tests.report.runs import preference, save, stance
 
@@ -114,15 +115,15 @@ def test_a_table_that_the_user_edited_is_not_replaced(tmp_path, report, capsys):
 
 def test_a_report_that_ran_out_of_disk_can_be_repeated(tmp_path, monkeypatch):
     folder.write(tmp_path, {"tables/a.md": b"old", "tables/b.md": b"old"})
-    files, atomic_path = {"tables/a.md": b"new", "tables/c.md": b"new", "tables/b.md": b"new"}, folder.atomic_path
+    files, write_bytes = {"tables/a.md": b"new", "tables/c.md": b"new", "tables/b.md": b"new"}, folder.write_bytes
 
-    def full_at_b(path):
+    def full_at_b(path, content):
         if path.name == "b.md":
             raise OSError("No space left on device")
-        return atomic_path(path)
+        write_bytes(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(folder, "atomic_path", full_at_b)
+        patch.setattr(folder, "write_bytes", full_at_b)
         folder.write(tmp_path, files)
     folder.write(tmp_path, files)
     assert list(contents(tmp_path / "tables").values()) == [b"new"] * 3
@@ -137,7 +138,7 @@ def test_bad_input_names_its_cause_and_writes_nothing(tmp_path, figures, capsys)
         "There is no": [tmp_path / "absent"],
         "There are no results": [save(tmp_path / "empty")],
         "pair 'p0' is not one causal and one concessive": [save(tmp_path / "pair", (result, rows))],
-        "has no probability": [save(tmp_path / "field", (bare_result, bare_rows))],
+        "damaged at probability": [save(tmp_path / "field", (bare_result, bare_rows))],
         "names a folder, not the page": [save(tmp_path / "good", stance()), "--output", tmp_path / "page.html"],
     }
     before = set(tmp_path.rglob("*"))

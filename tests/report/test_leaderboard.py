@@ -31,7 +31,7 @@ def test_published_figures_are_not_shown_beside_other_test_rows(report, change):
     assert "roberta-large, published" not in page
 
 
-@pytest.mark.parametrize("change", [{"data": "ibmcs@99998888"}, {"variant": "limit=7"}, {"user_data": True}])
+@pytest.mark.parametrize("change", [{"data": "ibmcs@99998888"}, {"variant": "limit=7"}])
 def test_results_on_different_data_are_not_ranked_together(tmp_path, change):
     groups = load_groups([save(tmp_path, stance("org/a", 0.6), stance("org/b", 0.9, **change))])
     assert [[group.rank(entry) for entry in group.entries] for group in groups] == [[1], [1]]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from connectives.harness.report import text
+from connectives.harness.display import text
 from tests.report.runs import preference, stance
 
 AWKWARD = '<b>Fares</b> rose | from $5 to $7_50 & "50%" {more} \\n *so* [we](left)'

@@ -6,14 +6,13 @@ import pytest
 from scipy.stats import spearmanr
 
 from connectives import Scorer, load_corpus
-from connectives.harness import tasks
-from connectives.harness.cli import analyse
+from connectives.harness import inputs, studies
 from connectives.harness.cli.main import main
-from connectives.harness.results import published
 from connectives.harness.results.result import Estimate
-from connectives.harness.stance.lexicon import SET_NAMES, random_sets
-from connectives.harness.stance.paper_tables import macro_f1_grid
-from connectives.harness.stance.spaces import SPACES
+from connectives.harness.tasks.stance import published
+from connectives.harness.tasks.stance.lexicon import SET_NAMES, random_sets
+from connectives.harness.tasks.stance.paper_tables import macro_f1_grid
+from connectives.harness.tasks.stance.spaces import SPACES
 
 
 def test_analyse_gives_every_set_from_one_pass_in_each_order(run, english_model, own_cache, passes, capsys):
@@ -37,7 +36,7 @@ def test_leaving_out_validation_saves_its_passes_and_changes_only_the_correlatio
 
 
 def test_only_the_unprinted_sets_take_importance_from_a_sample(run, monkeypatch):
-    monkeypatch.setattr(analyse, "_IMPORTANCE_ROWS", 7)
+    monkeypatch.setattr(studies, "_IMPORTANCE_ROWS", 7)
     common = ["--task", "sample", "--recipe", "best", "--set", "group3"]
     printed, sampled = run(*common, command="analyse")
     [exact] = run(*common, output="exact")
@@ -117,8 +116,8 @@ def test_a_resumed_search_equals_an_unbroken_one_and_feeds_a_run(search, run, tm
 
 @pytest.mark.parametrize(("recipe", "selection"), [("paper", "validation"), ("best", "cross-validation by topic")])
 def test_a_search_of_all_six_classifiers_never_needs_test(search, monkeypatch, recipe, selection):
-    task = tasks.builtin_task("sample")
-    monkeypatch.setattr(tasks, "builtin_task", lambda *_: replace(task, splits={**task.splits, "test": [None]}))
+    task = inputs.builtin_corpus("sample")
+    monkeypatch.setattr(inputs, "builtin_corpus", lambda *_: replace(task, splits={**task.splits, "test": [None]}))
     state = search("all", "--trials", 1, "--classifier", "all", "--recipe", recipe, "--limit", 12)
     assert (list(state["trials"]), state["selection"]) == (list(SPACES), selection)
 

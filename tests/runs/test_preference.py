@@ -3,13 +3,14 @@ import pandas as pd
 import pytest
 
 from connectives import InputError, Scorer, load_corpus
+from connectives.dataset_scripts.languages import LANGUAGES
 from connectives.harness.cli.main import main
-from connectives.harness.preference.baselines import negation_rule
-from connectives.harness.preference.languages import LANGUAGES
 from connectives.harness.report.groups import load_groups
 from connectives.harness.report.leaderboard import baselines
 from connectives.harness.results.store import load_rows
-from connectives.harness.tasks import builtin_task, user_task
+from connectives.harness.tasks.loading import builtin_corpus, user_corpus
+from connectives.harness.tasks.preference.baselines import negation_rule
+from connectives.harness.tasks.registry import TASKS
 from connectives.harness.userdata.reading import ReadOptions
 
 
@@ -67,7 +68,7 @@ def test_another_language_gets_no_english_distractors_or_rules(run, tmp_path):
 def test_diacritics_in_some_rows_of_a_file_change_nothing(run, tmp_path):
     rows = [
         {key: row[key] for key in ("context", "arg1", "arg2", "connective")}
-        for row in builtin_task("arz").splits["test"][:8]
+        for row in builtin_corpus("arz").splits["test"][:8]
     ]
     table = pd.DataFrame(rows).rename(columns={"connective": "label"})
     table.to_csv(tmp_path / "clean.csv", index=False)
@@ -86,7 +87,9 @@ def test_the_original_items_show_alpha_as_agreement(run, corpora, capsys):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_counting_negations_does_not_solve_the_benchmark(language):
-    assert 0.4 < negation_rule(builtin_task(language).splits["test"], LANGUAGES[language])["preference_accuracy"] < 0.6
+    assert (
+        0.4 < negation_rule(builtin_corpus(language).splits["test"], LANGUAGES[language])["preference_accuracy"] < 0.6
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,9 +115,9 @@ def test_a_connective_left_in_arg2_is_refused_but_so_many_is_not(tmp_path):
     text = "pair_id,context,arg1,arg2,label\n1,It is free.,We sang.,{},so\n1,It is dear.,We sang.,{},but\n"
     file.write_text(text.format("So they came.", "But they came."))
     with pytest.raises(InputError, match="row 2: Arg2 begins with the answer"):
-        user_task(file, ReadOptions(), seed=0)
+        user_corpus(file, ReadOptions(), seed=0)
     file.write_text(text.format("So many came.", "So many came."))
-    assert len(user_task(file, ReadOptions(), seed=0).splits["test"]) == 2
+    assert len(user_corpus(file, ReadOptions(), seed=0).splits["test"]) == 2
 
 
 def test_an_arabic_connective_counts_with_its_attached_and():
@@ -125,5 +128,5 @@ def test_a_two_way_and_a_four_way_run_share_one_line_of_chance(run, tmp_path):
     run("--task", "en", "--limit", 8, "--two-way", output="two")
     run("--task", "en", "--limit", 8, output="four")
     [group] = load_groups([tmp_path / "two", tmp_path / "four"])
-    assert list(baselines(group)) == ["chance", "negation rule"]
-    assert baselines(group)["chance"]["four_way_accuracy"] == 0.25
+    assert list(baselines(TASKS["preference"], group)) == ["chance", "negation rule"]
+    assert baselines(TASKS["preference"], group)["chance"]["four_way_accuracy"] == 0.25

@@ -9,10 +9,11 @@ import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 
 from connectives import StanceClassifier, load_corpus
-from connectives.harness import outcome
 from connectives.harness.cli.main import COMMANDS, main
+from connectives.harness.results import outcome
 from connectives.harness.results.store import load_results, load_rows
-from connectives.harness.tasks import builtin_task
+from connectives.harness.tasks.loading import builtin_corpus
+from connectives.harness.tasks.registry import TASKS
 
 
 def test_the_default_run_skips_what_a_model_cannot_read_and_joins_the_models(run, english_model, tmp_path, capsys):
@@ -66,15 +67,17 @@ def test_vectors_get_a_row_of_their_own_at_no_further_pass(run, own_cache, passe
 
 @pytest.mark.parametrize("limit", [2, 3, 7, 50])
 def test_a_limit_keeps_both_labels_and_whole_pairs(limit):
-    stance, so_but = (builtin_task(name).limited(limit, None, seed=1) for name in ("sample", "en"))
+    def limited(name, seed):
+        corpus = builtin_corpus(name)
+        return corpus.limited(TASKS[corpus.kind].sample, limit, None, seed)
+
+    stance, so_but = limited("sample", 1), limited("en", 1)
     for rows in stance.splits.values():
         assert len(rows) == limit
         assert {row["label"] for row in rows} == {0, 1}
     assert limit - 4 < len(so_but.splits["test"]) <= limit
     assert set(Counter(row["pair_id"] for row in so_but.splits["test"]).values()) == {2}
-    assert (
-        stance == builtin_task("sample").limited(limit, None, seed=1) != builtin_task("sample").limited(limit, None, 2)
-    )
+    assert stance == limited("sample", 1) != limited("sample", 2)
 
 
 def test_the_smallest_run_works(run):
@@ -126,8 +129,8 @@ def test_a_full_disk_leaves_the_earlier_results_whole(run, tiny_model, tmp_path,
         (["--task", "en", "--limit", "1"], "at least 2"),
         (["--task", "en", "--so", "بس"], "not in the script"),
         (["--task", "en", "--so", "but"], "are the same"),
-        (["--task", "en", "--connectives", "so", "yet"], "use --so and --but"),
-        (["--task", "sample", "--but", "yet"], "use --connectives"),
+        (["--task", "en", "--connectives", "so", "yet"], "takes --so, --but"),
+        (["--task", "sample", "--but", "yet"], "takes --connectives"),
         (["--task", "sample", "--recipe", "paper", "--vectors"], "Use the recipe best"),
         (["--task", "sample", "--connectives", "so", "但是"], "unknown token"),
     ],
@@ -161,8 +164,8 @@ def test_connectives_can_be_listed_with_commas(run):
 def test_an_altered_copy_of_a_corpus_is_noted_in_its_results(corpora, tmp_path):
     [file] = (corpora / "ibmcs").glob("*.csv")
     (tmp_path / file.name).write_bytes(file.read_bytes().replace(b"This house", b"The house"))
-    assert "differs from its release" in builtin_task("ibmcs", tmp_path).notes[0]
-    assert builtin_task("ibmcs", corpora).notes == []
+    assert "differs from its release" in builtin_corpus("ibmcs", tmp_path).notes[0]
+    assert builtin_corpus("ibmcs", corpora).notes == []
 
 
 def test_every_data_file_is_evaluated_and_copies_can_be_compared(run, tmp_path, capsys):

@@ -8,10 +8,11 @@ from scipy.stats import binom, binomtest
 from sklearn.metrics import f1_score
 
 from connectives import InputError, load_metric
-from connectives.harness.preference.baselines import preference_metrics
 from connectives.harness.results.bootstrap import interval, paired_test
-from connectives.harness.results.measures import preference_statistics, random_guessing, stance_statistics
 from connectives.harness.results.store import load_results
+from connectives.harness.tasks.preference.baselines import preference_metrics
+from connectives.harness.tasks.preference.metrics import preference_statistics
+from connectives.harness.tasks.stance.metrics import random_guessing, stance_statistics
 
 
 def accuracy(right):

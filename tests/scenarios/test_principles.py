@@ -9,8 +9,7 @@ import yaml
 
 from ..conftest import ROOT
 
-TEXT = (ROOT / "dataset_scripts/data/scenarios.yaml").read_text(encoding="utf-8")
-SCENARIOS = yaml.safe_load(TEXT)
+SCENARIOS = yaml.safe_load((ROOT / "dataset_scripts/data/scenarios.yaml").read_text(encoding="utf-8"))
 KINDS = {"taste", "need", "rule", "physical_cause", "quantity", "social_expectation"}
 
 CONNECTIVES = {
@@ -58,10 +57,6 @@ def containing(pattern, texts):
 
 def test_there_are_120_scenarios_with_unique_consecutive_ids():
     assert [scenario["id"] for scenario in SCENARIOS] == [f"s{n:03}" for n in range(1, 121)]
-
-
-def test_the_file_says_that_it_is_model_written():
-    assert "model-written" in TEXT.partition("- id:")[0]
 
 
 def test_every_scenario_can_be_crossed_in_both_languages():

@@ -99,14 +99,14 @@ def test_two_runs_share_a_cache_and_both_keep_their_scores(tiny_model, passes, m
 
 def test_running_out_of_memory_shrinks_the_batches(tiny_model):
     scorer = Scorer.from_pretrained(tiny_model, dtype="float32", cache=False)
-    expected, forward, room = scorer.score(TEXTS, WORDS), scorer._engine.forward, 4
+    expected, (model, forward), room = scorer.score(TEXTS, WORDS), scorer._engine.loaded(), 4
 
     def small_device(batch):
         if len(batch) > room:
             raise torch.OutOfMemoryError
         return forward(batch)
 
-    scorer._engine.forward = small_device
+    scorer._engine._loaded = model, small_device
     np.testing.assert_allclose(scorer.score(TEXTS, WORDS), expected, atol=1e-4)
     room = 0
     with pytest.raises(InputError, match="does not fit"):

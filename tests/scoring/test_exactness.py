@@ -5,7 +5,7 @@ import transformers
 
 from connectives import Scorer
 from connectives.harness.scoring import hardware
-from connectives.harness.scoring.general import GeneralForward
+from connectives.harness.scoring.backends.general import GeneralForward
 from tests import tiny
 from tests.scoring.plain import plain_scores
 
@@ -45,7 +45,7 @@ def test_scores_equal_a_plain_forward_pass(tmp_path, model_type, family, config)
     expected = plain_scores(model, TEXTS, CONNECTIVES)
     np.testing.assert_allclose(scorer.score(TEXTS, CONNECTIVES), expected, atol=1e-3, rtol=0)
     assert np.abs(expected[0] - expected[2]).max() > 0.01, "the model ignores its input, so this proves nothing"
-    assert isinstance(scorer._engine.forward, GeneralForward) == ((model_type, family, config) in GENERAL)
+    assert isinstance(scorer._engine.loaded()[1], GeneralForward) == ((model_type, family, config) in GENERAL)
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch has no oneDNN")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from connectives import InputError, Scorer
 from connectives.harness.scoring import checkpoint, hardware
 from connectives.harness.scoring.passes import Pass, Request, rounds
-from connectives.harness.scoring.tokens import as_gap
+from connectives.harness.scoring.tokens import as_gap, trim
 from tests import tiny
 
 TEXT = "It rained, [MASK] we left."
@@ -66,11 +66,8 @@ def test_long_texts_lose_their_far_ends_and_are_counted(scorers, family, caplog)
     assert "2 of 3 texts are too long" in caplog.text
 
 
-def test_a_short_side_is_kept_whole_when_the_other_is_trimmed(scorers):
-    encoder = scorers["wordpiece"]._encoder
-    one, trimmed = encoder.fill([7, 8], (encoder.mask,), list(range(10, 200)))
-    assert trimmed
-    assert one.ids[1:-1] == (7, 8, encoder.mask, *range(10, 69))
+def test_a_short_side_is_kept_whole_when_the_other_is_trimmed():
+    assert trim(([7, 8], list(range(10, 200))), 61) == ([7, 8], list(range(10, 69)))
 
 
 @pytest.mark.parametrize(
@@ -164,7 +161,7 @@ def test_remote_code_runs_only_on_request(tmp_path, monkeypatch):
     config = json.loads((folder / "config.json").read_text())
     config |= {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModelForMaskedLM": "own.Model"}}
     (folder / "config.json").write_text(json.dumps(config))
-    with pytest.raises(InputError, match="--trust-remote-code"):
+    with pytest.raises(InputError, match="`trust_remote_code=True`"):
         Scorer.from_pretrained(folder)
     assert not (tmp_path / "ran").exists()
     scores = Scorer.from_pretrained(folder, trust_remote_code=True).score([TEXT], ["so"])

@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
 
 from connectives import InputError, StanceClassifier
-from connectives.harness.stance.recipes import RECIPES
+from connectives.harness.tasks.stance.recipes import RECIPES
 from tests import tiny
 
 # Even a random model's scores tell these two kinds of premise apart.

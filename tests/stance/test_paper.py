@@ -4,10 +4,10 @@ import pytest
 from scipy.stats import spearmanr
 
 from connectives import Scorer, load_corpus
-from connectives.harness.results import published
-from connectives.harness.stance.features import score_pairs
-from connectives.harness.stance.lexicon import SETS, random_sets
-from connectives.harness.stance.recipes import RECIPES, for_corpus
+from connectives.harness.tasks.stance import published
+from connectives.harness.tasks.stance.features import score_pairs
+from connectives.harness.tasks.stance.lexicon import SETS, random_sets
+from connectives.harness.tasks.stance.recipes import RECIPES, for_corpus
 
 
 @pytest.mark.real_model

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.languages import LANGUAGES
 from connectives.dataset_scripts.loading import load_corpus
 from connectives.dataset_scripts.rows import so_but_row
-from connectives.harness.preference.languages import LANGUAGES
 from connectives.harness.survey.design import MAX_ITEMS, make_lists
 from connectives.harness.survey.wording import load_wording
 
@@ -174,7 +174,7 @@ def test_an_export_never_replaces_another_survey_or_other_files(small, tmp_path,
     [
         (["--task", "sample"], "sample has no so/but items"),
         (["--task", "arx"], "Did you mean 'arz'?"),
-        (["--data", "stance.csv"], "holds stance pairs"),
+        (["--data", "stance.csv"], "holds no so/but items"),
         (["--data", "half.csv"], "half.csv, row 4: its pair has 1 causal and 0 concessive"),
         (["--data", "items.csv", "--so", "But"], "Two answer options are the same"),
         (["--data", "items.csv", "--when", " "], "The temporal connective is empty"),

@@ -4,9 +4,9 @@ import openpyxl
 import pytest
 from datasets import load_dataset
 
-from connectives.dataset_scripts.rows import SO_BUT_FEATURES
+from connectives.dataset_scripts.features import SO_BUT_FEATURES
 from connectives.harness.cli.main import main
-from connectives.harness.userdata.corpus import load_user_corpus
+from connectives.harness.tasks.loading import user_corpus
 from connectives.harness.userdata.reading import ReadOptions
 
 from .conftest import command, own_items, read_csv, write_csv
@@ -77,9 +77,9 @@ def test_the_dataset_loads_and_a_later_import_replaces_it(small):
     small.read(small.save("all.csv", panel(small)))
     late = load_dataset(dataset)["test"]
     assert list(late["participants"]) == [10] * 10
-    assert load_user_corpus(dataset, ReadOptions(), 0).splits["test"].to_list() == late.to_list()
-    validated = load_user_corpus(dataset, ReadOptions(config="validated"), 0).splits["test"]
-    assert list(validated["id"]) == ["so1", "but1", "so5", "but5"]
+    assert user_corpus(dataset, ReadOptions(), 0).splits["test"] == late.to_list()
+    validated = user_corpus(dataset, ReadOptions(config="validated"), 0).splits["test"]
+    assert [row["id"] for row in validated] == ["so1", "but1", "so5", "but5"]
 
 
 def test_a_model_can_be_evaluated_on_the_validated_pairs(small, tiny_model, tmp_path):
@@ -269,8 +269,8 @@ def test_a_missing_edited_or_newer_manifest_is_named(small, capsys):
     file, path = small.save("a.csv", small.sitting("p1", 1)), small.folder / "manifest.json"
     text = path.read_text(encoding="utf-8")
     for content, message in (
-        (text.replace('"label": 1', '"label": 0', 1), "edited or damaged"),
-        (text[:100], "edited or damaged"),
+        (text.replace('"label": 1', '"label": 0', 1), "is damaged"),
+        (text[:100], "is damaged"),
         (json.dumps({"format": 2}), "has format 2"),
     ):
         path.write_text(content, encoding="utf-8")

@@ -7,21 +7,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives import InputError
-from connectives.dataset_scripts.rows import SO_BUT_FEATURES, STANCE_FEATURES, so_but_row
-from connectives.harness.userdata.corpus import load_user_corpus
-from connectives.harness.userdata.items import read_items
-from connectives.harness.userdata.labels import stance_label
+from connectives.dataset_scripts.features import SO_BUT_FEATURES, STANCE_FEATURES
+from connectives.dataset_scripts.rows import so_but_row
+from connectives.harness.tasks.loading import user_corpus
+from connectives.harness.tasks.stance.labels import stance_label
 from connectives.harness.userdata.reading import ReadOptions
 from tests.userdata.tables import ARABIC, PLAIN, SO_BUT, STANCE, changed, save, with_column
 
 
 @pytest.fixture
 def load(tmp_path):
-    return lambda rows, **options: load_user_corpus(save(tmp_path / "mine.csv", rows), ReadOptions(**options), seed=0)
+    return lambda rows, **options: user_corpus(save(tmp_path / "mine.csv", rows), ReadOptions(**options), seed=0)
 
 
 def plain(corpus):
-    return {split: rows.to_list() for split, rows in corpus.splits.items()}
+    return corpus.splits
+
+
+def sizes(corpus):
+    return {split: len(rows) for split, rows in corpus.splits.items()}
 
 
 def test_the_usual_stance_labels_are_understood():
@@ -39,8 +43,8 @@ def test_a_stance_file_becomes_a_corpus_split_by_topic(load, caplog):
     caplog.set_level("INFO", "connectives")
     corpus = load(STANCE)
     assert (corpus.name, corpus.kind, corpus.language) == ("mine", "stance", "en")
-    assert corpus.splits.num_rows == {"train": 16, "test": 4}
-    assert corpus.splits["test"].features == STANCE_FEATURES
+    assert sizes(corpus) == {"train": 16, "test": 4}
+    assert corpus.splits["test"][0].keys() == STANCE_FEATURES.keys()
     rows = {row["id"]: row for split in plain(corpus).values() for row in split}
     assert (rows["2"]["masked_clwp"], rows["2"]["label"]) == ("Plan A is good [MASK] reason A1 is weak.", 0)
     assert "split by topic with seed 0" in corpus.notes[0]
@@ -50,7 +54,7 @@ def test_a_stance_file_becomes_a_corpus_split_by_topic(load, caplog):
 @given(st.permutations(STANCE[1:]), st.integers(0, 50))
 def test_the_split_keeps_topics_whole_whatever_the_order_of_rows(tmp_path_factory, rows, seed):
     def topics(table):
-        splits = read_items(save(tmp_path_factory.getbasetemp() / "order.csv", table), PLAIN, seed).splits
+        splits = user_corpus(save(tmp_path_factory.getbasetemp() / "order.csv", table), PLAIN, seed).splits
         return {split: {row["topic"] for row in items} for split, items in splits.items()}
 
     found = topics([STANCE[0], *rows])
@@ -60,7 +64,7 @@ def test_the_split_keeps_topics_whole_whatever_the_order_of_rows(tmp_path_factor
 
 def test_the_seed_changes_the_split(tmp_path):
     path = save(tmp_path / "a.csv", STANCE)
-    assert len({read_items(path, PLAIN, seed).splits["test"][0]["topic"] for seed in range(10)}) > 1
+    assert len({user_corpus(path, PLAIN, seed).splits["test"][0]["topic"] for seed in range(10)}) > 1
 
 
 def test_titles_blank_rows_and_a_topics_letter_case_change_nothing(load):
@@ -76,19 +80,19 @@ def test_without_topics_the_claim_is_the_topic(load):
 
 def test_a_single_claim_is_split_by_premise_with_a_caution(load):
     corpus = load([STANCE[0][1:], *(["One claim.", *row[2:]] for row in STANCE[1:])])
-    assert set(corpus.splits["test"]["label"]) == {0, 1}
+    assert {row["label"] for row in corpus.splits["test"]} == {0, 1}
     assert "Train and test share claims" in corpus.notes[1]
 
 
 def test_a_split_column_is_followed_unless_it_is_turned_off(load):
     rows = with_column(STANCE, "Split", ["Train"] * 12 + ["dev"] * 2 + ["TEST"] * 6)
-    assert load(rows).splits.num_rows == {"train": 12, "validation": 2, "test": 6}
-    assert load(rows, columns={"split": ""}).splits.num_rows == {"train": 16, "test": 4}
+    assert sizes(load(rows)) == {"train": 12, "validation": 2, "test": 6}
+    assert sizes(load(rows, columns={"split": ""})) == {"train": 16, "test": 4}
 
 
 def test_repeated_rows_are_kept_and_noted(load):
     corpus = load([*STANCE, [*STANCE[1][:3], "attack"]])
-    assert sum(corpus.splits.num_rows.values()) == 21
+    assert sum(sizes(corpus).values()) == 21
     assert corpus.notes[-1] == "Of these, the copies disagree on the label: row 22."
 
 
@@ -101,8 +105,8 @@ def test_own_column_names_and_labels_can_be_mapped(load):
 
 def test_pairs_and_scenarios_are_derived_from_the_clauses(load):
     corpus = load(changed(SO_BUT, 3, "arg1", "it is raining"))
-    test = corpus.splits["test"]
-    assert (corpus.kind, test.features) == ("preference", SO_BUT_FEATURES)
+    test = Dataset.from_list(corpus.splits["test"])
+    assert (corpus.kind, test.column_names) == ("preference", list(SO_BUT_FEATURES))
     assert [pair[-1] for pair in test["pair_id"]] == list("112233")
     assert [scenario[-1] for scenario in test["scenario_id"]] == list("111122")
     assert test[0]["masked"] == "Ann loves rain. It is raining, [MASK] she goes out."
@@ -112,14 +116,14 @@ def test_pairs_and_scenarios_are_derived_from_the_clauses(load):
 
 def test_given_pair_and_scenario_ids_are_kept(load):
     test = load(with_column(with_column(SO_BUT, "Pair ID", "aabbcc"), "scenario_id", "xxyyyy")).splits["test"]
-    assert ("".join(test["pair_id"]), "".join(test["scenario_id"])) == ("aabbcc", "xxyyyy")
+    assert ["".join(row[name] for row in test) for name in ("pair_id", "scenario_id")] == ["aabbcc", "xxyyyy"]
 
 
 def test_arabic_script_gets_the_arabic_comma_and_connectives(load):
     corpus = load(ARABIC)
     assert corpus.language == "arz"
     assert corpus.splits["test"][1]["masked"] == "أنا بكره المطر. الدنيا بتمطر، [MASK] هنزل أتمشى."
-    assert list(corpus.splits["test"]["connective"]) == ["عشان كده", "لكن"]
+    assert [row["connective"] for row in corpus.splits["test"]] == ["عشان كده", "لكن"]
 
 
 def test_the_so_but_authors_layout_gives_the_same_corpus(load):
@@ -128,7 +132,7 @@ def test_the_so_but_authors_layout_gives_the_same_corpus(load):
 
 
 def test_the_so_but_authors_file_is_22_pairs(corpora):
-    items = read_items(corpora / "ambiguous_idrs" / "ambiguous_relations.csv", PLAIN, 0).splits["test"]
+    items = user_corpus(corpora / "ambiguous_idrs" / "ambiguous_relations.csv", PLAIN, 0).splits["test"]
     assert (len(items), len({item["pair_id"] for item in items})) == (44, 22)
 
 
@@ -143,7 +147,7 @@ def test_our_own_datasets_read_back_unchanged(tmp_path, suffix):
     ]
     built, path = Dataset.from_list(rows, SO_BUT_FEATURES), tmp_path / f"test.{suffix}"
     built.to_parquet(path) if suffix == "parquet" else path.write_text("\n".join(map(json.dumps, built)))
-    assert plain(load_user_corpus(path, PLAIN, 0)) == {"test": rows}
+    assert plain(user_corpus(path, PLAIN, 0)) == {"test": rows}
 
 
 def test_a_datasets_class_names_count_and_not_their_numbers(tmp_path):
@@ -155,24 +159,24 @@ def test_a_datasets_class_names_count_and_not_their_numbers(tmp_path):
     ]
     Dataset.from_list(rows[:16], features).to_parquet(tmp_path / "train.parquet")
     Dataset.from_list(rows[16:], features).to_parquet(tmp_path / "test.parquet")
-    folder = load_user_corpus(tmp_path, PLAIN, 0).splits
-    assert folder.num_rows == {"train": 16, "test": 4}
-    for test in (folder["test"], load_user_corpus(tmp_path / "train.parquet", PLAIN, 0).splits["test"]):
-        assert list(test["label"]) == [int("strong" in premise) for premise in test["premise"]]
+    folder = user_corpus(tmp_path, PLAIN, 0).splits
+    assert [len(rows) for rows in folder.values()] == [16, 4]
+    for test in (folder["test"], user_corpus(tmp_path / "train.parquet", PLAIN, 0).splits["test"]):
+        assert [row["label"] for row in test] == [int("strong" in row["premise"]) for row in test]
 
 
 def test_a_dataset_of_csv_files_keeps_na_and_names_the_split_of_a_faulty_row(tmp_path):
     save(tmp_path / "train.csv", changed(STANCE, 2, "premise", "NA")[:17])
     save(tmp_path / "test.csv", [STANCE[0], *changed(STANCE, 19, "label", "maybe")[17:]])
     with pytest.raises(InputError, match="test row 2: unknown label 'maybe'"):
-        read_items(tmp_path, PLAIN, 0)
-    assert read_items(tmp_path, ReadOptions(labels={"maybe": "con"}), 0).splits["train"][0]["premise"] == "NA"
+        user_corpus(tmp_path, PLAIN, 0)
+    assert user_corpus(tmp_path, ReadOptions(labels={"maybe": "con"}), 0).splits["train"][0]["premise"] == "NA"
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([["Title"], [], *changed(STANCE, 4, "label", "neutral")], r"(?s)row 6: unknown label 'neutral'.*--label"),
+        ([["Title"], [], *changed(STANCE, 4, "label", "neutral")], r"(?s)row 6: unknown label 'neutral'.*`label="),
         (changed(STANCE, 4, "premise", " "), "row 4: the premise is empty"),
         (changed(STANCE, 4, "premise", "#NAME?"), "row 4: the premise is #NAME"),
         (changed(STANCE, 4, "claim", "???? ???"), "row 4: the claim .* has no word"),
@@ -200,4 +204,4 @@ def test_a_hub_dataset_that_cannot_be_had_gets_a_message(monkeypatch):
     monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(InputError, match="someone/pairs is not a file, and does not load as a dataset"):
-        load_user_corpus("someone/pairs", PLAIN, 0)
+        user_corpus("someone/pairs", PLAIN, 0)

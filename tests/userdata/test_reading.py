@@ -79,7 +79,7 @@ def test_a_single_column_keeps_its_commas(tmp_path):
 @pytest.mark.parametrize("encoding", ["cp1256", "utf-16", "utf-16-le"])
 def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding):
     path = save(tmp_path / "a.csv", [ROWS[0], ["مطر", "شمس"]], encoding)
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding="):
         read(path)
     assert read(path, ReadOptions(encoding=encoding)) == (["مطر"], ["شمس"])
 
@@ -96,7 +96,7 @@ def test_json_lines_and_a_json_array_are_read_with_every_key(tmp_path):
 def test_the_sheet_with_the_columns_is_found_and_two_are_ambiguous(tmp_path):
     assert read(workbook(tmp_path / "a.xlsx", Notes=[["About"]], Data=ROWS)) == (CLAIMS, PREMISES)
     path = workbook(tmp_path / "b.xlsx", Old=ROWS[:2], New=ROWS)
-    with pytest.raises(InputError, match=r"'Old', 'New'.*--sheet"):
+    with pytest.raises(InputError, match=r"'Old', 'New'.*`sheet="):
         read(path)
     assert read(path, ReadOptions(sheet="new")) == (CLAIMS, PREMISES)
     with pytest.raises(InputError, match="Choose from: Old, New"):
@@ -117,7 +117,7 @@ def test_columns_can_be_mapped_and_swapped(tmp_path):
     [
         ("a.csv", "", "is empty"),
         ("a.csv", "claim,premise\n,\n", "no rows"),
-        ("a.csv", "Title\nmotion;premise\na;b\n", r"has: 'motion', 'premise'.*--column"),
+        ("a.csv", "Title\nmotion;premise\na;b\n", r"has: 'motion', 'premise'.*`column="),
         ("a.csv", "claim,premise\na,b\nc,d, and e\n", "row 3: there are 3 cells"),
         ("a.csv", 'claim,premise\na,"b\nc,d\n', "row 2: a cell opens with a quotation mark"),
         ("a.csv", "claim,premise,Claim\na,b,c\n", "2 different columns named 'claim'"),

@@ -1,0 +1,1 @@
+"""One file for each corpus: its reader, source, licence and card text."""

@@ -1,0 +1,78 @@
+"""IBM Claim Stance (Bar-Haim et al. 2017), as IBM's single file or as the Hub's train.csv and test.csv."""
+
+from connectives.dataset_scripts.config import STANCE, Card, Config
+from connectives.dataset_scripts.download import Upstream
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.parsing import REMEDY, read_table, translate
+from connectives.dataset_scripts.paths import DATA
+from connectives.dataset_scripts.readers import ExternalReader, Record, Release
+from connectives.dataset_scripts.rows import STANCE_LABELS
+from connectives.dataset_scripts.sources import Copy
+
+COLUMNS = ("topicId", "topicText", "claims.claimId", "claims.claimCorrectedText", "claims.stance")
+LABELS = {"CON": 0, "PRO": 1}
+SPLITS = {"train": "train", "test": "test"}
+# The tenth of IBM's train rows that Stodden et al. (2023) held out.
+VALIDATION_IDS = DATA / "ibmcs_validation_ids.txt"
+
+
+class Ibmcs(ExternalReader):
+    CORPUS = "ibmcs"
+    LAYOUTS = (("claim_stance_dataset_v1.csv",), ("train.csv", "test.csv"))
+    UPSTREAM = Upstream(
+        "ibm-research/claim_stance",
+        "ec4e2c2ec3e0c70087c67a28a7bce58b682b8109",
+        {"train.csv": None, "test.csv": None},
+        on_hub=True,
+    )
+    RELEASE = Release((935, 104, 1355), "9503343cdb2f", "585e0fb966cd")
+
+    def _parse(self, copy: Copy) -> list[Record]:
+        held_out = set(VALIDATION_IDS.read_text(encoding="utf-8").split())
+        records = []
+        for name in copy.files:
+            for where, row in read_table(copy, name, COLUMNS):
+                if not row["topicId"].isdecimal():
+                    raise InputError(f"{where} has the topicId {row['topicId']!r}, which is not a number. {REMEDY}")
+                split = translate(SPLITS, row.get("split", name.removesuffix(".csv")), where)
+                fields = {
+                    "id": row["claims.claimId"],
+                    "topic": row["topicId"],
+                    "claim": row["topicText"],
+                    "premise": row["claims.claimCorrectedText"],
+                    "label": translate(LABELS, row["claims.stance"], where),
+                }
+                records.append(Record("validation" if fields["id"] in held_out else split, fields))
+        self.RELEASE.verify(records, self.CORPUS, copy.place, self._warn_of_altered_copy)
+        return sorted(records, key=lambda record: int(record.fields["topic"]))
+
+
+CARD = Card(
+    "ibmcs",
+    """\
+Collected and labelled by Bar-Haim et al. (2017) and their annotators, and published as
+[ibm-research/claim_stance](https://huggingface.co/datasets/ibm-research/claim_stance). CC BY-SA 3.0, © IBM and
+Wikipedia. Our claim is IBM's `topicText`, our premise is `claims.claimCorrectedText` and our `id` is `claims.claimId`.
+We add the masked fields.
+
+Validation is the tenth of IBM's train rows that Stodden et al. held out. It shares its topics with train, and is far
+easier than test. To choose between models, cross-validate by topic instead.
+""",
+    "Bar-Haim et al. (2017), © IBM and Wikipedia",
+    (
+        "Roy Bar-Haim, Indrajit Bhattacharya, Francesco Dinuzzo, Amrita Saha and Noam Slonim. 2017. Stance "
+        "Classification of Context-Dependent Claims. EACL.",
+    ),
+)
+CONFIGS = [
+    Config(
+        "ibmcs",
+        "Debate motions and claims from Wikipedia",
+        STANCE,
+        Ibmcs,
+        CARD,
+        STANCE_LABELS,
+        origin="people",
+        license="cc-by-sa-3.0",
+    ),
+]

@@ -1,0 +1,1 @@
+"""What a task builds its summary and its report section from."""

@@ -1,0 +1,52 @@
+"""Publish a finished run as the user asked. It imports the Hub's client only for an upload."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from connectives.dataset_scripts.errors import InputError
+
+
+@dataclass(frozen=True)
+class Upload:
+    """The fields are the arguments of `connectives.run` that have the same names."""
+
+    push_to_hub: str | None = None
+    public: bool = False
+    push_rows: bool = False
+    model_card_pr: bool = False
+
+    @property
+    def _switches(self) -> list[str]:
+        return [name for name, value in vars(self).items() if value is True]
+
+    def check(self) -> None:
+        """Before the run, refuse an upload that is sure to fail after it."""
+        if self.push_to_hub is not None:
+            from connectives.harness.hub.runs import results_repo
+
+            results_repo(self.push_to_hub, self.public)
+        elif self._switches:
+            raise InputError(f"`{self._switches[0]}=` applies to an upload. Add `push_to_hub=`, or leave it out.")
+
+    def push(self, folder: Path) -> Iterator[str]:
+        """Publish the run in `folder`, if that was asked for, and yield a line for each address."""
+        if self.push_to_hub is None:
+            return
+        from connectives.harness.hub.model_index import propose_results
+        from connectives.harness.hub.runs import push_results, read_run, results_repo
+
+        results = read_run(folder)
+        try:
+            repo = results_repo(self.push_to_hub, self.public)
+            entries = push_results(repo, folder, results, self.push_rows)
+            yield f"Published {repo.url} ({'public' if repo.public else 'private'})"
+            if self.model_card_pr:
+                # A private dataset's name stays out of other people's cards.
+                for url in propose_results(repo.account, entries, repo.url if repo.public else None):
+                    yield f"Proposed {url}"
+        except (InputError, OSError) as error:
+            flags = [f"--{name.replace('_', '-')}" for name in self._switches]
+            command = shlex.join(["connectives", "push", "results", str(folder.absolute()), self.push_to_hub, *flags])
+            raise InputError(f"{error}\nThe results are kept in {folder}. To try again:\n  {command}") from error

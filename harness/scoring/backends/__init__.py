@@ -1,0 +1,1 @@
+"""How a batch of passes runs on a model and a device."""

@@ -1,0 +1,25 @@
+"""The backends, the fastest first. A new one is a new file and a row."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from connectives.harness.scoring.backends.base import Backend
+from connectives.harness.scoring.backends.general import GeneralForward
+from connectives.harness.scoring.backends.packed import packed_forward
+from connectives.harness.scoring.families import MASKED, Family
+
+
+class Candidate(NamedTuple):
+    family: Family
+    build: Callable[[Any, Any], Backend | None]
+    """From a model and its tokenizer. None for a model that it cannot run exactly."""
+    live: bool
+    """Whether it runs the model's own modules and copies no weight, as a model in training needs."""
+
+
+BACKENDS = [Candidate(MASKED, packed_forward, live=False), Candidate(MASKED, GeneralForward, live=True)]
+
+
+def choose_backend(family: Family, model: Any, tokenizer: Any, *, live: bool = False) -> Backend:
+    built = (one.build(model, tokenizer) for one in BACKENDS if one.family == family and (one.live or not live))
+    return next(backend for backend in built if backend is not None)

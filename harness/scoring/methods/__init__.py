@@ -1,0 +1,1 @@
+"""Which passes give the score of a connective in a gap."""

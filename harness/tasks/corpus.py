@@ -1,0 +1,79 @@
+"""A corpus, built in or the user's, with the rows that a run takes from it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import connectives
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.results.result import signature
+from connectives.harness.results.store import Row
+
+if TYPE_CHECKING:
+    from connectives.harness.scoring.scorer import Scorer
+
+
+class Items(NamedTuple):
+    """What a task reads from a user's table."""
+
+    language: str
+    splits: dict[str, list[Row]]
+    notes: list[str]
+    """How the rows were split or paired, and whatever else a reader of the scores should know."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    kind: str
+    language: str
+    splits: dict[str, list[Row]]
+    revision: str
+    user_data: bool = False
+    notes: list[str] = field(default_factory=list)
+    limits: dict[str, int] = field(default_factory=dict)
+
+    def limited(
+        self,
+        sample: Callable[[Sequence[Row], int, int], list[int]],
+        limit: int | None,
+        train_limit: int | None,
+        seed: int,
+    ) -> "Corpus":
+        """Seeded samples of each split and of train. A limit that cuts nothing is not recorded."""
+        splits, limits = dict(self.splits), {}
+        for option, most, names in (("limit", limit, list(splits)), ("train_limit", train_limit, ["train"])):
+            if most is not None and most < 2:
+                raise InputError(f"`{option}=` must be at least 2, to hold both labels.")
+            for name in names:
+                if most is not None and len(splits.get(name, ())) > most:
+                    splits[name] = [splits[name][row] for row in sorted(sample(splits[name], most, seed))]
+                    limits[option] = most
+        return replace(self, splits=splits, limits=limits)
+
+    def provenance(self, scorers: Sequence["Scorer"], seed: int, **settings: Any) -> dict[str, Any]:
+        return {
+            "models": [f"{scorer.name}@{scorer.revision}" for scorer in scorers],
+            "data": f"{self.name}@{self.revision}",
+            **{name: value for name, value in settings.items() if value is not None},
+            **self.limits,
+            "dtype": scorers[0].dtype,
+            "seed": seed,
+            "version": connectives.__version__,
+        }
+
+    def identity(
+        self, scorers: Sequence["Scorer"], seed: int, changes: Sequence[str] = (), **settings: Any
+    ) -> dict[str, Any]:
+        """The fields of a `Result` that say what was run. `changes` set it apart from the usual, in a few words."""
+        provenance = self.provenance(scorers, seed, **settings)
+        return {
+            "task": self.name,
+            "kind": self.kind,
+            "models": [scorer.name for scorer in scorers],
+            "recipe": settings.get("recipe"),
+            "variant": ", ".join([*changes, *(f"{name}={most}" for name, most in self.limits.items())]),
+            "user_data": self.user_data,
+            "provenance": provenance,
+            "signature": signature(provenance),
+        }

@@ -1,0 +1,49 @@
+"""A built-in config or a user's table as a corpus."""
+
+import logging
+from itertools import chain
+from pathlib import Path
+
+from connectives.dataset_scripts.configs import CONFIGS
+from connectives.dataset_scripts.digests import digest
+from connectives.dataset_scripts.errors import InputError, unknown_name
+from connectives.harness.tasks.corpus import Corpus
+from connectives.harness.tasks.registry import TASKS
+from connectives.harness.userdata.reading import ReadOptions, Source, read_table
+
+log = logging.getLogger(__name__)
+
+
+def config_names() -> list[str]:
+    """The configs that a task evaluates."""
+    return [name for name, config in CONFIGS.items() if config.kind in TASKS]
+
+
+def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
+    if name not in config_names():
+        if not isinstance(name, str) or Path(name).is_file():
+            raise InputError(f"`task=` takes a config's name, and {name!s:.80} is none. Pass it as `data=`.")
+        raise unknown_name("task", name, config_names())
+    from connectives.dataset_scripts.loading import prepared_builder
+
+    builder = prepared_builder(name, source)
+    config, splits = builder.spec, {str(split): rows.to_list() for split, rows in builder.as_dataset().items()}
+    notes = [f"This copy of {name} differs from its release, so published figures may not be comparable."]
+    return Corpus(name, config.kind, config.language, splits, digest(splits), notes=notes * builder.altered)
+
+
+def user_corpus(source: Source, options: ReadOptions, seed: int, unnamed: str = "data") -> Corpus:
+    """Read, check and split a table. Its columns tell the task. `unnamed` is what one in memory is called."""
+    tasks = {layout: task for task in reversed(TASKS.values()) for layout in task.layouts}
+    layouts = [layout for task in TASKS.values() for layout in task.layouts]
+    options.check_roles(chain(*layouts, *(task.optional_columns for task in TASKS.values())))
+    table, name = read_table(source, options, layouts), unnamed
+    if isinstance(source, str | Path):
+        path = Path(source).expanduser()
+        name = path.stem if path.is_file() else path.resolve().name if path.is_dir() else str(source)
+    task = tasks[table.layout]
+    language, splits, notes = task.read(table, options, name, seed)
+    for note in notes:
+        log.info("%s: %s", table.source, note)
+    # A user's `ibmcs.csv` must not pass for the corpus that the published figures are on.
+    return Corpus(f"{name}-own" if name in CONFIGS else name, task.kind, language, splits, digest(splits), True, notes)

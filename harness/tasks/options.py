@@ -1,0 +1,43 @@
+"""What a user asks of the tasks. The fields are the arguments of `connectives.run` that have the same names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.userdata.cells import as_text
+
+# The argument that names each relation's connective.
+RELATIONS = {"causal": "so", "concessive": "but", "temporal": "when", "expansion": "in_fact"}
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    recipe: str = "best"
+    set: str | None = None
+    connectives: str | Sequence[str] | None = None
+    vectors: bool = False
+    params: str | Path | None = None
+    so: str | None = None
+    but: str | None = None
+    when: str | None = None
+    in_fact: str | None = None
+    language: str | None = None
+    controls: bool = False
+    two_way: bool = False
+    default_corpora: bool = False
+    """Whether the user named none. Those that a model cannot read are then skipped."""
+
+    @property
+    def by_relation(self) -> dict[str, str]:
+        return {relation: word for relation, name in RELATIONS.items() if (word := getattr(self, name)) is not None}
+
+
+def listed(words: str | Sequence[str]) -> list[str]:
+    """The connectives that a user names. "so,but" is a list too, and would otherwise be scored as one odd word."""
+    words = [words] if isinstance(words, str) else words
+    named = (as_text(part) for word in words for part in word.replace("،", ",").split(","))
+    if not (connectives := list(dict.fromkeys(filter(None, named)))):
+        raise InputError('`connectives=` names no connective. Give some, as in `connectives=["so", "but"]`.')
+    return connectives

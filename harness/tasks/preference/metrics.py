@@ -1,0 +1,76 @@
+"""The metrics of so/but, as counts over a result's rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from connectives.harness.results.bootstrap import Statistic
+from connectives.harness.results.measures import macro_f1, share
+from connectives.harness.results.metrics import Metric, Metrics
+from connectives.harness.results.store import Row
+
+METRICS = Metrics(
+    macro_f1=Metric("macro-F1", raw=True, further=True, on_card=True),
+    preference_accuracy=Metric(
+        "item", "the intended connective is the more probable of the two", raw=True, on_card=True
+    ),
+    pair_accuracy=Metric("pair", "both items of a pair are right", raw=True, on_card=True),
+    scenario_accuracy=Metric("scenario", "all items of a scenario are right", raw=True),
+    shift_accuracy=Metric("shift", "the causal context gives a pair the higher log-odds", fair=True, on_card=True),
+    scenario_shift_accuracy=Metric("scenario shift", "all pairs of a scenario shift the right way"),
+    calibrated_accuracy=Metric(
+        "calibrated", "an item is right after subtracting its log-odds without the context", fair=True, on_card=True
+    ),
+    so_rate=Metric("rate of so", "how often the causal connective wins, where 0.5 is balanced", raw=True, further=True),
+    four_way_accuracy=Metric(
+        "four-way",
+        "the intended connective is the most probable of the participants' four options",
+        raw=True,
+        further=True,
+    ),
+    calibrated_four_way_accuracy=Metric("calibrated four-way", further=True),
+    top3_connective_share=Metric(
+        "connectives in top 3", "the share of the three most probable words that are connectives", further=True
+    ),
+)
+
+
+def scenarios(rows: Sequence[Row]) -> list[str]:
+    return [row["scenario_id"] for row in rows]
+
+
+def _all_of(rows: Sequence[Row], key: str, right: Any) -> Statistic:
+    """The share of groups whose rows are all right. A group counts at its first row."""
+    _, first, group = np.unique([row[key] for row in rows], return_index=True, return_inverse=True)
+    counted = np.isin(np.arange(len(rows)), first)
+    return share(counted & (np.bincount(group, ~right) == 0)[group], counted)
+
+
+def preference_statistics(rows: Sequence[Row]) -> dict[str, Statistic]:
+    labels, log_odds = (np.array([row[key] for row in rows]) for key in ("label", "log_odds"))
+    signs = 2 * labels - 1
+    right = signs * log_odds > 0
+    shifts: dict[str, float] = defaultdict(float)
+    for row, signed in zip(rows, signs * log_odds, strict=True):
+        shifts[row["pair_id"]] += signed
+    shifted = np.array([shifts[row["pair_id"]] > 0 for row in rows])
+    statistics = {
+        "preference_accuracy": share(right),
+        "pair_accuracy": _all_of(rows, "pair_id", right),
+        "shift_accuracy": share(shifted),
+        "calibrated_accuracy": share(signs * [row["calibrated_log_odds"] for row in rows] > 0),
+        "macro_f1": macro_f1(labels, right),
+        "so_rate": share(log_odds > 0),
+    }
+    if len({row["scenario_id"] for row in rows}) < len(shifts):
+        statistics["scenario_accuracy"] = _all_of(rows, "scenario_id", right)
+        statistics["scenario_shift_accuracy"] = _all_of(rows, "scenario_id", shifted)
+    for choice in ("four_way", "calibrated_four_way"):
+        if choice in rows[0]:
+            intended = [row[choice] == ("causal" if row["label"] else "concessive") for row in rows]
+            statistics[f"{choice}_accuracy"] = share(intended)
+    if rows[0]["top3"][0]["is_connective"] is not None:
+        statistics["top3_connective_share"] = share([sum(t["is_connective"] for t in row["top3"]) for row in rows], 3)
+    return statistics

@@ -1,0 +1,113 @@
+"""Stance: whether a premise supports or attacks a claim."""
+
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from connectives.dataset_scripts.config import STANCE
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.display.blocks import Block
+from connectives.harness.display.groups import Group, Listing
+from connectives.harness.display.text import counted
+from connectives.harness.results.bootstrap import Statistic
+from connectives.harness.results.result import Result, short_name
+from connectives.harness.results.store import Row
+from connectives.harness.tasks.base import Details, Job, Reference, Task
+from connectives.harness.tasks.corpus import Corpus, Items
+from connectives.harness.tasks.options import Options
+from connectives.harness.tasks.stance import items, metrics
+from connectives.harness.tasks.stance.published import published_macro_f1
+from connectives.harness.userdata.reading import ReadOptions, UserTable
+
+
+@dataclass(frozen=True)
+class _Feature:
+    model: str
+    template: str
+    connective: str
+    importance: float
+    spearman: float | None
+    p_value: float | None
+
+
+@dataclass(frozen=True)
+class _Details(Details):
+    confusion: tuple[tuple[int, int], tuple[int, int]] | None = None
+    features: Sequence[_Feature] = ()
+    correlation_splits: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class _Row:
+    id: str
+    topic: str
+    claim: str
+    premise: str
+    label: Literal[0, 1]
+    prediction: Literal[0, 1]
+    probability: float
+    seen_premise: bool
+    scores: list[float]
+
+
+class Stance(Task):
+    kind, title = STANCE.kind, "stance"
+    metrics = metrics.METRICS
+    layouts, optional_columns = items.LAYOUTS, items.OPTIONAL
+    arguments = ("connectives", "set", "vectors", "params")
+    details_type, row_type = _Details, _Row
+    hub_task: Mapping[str, str] = {
+        "type": "text-classification",
+        "name": "Stance detection from connective probabilities",
+    }
+
+    def read(self, table: UserTable, options: ReadOptions, name: str, seed: int) -> Items:
+        return items.stance_items(table, options, seed)
+
+    def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
+        """The labels keep their proportions."""
+        attack, support = ([index for index, row in enumerate(rows) if row["label"] == label] for label in (0, 1))
+        attacks = min(max(round(most * len(attack) / len(rows)), bool(attack)), most - bool(support))
+        draw = random.Random(seed)
+        return draw.sample(attack, attacks) + draw.sample(support, most - attacks)
+
+    def job(self, corpus: Corpus, options: Options) -> Job:
+        from connectives.harness.tasks.stance.job import StanceJob
+
+        return StanceJob.of(corpus, options)
+
+    def statistics(self, rows: Sequence[Row]) -> dict[str, Statistic]:
+        return metrics.stance_statistics(rows)
+
+    def groups(self, unit: str, rows: Sequence[Row]) -> Sequence[Any]:
+        return metrics.groups(unit, rows)
+
+    def check_comparable(self, metric: str, first: Sequence[Row], second: Sequence[Row]) -> None:
+        seen = [[row["seen_premise"] for row in rows] for rows in (first, second)]
+        if metric == "unseen_premise_macro_f1" and seen[0] != seen[1]:
+            raise InputError("The two results were trained on different premises. Compare macro_f1.")
+
+    def score_names(self, result: Result) -> list[str]:
+        joined = len(result.models) > 1
+        return [
+            "_".join([short_name(one["model"])] * joined + [one["template"], one["connective"]])
+            for one in result.details.get("features", ())
+        ]
+
+    def published(self, group: Group) -> Reference:
+        figures = published_macro_f1(group.first.task) if group.is_whole_corpus else {}
+        return {name: {"macro_f1": value} for name, value in sorted(figures.items(), key=lambda item: -item[1])}
+
+    def group_blocks(self, group: Group) -> Iterable[Block]:
+        from connectives.harness.tasks.stance import correlations
+
+        return correlations.blocks(group)
+
+    def result_blocks(self, group: Group, entry: Listing) -> Iterable[Block]:
+        from connectives.harness.tasks.stance import report
+
+        return report.blocks(group, entry)
+
+    def facts(self, result: Result) -> dict[str, str]:
+        return {"Fitted on": counted(result.details["train_rows"], "row")} if "train_rows" in result.details else {}

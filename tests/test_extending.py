@@ -1,0 +1,123 @@
+"""The recipes of CONTRIBUTING.md, followed as they are written."""
+
+import json
+
+import pytest
+import yaml
+
+import connectives
+from connectives.dataset_scripts.configs import CONFIGS
+from connectives.dataset_scripts.corpora import scenarios
+from connectives.dataset_scripts.languages import LANGUAGES, Language
+from connectives.harness.cli.main import main
+from connectives.harness.results.measures import estimates, share
+from connectives.harness.results.metrics import Metric, Metrics
+from connectives.harness.results.outcome import Outcome
+from connectives.harness.results.result import Result
+from connectives.harness.tasks.base import Task
+from connectives.harness.tasks.corpus import Items
+from connectives.harness.tasks.registry import TASKS
+from connectives.harness.tasks.stance import recipes
+from tests.conftest import ROOT
+from tests.test_docs import blocks
+from tests.userdata.tables import STANCE, save
+
+
+def example(heading):
+    section = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8").split(f"## {heading}\n")[1]
+    return blocks(section, "python")[0]
+
+
+def test_a_corpus(tiny_model, tmp_path, monkeypatch):
+    module = {}
+    exec(example("Add a corpus"), module)
+    monkeypatch.setitem(CONFIGS, "debates", *module["CONFIGS"])
+    splits = {"Topic A": "test", "Topic B": "validation"}
+    rows = [
+        dict(
+            zip(STANCE[0], row, strict=True),
+            id=str(number),
+            label=int(row[3] == "support"),
+            split=splits.get(row[0], "train"),
+        )
+        for number, row in enumerate(STANCE[1:])
+    ]
+    (tmp_path / "debates.json").write_text(json.dumps(rows))
+    [result] = connectives.run(tiny_model, task="debates", source=tmp_path)
+    assert (result.rows, result.details["train_rows"]) == (4, 12)
+    assert main(["build", "debates", "--source", str(tmp_path), "--output", str(tmp_path / "built")]) == 0
+    assert module["CARD"].text in (tmp_path / "built/masked_stance/README.md").read_text(encoding="utf-8")
+
+
+def test_a_language(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setitem(LANGUAGES, "fr", eval(f"{{{example('Add a language')}}}", {"Language": Language})["fr"])
+    text = {
+        "contexts": ["Zoe adore la pluie.", "Zoe craint la pluie."],
+        "arg1": "Il pleut.",
+        "arg2s": ["Elle sort.", "Elle reste."],
+    }
+    (tmp_path / "scenarios.yaml").write_text(
+        yaml.safe_dump([{"id": "s1", "reasoning": "taste", "domain": "home", "fr": text}])
+    )
+    monkeypatch.setattr(scenarios, "SCENARIOS", tmp_path / "scenarios.yaml")
+    monkeypatch.setitem(CONFIGS, "fr", scenarios.config("fr", "French"))
+    rows = connectives.load_corpus("fr")["test"]
+    assert {(row["label"], row["connective"]) for row in rows} == {(1, "donc"), (0, "mais")}
+    [result] = connectives.run(tiny_model, task="fr")
+    assert (result.provenance["connectives"], result.variant) == (["donc", "mais", "quand", "en fait"], "")
+
+
+def test_a_recipe(tiny_model, tmp_path, monkeypatch):
+    recipe = eval(example("Add a recipe"), vars(recipes))
+    monkeypatch.setitem(recipes.RECIPES, recipe.name, recipe)
+    command = ["run", "--model", tiny_model, "--task", "sample", "--limit", "20", "--output", str(tmp_path)]
+    assert main([*command, "--recipe", recipe.name]) == 0
+    assert [one["connective"] for one in connectives.load_results(tmp_path)[0].details["features"]] == [
+        "because",
+        "but",
+    ]
+    assert connectives.StanceClassifier.from_pretrained(tmp_path).predict([("Ban cars.", "They stink.")]).shape == (1,)
+
+
+class Likelier(Task):
+    """Is the word that an author wrote likelier than a rival?"""
+
+    kind = title = "likelier"
+    metrics = Metrics(wins=Metric("wins", "the written word is the likelier"))
+    layouts = (("gap", "written", "rival"),)
+
+    def read(self, table, options, name, seed):
+        cells = zip(*map(table.filled, table.layout), strict=True)
+        return Items(
+            "en", {"test": [{"id": str(n), "gap": gap, "words": words} for n, (gap, *words) in enumerate(cells)]}, []
+        )
+
+    def statistics(self, rows):
+        return {"wins": share([row["scores"][0] > row["scores"][1] for row in rows])}
+
+    def evaluate(self, corpus, scorer, options):
+        rows = [row | {"scores": scorer.score([row["gap"]], row["words"])[0].tolist()} for row in corpus.splits["test"]]
+        metrics = estimates(self.statistics(rows), {}, self.groups("row", rows), options.seed)
+        identity = corpus.identity([scorer], options.seed)
+        return Outcome(Result(**identity, rows=len(rows), metrics=metrics, headline="wins", interval_unit="row"), rows)
+
+
+def test_a_task(tiny_model, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(TASKS, Likelier.kind, Likelier())
+    rows = [
+        [f"It rained {n} days, [MASK] we left.", *words] for n in range(6) for words in (("so", "but"), ("but", "so"))
+    ]
+    data = save(tmp_path / "gaps.csv", [["Gap", "written", "rival"], *rows])
+    for name, dtype in (("one", "float32"), ("two", "bfloat16")):
+        assert (
+            main(
+                ["run", "--model", tiny_model, "--data", str(data), "--dtype", dtype, "--output", str(tmp_path / name)]
+            )
+            == 0
+        )
+    [result] = connectives.load_results(tmp_path / "one")
+    assert (result.kind, result.metrics["wins"].value) == ("likelier", pytest.approx(0.5))
+    assert str(result.metrics["wins"]) in capsys.readouterr().out
+    assert main(["compare", str(tmp_path / "one"), str(tmp_path / "two")]) == 0
+    assert main(["report", str(tmp_path / "one")]) == 0
+    assert "Wins: the written word is the likelier" in (tmp_path / "one/report/report.html").read_text(encoding="utf-8")
