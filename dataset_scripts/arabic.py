@@ -12,6 +12,17 @@ _DIACRITICS = "\u0610-\u061a\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06ed"
 _DIRECTION_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff"
 _DROPPED = re.compile(f"[{_DIACRITICS}\u0640{_DIRECTION_MARKS}]")
 
+_PERSIAN_FORMS = str.maketrans("کی", "كي")
+# What Arabic has and Persian or Urdu lacks, once those two letters are folded, and the reverse.
+_ARABIC_SIGNS = re.compile(
+    r"ة\b|[أإ]|\b[وفب]?(?:ال\w{3,}|في|على|عل?شان|كد[ها]|لكن\w*|اللي|"
+    r"الذي|التي|هذا|هذه|مش|لسه|كتير|[اأ]نا|احنا|كان[تو]\w?)\b"
+)
+_OTHER_SIGNS = re.compile(
+    r"[گژٹڈڑںھہۀےێۆڵڕټډړږښګڼ\u200c]|\b(?:است|را|كه|از|اين|آن|در|مي|نمي|با|بود|"
+    r"شد|براي|ولي|هست|نيست|كرد|دارد|خيلي|اور|كي|كا|كو)\b"
+)
+
 
 def has_arabic(text: str) -> bool:
     return _LETTER.search(text) is not None
@@ -21,3 +32,14 @@ def normalise(text: str) -> str:
     """Drop diacritics, tatweel and direction marks, and compose letters."""
     text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
     return re.sub(r"\s+", " ", unicodedata.normalize("NFC", _DROPPED.sub("", text)))
+
+
+def is_evidently_arabic(text: str) -> bool:
+    """Whether normalised text is in the Arabic language, and not only in its script."""
+    folded = fold_persian(text)
+    return len(_ARABIC_SIGNS.findall(folded)) > 3 * len(_OTHER_SIGNS.findall(folded))
+
+
+def fold_persian(text: str) -> str:
+    """Arabic as typed on a Persian keyboard, whose kaf and yeh look the same and are other letters."""
+    return text.translate(_PERSIAN_FORMS)

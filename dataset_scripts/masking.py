@@ -2,12 +2,14 @@
 
 The `*_parts` functions return the text left and right of the mask, spaces included. A masked column is exactly
 `left + MASK + right`, and a scorer that is given the tuple never mistakes a user's own "[MASK]" for the placeholder.
+`inside` gives the second clause its first letter: see `casing.Casing`. The datasets' columns keep the plain rule.
 
 Saved classifiers depend on `lower_first` and `strip_final_punctuation`: a better one needs a new name.
 """
 
 import re
 import unicodedata
+from collections.abc import Callable
 from itertools import pairwise
 
 from connectives.dataset_scripts.errors import InputError
@@ -54,16 +56,16 @@ def is_arabic(text: str) -> bool:
     return bool(letters) and (letters[0] or 2 * sum(letters) >= len(letters))
 
 
-def stance_parts(first: str, second: str) -> tuple[str, str]:
+def stance_parts(first: str, second: str, inside: Callable[[str], str] = lower_first) -> tuple[str, str]:
     """The two sides of `First [MASK] second`, as in section 3.2 of Stodden et al. (2023)."""
-    return f"{strip_final_punctuation(first.strip())} ", f" {lower_first(second.strip())}"
+    return f"{strip_final_punctuation(first.strip())} ", f" {inside(second.strip())}"
 
 
-def so_but_parts(context: str, arg1: str, arg2: str) -> tuple[str, str]:
+def so_but_parts(context: str, arg1: str, arg2: str, inside: Callable[[str], str] = lower_first) -> tuple[str, str]:
     """The two sides of `Context. Arg1, [MASK] arg2`. The context may be empty."""
     comma = "،" if is_arabic(arg1) else ","
     left = f"{_as_sentence(context)} {strip_final_punctuation(arg1.strip())}{comma} "
-    return left.lstrip(), f" {lower_first(arg2.strip())}"
+    return left.lstrip(), f" {inside(arg2.strip())}"
 
 
 def split_target(target: str) -> tuple[str, str]:

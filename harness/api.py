@@ -45,13 +45,17 @@ def run(
     language: str | None = None,
     controls: bool = False,
     two_way: bool = False,
+    keep_case: bool = False,
+    method: str | None = None,
     dtype: str | None = None,
     device: Any = "auto",
+    device_map: str | None = None,
     threads: int | None = None,
     cache: bool = True,
     no_cache: bool = False,
     trust_remote_code: bool = False,
     encoding: str = "utf-8",
+    quoting: str | None = None,
     column: Mapping[str, str] | str | Sequence[str] | None = None,
     label: Mapping[Any, Any] | str | Sequence[str] | None = None,
     sheet: str | None = None,
@@ -84,9 +88,11 @@ def run(
         language: Of so/but `data`, by default told by its script.
         controls: Also score so/but items with the context alone, and without Arg1.
         two_way: Save the passes that the four-way choice needs.
-        dtype: With `device`, `threads`, `cache` (or `no_cache`) and `trust_remote_code`, as in
+        keep_case: Never lower-case the first word of a second clause.
+        method: With `dtype`, `device`, `device_map`, `threads`, `cache` (or `no_cache`) and `trust_remote_code`, as in
             `Scorer.from_pretrained`. A `Scorer` keeps its own.
         encoding: Of a text file in `data`. `sheet` is a workbook's sheet, and `data_config` a dataset's config.
+        quoting: `none` or `standard`, for a text file whose quotation marks are ambiguous.
         column: Your names for columns, as in `{"claim": "Motion"}`.
         label: Your spellings of labels, as in `{"refutes": "attack"}`.
         output: A folder to save the results in. Nothing is written without it. `overwrite` replaces earlier ones.

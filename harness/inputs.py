@@ -39,13 +39,16 @@ class Inputs:
     limit: int | None = None
     train_limit: int | None = None
     seed: int = 0
+    method: str | None = None
     dtype: str | None = None
     device: Any = "auto"
+    device_map: str | None = None
     threads: int | None = None
     cache: bool = True
     no_cache: bool = False
     trust_remote_code: bool = False
     encoding: str = "utf-8"
+    quoting: str | None = None
     column: Mapping[str, str] | str | Sequence[str] | None = None
     label: Mapping[Any, Any] | str | Sequence[str] | None = None
     sheet: str | None = None
@@ -73,7 +76,8 @@ class Inputs:
         return bool(one_or_more(self.task) or one_or_more(self.data))
 
     def scorer(self, model: Model, usual_dtype: str) -> "Scorer":
-        options = {name: getattr(self, name) for name in ("dtype", "device", "threads", "trust_remote_code")}
+        names = ("method", "dtype", "device", "device_map", "threads", "trust_remote_code")
+        options = {name: value for name in names if (value := getattr(self, name)) is not None}
         return scorer_for(model, usual_dtype, cache=self.cache and not self.no_cache, **options)
 
     def corpora(self, default: Sequence[str]) -> list[Corpus]:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from connectives.dataset_scripts.languages import LANGUAGES
-from connectives.harness.cli.connective_options import add_relation_options
+from connectives.harness.cli.connective_options import add_case_option, add_relation_options
 from connectives.harness.cli.hub_options import add_hub_options, check_hub_options, push_finished_run
 from connectives.harness.cli.task_options import add_output_options, add_task_options, on_main_process
 from connectives.harness.hub.publishing import Upload
@@ -14,6 +14,7 @@ from connectives.harness.tasks.stance.lexicon import SET_NAMES
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser, recipe="best", tasks="the bundled en, arz and sample")
     add_output_options(parser)
+    add_case_option(parser)
     stance = parser.add_argument_group("stance")
     words = stance.add_mutually_exclusive_group()
     words.add_argument("--set", choices=SET_NAMES, help="one of the paper's sets, in place of the recipe's connectives")

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm.auto import tqdm
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.paths import cache_root
@@ -22,7 +21,8 @@ from connectives.harness.scoring.methods.base import Question, Term
 from connectives.harness.scoring.methods.registry import choose_method
 from connectives.harness.scoring.passes import TOP, Floats, Pass, Reading, Request, Tokens, rounds
 from connectives.harness.scoring.processes import Team
-from connectives.harness.scoring.tokens import Encoder, Gap, Text, UnspellableError, as_gap
+from connectives.harness.scoring.progress import Advance, progress
+from connectives.harness.scoring.tokens import Encoder, Gap, Text, UnspellableError, as_gaps
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ class Scorer:
         chosen = choose_method(method, checkpoint.family, checkpoint.name)
         self._encoder = Encoder(checkpoint.tokenizer, checkpoint.max_length, checkpoint.name)
         self._method = chosen(self._encoder)
-        self.method = chosen.name
+        self.method, self.favours_short = chosen.name, chosen.favours_short
         self.name: str = checkpoint.name
         self.local: bool = checkpoint.local
         self.in_memory: bool = checkpoint.in_memory
@@ -153,16 +153,19 @@ class Scorer:
         top: bool = False,
         vectors: bool = False,
         bare_entries: Iterable[str] = (),
+        tidy: bool = True,
+        arabic: bool = False,
     ) -> Scores:
         """`score`, and on request the likeliest tokens and the encoder's vector at a single mask.
 
-        `bare_entries` are looked up as the fill-mask pipeline does, for the `paper` recipe alone.
+        `bare_entries` are looked up as the fill-mask pipeline does, for the `paper` recipe alone. Without `tidy`,
+        texts get the tokens that they had in the first release. `arabic` says that they are known to be Arabic.
         """
         if isinstance(texts, str) or isinstance(connectives, str):
             raise InputError("Give the texts and the connectives as lists, even where there is only one.")
         question = Question(tuple(connectives), top or vectors, frozenset(bare_entries))
         distinct: dict[Gap, int] = {}
-        order = [distinct.setdefault(as_gap(text, index), len(distinct)) for index, text in enumerate(texts)]
+        order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, tidy, arabic)]
         gaps = list(distinct)
         counts = [self._method.count(gap, question) for gap in gaps]
 
@@ -178,10 +181,10 @@ class Scorer:
         # Similar lengths go together, and the characters tell them well enough.
         rows = sorted(range(count), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
         size = max(1, _PASSES_AT_ONCE * self._team.size // max([1, *counts]))
-        with tqdm(total=sum(counts), desc=Path(self.name).name, unit="pass", delay=2, leave=False, disable=None) as bar:
+        with progress(sum(counts), Path(self.name).name, "pass") as advance:
             for first in range(0, count, size):
                 self._score_chunk(
-                    {row: gaps[row] for row in rows[first : first + size]}, question, scores, vectors, bar
+                    {row: gaps[row] for row in rows[first : first + size]}, question, scores, vectors, advance
                 )
         if count < len(order):
             scores = Scores(**{name: array[order] for name, array in vars(scores).items()})
@@ -193,7 +196,9 @@ class Scorer:
             log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(order), self.name)
         return scores
 
-    def _score_chunk(self, gaps: dict[int, Gap], question: Question, scores: Scores, vectors: bool, bar: tqdm) -> None:
+    def _score_chunk(
+        self, gaps: dict[int, Gap], question: Question, scores: Scores, vectors: bool, advance: Advance
+    ) -> None:
         uses: dict[Pass, list[tuple[int, Term]]] = defaultdict(list)
         for (row, gap), sides in zip(gaps.items(), self._encoder.sides(list(gaps.values())), strict=True):
             scores.unreadable[row] = self._encoder.is_unreadable(sides[0] + sides[1])
@@ -213,7 +218,7 @@ class Scorer:
                 scores.log_probs[row, term.columns] += reading.take(term.tokens)
                 if term.at_gap:
                     self._keep_extras(scores, row, reading, vectors)
-            bar.update(len(uses[one]))
+            advance(len(uses[one]))
 
     def _keep_extras(self, scores: Scores, row: int, reading: Reading, vectors: bool) -> None:
         if scores.top_tokens.size:

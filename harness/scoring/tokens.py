@@ -1,18 +1,22 @@
 """From texts and connectives to the token ids of forward passes."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from connectives.dataset_scripts import arabic
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK
+from connectives.harness.scoring import tidying
+
+log = logging.getLogger(__name__)
 
 Text = str | tuple[str, str]
 Sides = tuple[list[int], list[int]]  # the token ids left and right of a gap
 
 MAX_CHARACTERS = 1_000_000
 MAX_CONNECTIVE_TOKENS = 32
-AFTER_A_WORD = "a "
+_WORD = "a"
 
 _CLOSING_PUNCTUATION = ",.;:!?)،؛؟"
 
@@ -21,21 +25,48 @@ class UnspellableError(InputError):
     """The model's vocabulary cannot write a connective."""
 
 
+class Anchor(NamedTuple):
+    """All of a gap that decides a connective's tokens."""
+
+    before: str
+    """A stand-in for the left side."""
+    tidy: bool = True
+    arabic: bool = False
+
+
+AFTER_A_WORD = Anchor(f"{_WORD} ")
+
+
 class Gap(NamedTuple):
     """The plain text on both sides of the mask."""
 
     left: str
     right: str
+    tidy: bool = True
+    arabic: bool = False
 
     @property
-    def anchor(self) -> str:
-        """A stand-in for the left side, after which a connective has the same tokens."""
+    def anchor(self) -> Anchor:
         if not self.left.strip():
-            return ""
-        return AFTER_A_WORD if self.left[-1].isspace() else self.left[-1]
+            return Anchor("", self.tidy, self.arabic)
+        return Anchor(AFTER_A_WORD.before if self.left[-1].isspace() else self.left[-1], self.tidy, self.arabic)
 
 
-def as_gap(text: Text, index: int) -> Gap:
+def as_gaps(texts: Iterable[Text], tidy: bool = True, known_arabic: bool = False) -> Iterator[Gap]:
+    touching = []
+    for index, text in enumerate(texts):
+        yield (gap := as_gap(text, index, tidy, known_arabic))
+        if tidying.touches_latin_letter(gap.left, gap.right):
+            touching.append(index + 1)
+    if touching:
+        log.warning(
+            "In text %d%s, %s touches a letter, so a connective is scored as part of that word. "
+            "Add a space, unless you meant that.",
+            *(touching[0], f" and {len(touching) - 1:,} more" * (len(touching) > 1), MASK),
+        )
+
+
+def as_gap(text: Text, index: int, tidy: bool = True, known_arabic: bool = False) -> Gap:
     if isinstance(text, str):
         if (masks := text.count(MASK)) != 1:
             raise InputError(
@@ -53,7 +84,10 @@ def as_gap(text: Text, index: int) -> Gap:
         raise InputError(f"Text {index + 1} has more than {MAX_CHARACTERS:,} characters. Cut it to its two clauses.")
     if arabic.has_arabic(left + right):
         left, right = arabic.normalise(left), arabic.normalise(right)
-    return Gap(left, right)
+    if not tidy:
+        return Gap(left, right, tidy)
+    in_arabic = known_arabic or (arabic.has_arabic(left + right) and arabic.is_evidently_arabic(f"{left} {right}"))
+    return Gap(*tidying.tidy_sides(left, right, in_arabic), tidy, in_arabic)
 
 
 class Encoder:
@@ -85,17 +119,28 @@ class Encoder:
     def sides(self, gaps: Sequence[Gap]) -> list[Sides]:
         # The space before the mask belongs to the connective's token.
         lefts = self.encode([gap.left.rstrip() for gap in gaps])
-        return list(zip(lefts, self.encode([gap.right for gap in gaps]), strict=True))
+        # Tokenised alone, a right side would begin a new word: SentencePiece puts a space before its comma.
+        [word] = self.encode([_WORD])
+        rights = self.encode([_WORD * gap.tidy + gap.right for gap in gaps])
+        for index, (gap, ids) in enumerate(zip(gaps, rights, strict=True)):
+            if gap.tidy:
+                rights[index] = ids[len(word) :] if ids[: len(word)] == word else self.encode([gap.right])[0]
+        return list(zip(lefts, rights, strict=True))
 
     def is_unreadable(self, ids: list[int]) -> bool:
         return 3 * ids.count(self._unknown) > len(ids)
 
-    def spell(self, connective: str, anchor: str = AFTER_A_WORD) -> tuple[int, ...]:
+    def spell(self, connective: str, anchor: Anchor = AFTER_A_WORD) -> tuple[int, ...]:
         """The tokens that the connective has after `anchor`."""
         word = " ".join((arabic.normalise(connective) if arabic.has_arabic(connective) else connective).split())
+        if anchor.tidy:
+            word = tidying.tidy_text(word).strip()
+            # With no text around it, the word alone must tell its language.
+            if anchor.arabic or (anchor is AFTER_A_WORD and arabic.is_evidently_arabic(word)):
+                word = arabic.fold_persian(word)
         if not word:
             raise InputError("A connective is empty. Name each one, as in ['so', 'but'].")
-        before, joined, alone = self.encode([anchor.rstrip(), anchor + word, word])
+        before, joined, alone = self.encode([anchor.before.rstrip(), anchor.before + word, word])
         merged = joined[: len(before)] != before or len(joined) == len(before)
         ids = tuple(alone if merged else joined[len(before) :])
         if len(ids) > min(MAX_CONNECTIVE_TOKENS, self.room):

@@ -8,6 +8,7 @@ import connectives
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
+from connectives.harness.scoring.tidying import TIDYING
 
 if TYPE_CHECKING:
     from connectives.harness.scoring.scorer import Scorer
@@ -52,11 +53,15 @@ class Corpus:
         return replace(self, splits=splits, limits=limits)
 
     def provenance(self, scorers: Sequence["Scorer"], seed: int, **settings: Any) -> dict[str, Any]:
+        settings.setdefault("tidying", TIDYING)
         return {
             "models": [f"{scorer.name}@{scorer.revision}" for scorer in scorers],
             "data": f"{self.name}@{self.revision}",
             **{name: value for name, value in settings.items() if value is not None},
             **self.limits,
+            "method": [scorer.method for scorer in scorers]
+            if len({scorer.method for scorer in scorers}) > 1
+            else scorers[0].method,
             "dtype": scorers[0].dtype,
             "seed": seed,
             "version": connectives.__version__,

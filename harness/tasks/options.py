@@ -26,6 +26,7 @@ class Options:
     language: str | None = None
     controls: bool = False
     two_way: bool = False
+    keep_case: bool = False
     default_corpora: bool = False
     """Whether the user named none. Those that a model cannot read are then skipped."""
 

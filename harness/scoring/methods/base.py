@@ -34,6 +34,8 @@ class Term(NamedTuple):
 class Method(Protocol):
     name: ClassVar[str]
     family: ClassVar[Family]
+    favours_short: ClassVar[bool]
+    """Whether a connective with more tokens is at a disadvantage."""
 
     def __init__(self, encoder: Encoder) -> None: ...
 

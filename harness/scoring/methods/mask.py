@@ -25,6 +25,7 @@ class _Step(NamedTuple):
 class Mask:
     name: ClassVar[str] = "mask"
     family: ClassVar[Family] = MASKED
+    favours_short: ClassVar[bool] = True
 
     def __init__(self, encoder: Encoder) -> None:
         tokenizer = encoder.tokenizer

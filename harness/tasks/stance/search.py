@@ -103,7 +103,7 @@ def search(
 ) -> Search:
     """Bring each classifier to `trials` trials. The file is written after every one, and is all of the state."""
     state = _load(folder) if (folder / FILE).exists() else Search(provenance, {})
-    if state.provenance != provenance:
+    if {"method": "mask"} | state.provenance != provenance:  # the first searches did not record the method
         raise InputError(f"{folder} holds another search ({signature(state.provenance)}). Name another `output=`.")
     state.selection = "validation" if problem.on_validation else "cross-validation by topic"
     for classifier in classifiers:
