@@ -1,15 +1,16 @@
 """Write the docs' tables from the files in docs/results/:  python docs/tables.py
 
-A table stands between `<!-- table: NAME -->` and `<!-- end -->`, where NAME is a function here.
+A table stands between `<!-- table: NAME -->` and `<!-- end -->`, where NAME is a function here or in the `TABLES` of a
+module `tables_*.py`.
 """
 
 import json
 import re
+import runpy
 from pathlib import Path
 
 from connectives.harness.results.result import Result, short_name
 from connectives.harness.results.store import load_results
-from connectives.harness.tasks.registry import TASKS
 from connectives.harness.tasks.stance import paper_tables, published
 from connectives.harness.tasks.stance.paper_tables import Grid
 
@@ -96,67 +97,13 @@ def ablation() -> Grid:
     return Grid(["", *(f"{short_name(run['model']).split('@')[0]}, {run['task']}" for run in runs)], rows)
 
 
-def so_but_results() -> list[Result]:
-    return sorted(results("so-but"), key=lambda result: ("en_original", "en", "arz").index(result.task))
-
-
-def so_but() -> Grid:
-    with_intervals = ("shift_accuracy", "calibrated_accuracy")
-    names = [*with_intervals, "preference_accuracy", "pair_accuracy", "scenario_accuracy", "so_rate"]
-    names += ["four_way_accuracy", "calibrated_four_way_accuracy", "top3_connective_share"]
-
-    def cell(result: Result, name: str) -> str:
-        if (estimate := result.metrics.get(name)) is None:
-            return "-"
-        interval = f" [{estimate.low:.0%}, {estimate.high:.0%}]" * (name in with_intervals)
-        return (f"{estimate.value:.1%}{interval}" + "†" * (name in result.details["biased_metrics"])).replace("%", "")
-
-    everything = so_but_results()
-    chance = {name: value for result in everything for name, value in result.baselines["chance"].items()}
-    rows = [[f"`{result.task}`", result.system, *(cell(result, name) for name in names)] for result in everything]
-    rows.append(["", "chance", *(f"{100 * chance[name]:.1f}" if name in chance else "-" for name in names)])
-    return Grid(["config", "model", *(TASKS["preference"].metrics[name].name for name in names)], rows)
-
-
-def so_but_controls() -> Grid:
-    names, rows = ("preference_accuracy", "shift_accuracy", "scenario_shift_accuracy"), []
-    for result in so_but_results():
-        if "context_only" in result.baselines:
-            whole = {name: estimate.value for name, estimate in result.metrics.items()}
-            readers = {result.system: whole} | {
-                TASKS["preference"].baseline_name(n): v for n, v in result.baselines.items() if n != "chance"
-            }
-            for reader, values in readers.items():
-                figures = [f"{100 * values[name]:.1f}" if name in values else "-" for name in names]
-                rows.append([f"`{result.task}`", reader, *figures])
-    return Grid(["config", "reader", *(TASKS["preference"].metrics[name].name for name in names)], rows)
-
-
-def limit() -> Grid:
-    return speed("limit-*.json")
-
-
-def speed(files: str = "speed-*.json") -> Grid:
-    rows = []
-    for run in [run for file in stored(files) for run in file]:
-        median = {(way["way"], way["dtype"]): way["median"] for way in run["ways"]}
-        rows += [
-            [
-                short_name(run["model"]),
-                ", ".join(filter(None, [way["way"], way["note"], way["dtype"]])),
-                f"{way['median']:.1f} ({min(way['rates']):.1f} to {max(way['rates']):.1f})",
-                f"{way['median'] / median['limit', way['dtype']]:.1%}",
-                f"{median['connectives', way['dtype']] / way['median']:.2f}",
-                f"{way['peak_gib']:.1f}" if way["peak_gib"] else "-",
-            ]
-            for way in run["ways"]
-        ]
-    return Grid(["model", "way", "texts a second (range)", "of the limit", "ours / this", "peak GiB"], rows)
-
-
 def regenerated(page: Path) -> str:
+    tables = dict(globals())
+    for module in sorted(DOCS.glob("tables_*.py")):
+        tables |= runpy.run_path(str(module))["TABLES"]
+
     def table(block: re.Match) -> str:
-        header, rows = globals()[block[2]]()
+        header, rows = tables[block[2]]()
         lines = [header, ["---"] * len(header), *rows]
         return block[1] + "".join(f"| {' | '.join(cell.strip() for cell in line)} |\n" for line in lines) + block[3]
 
