@@ -2,12 +2,17 @@
 
 import argparse
 
-from connectives.harness.userdata.reading import ReadOptions
+from connectives.harness.userdata.reading import QUOTINGS, ReadOptions
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading your own data")
     group.add_argument("--encoding", default="utf-8", help="of a text file, such as cp1256 (default: %(default)s)")
+    group.add_argument(
+        "--quoting",
+        choices=QUOTINGS,
+        help="whether a text file's quotation marks are text, or enclose cells (default: as the file shows)",
+    )
     group.add_argument(
         "--column",
         action="append",

@@ -11,6 +11,10 @@ HEADER_ROWS = 100
 Layout = tuple[str, ...]
 
 
+class NoHeaderError(InputError):
+    pass
+
+
 class HeaderSearch:
     """Tries rows as the header, and remembers the nearest miss for the error message."""
 
@@ -37,9 +41,9 @@ class HeaderSearch:
 
     def error(self, source: str) -> InputError:
         if not self.nearest:
-            return InputError(f"{source} is empty.")
+            return NoHeaderError(f"{source} is empty.")
         wanted = "; or ".join(", ".join(self.names.get(role) or role for role in layout) for layout in self.layouts)
-        return InputError(
+        return NoHeaderError(
             f"{source} needs a header row with the columns: {wanted}. "
             f"The nearest row has: {', '.join(map(quoted, self.nearest[:20]))}. "
             'Rename the columns, or map them with `column={"ROLE": "NAME"}`.'

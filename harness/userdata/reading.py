@@ -10,7 +10,7 @@ from typing import Any
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.harness.userdata.cells import MAX_BYTES, MAX_CELL, MAX_ROWS, Cell, as_cell, as_text, name_key, quoted
-from connectives.harness.userdata.header import HeaderSearch, Layout
+from connectives.harness.userdata.header import HeaderSearch, Layout, NoHeaderError
 from connectives.harness.userdata.text_formats import Rows, delimited_rows, json_rows, too_many_rows
 from connectives.harness.userdata.typed_formats import (
     Splits,
@@ -24,6 +24,8 @@ from connectives.harness.userdata.typed_formats import (
 log = logging.getLogger(__name__)
 
 Source = Any  # a file, a dataset folder, a Hub dataset's id, a DataFrame, a Dataset or a DatasetDict
+
+QUOTINGS = ("none", "standard")
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _JSON = (".jsonl", ".ndjson", ".json")
@@ -46,6 +48,12 @@ class ReadOptions:
     sheet: str | None = None
     config: str | None = None
     """The config of a Hub dataset or a dataset folder."""
+    quoting: str | None = None
+    """Whether quotation marks are text (`none`) or enclose cells (`standard`). By default the file shows it."""
+
+    def __post_init__(self) -> None:
+        if self.quoting not in (None, *QUOTINGS):
+            raise unknown_name("`quoting=`", str(self.quoting), QUOTINGS)
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "ReadOptions":
@@ -56,6 +64,7 @@ class ReadOptions:
             _mapping("label", "VALUE=LABEL, as in refutes=attack", arguments.get("label"), str.rsplit),
             arguments["sheet"],
             arguments.get("data_config"),
+            arguments.get("quoting"),
         )
 
     def check_roles(self, known: Iterable[str]) -> None:
@@ -143,6 +152,23 @@ class UserTable:
         )
         return cells
 
+    def without(self, indices: Iterable[int]) -> "UserTable":
+        """The table minus the rows at these indices. The others keep their numbers."""
+        dropped = set(indices)
+
+        def kept(cells: Sequence[Any]) -> list[Any]:
+            return [cell for index, cell in enumerate(cells) if index not in dropped]
+
+        if not (numbers := kept(self.numbers)):
+            raise InputError(f"Every row of {self.source} is dropped. Keep some.")
+        return replace(
+            self,
+            columns={name: kept(cells) for name, cells in self.columns.items()},
+            originals={name: kept(cells) for name, cells in self.originals.items()},
+            numbers=numbers,
+            splits=kept(self.splits),
+        )
+
     def row_name(self, index: int) -> str:
         return f"{self.splits[index] if self.splits else ''} row {self.numbers[index]}".lstrip()
 
@@ -159,8 +185,29 @@ class UserTable:
 
 
 def read_table(source: Source, options: ReadOptions, layouts: Sequence[Layout]) -> UserTable:
-    """Read the table whose header has all the columns of one of `layouts`. Whatever stands above it is a title."""
-    search = HeaderSearch(layouts, options.columns)
+    """Read the table whose header has all the columns of one of `layouts`. Whatever stands above it is a title.
+
+    The layout `()` comes last, and takes a table of a single column under any name.
+    """
+    try:
+        return _read(source, options, HeaderSearch([layout for layout in layouts if layout], options.columns))
+    except NoHeaderError as error:
+        if () not in layouts:
+            raise
+        try:
+            table = _read(source, options, HeaderSearch([()], options.columns))
+        except NoHeaderError:
+            raise error from None
+        if len(table.columns) > 1 + (len(set(table.splits)) > 1):
+            raise
+    if len(table.header[0].split()) > 3 or table.header[0].endswith((".", "!")):
+        log.warning(
+            "%s: %s is read as the header. If it is a row, put a name above it.", table.source, quoted(table.header[0])
+        )
+    return table
+
+
+def _read(source: Source, options: ReadOptions, search: HeaderSearch) -> UserTable:
     if not isinstance(source, str | Path):
         table = _split_table(f"the {type(source).__name__}", *memory_rows(source), search)
     elif (path := Path(source).expanduser()).is_file():
@@ -185,7 +232,7 @@ def _file_rows(path: Path, options: ReadOptions, search: HeaderSearch) -> Rows:
         raise too_large(path)
     suffix = path.suffix.lower()
     if suffix in _DELIMITED:
-        return delimited_rows(path, options.encoding, search)
+        return delimited_rows(path, options.encoding, options.quoting, search)
     if suffix in _JSON:
         return json_rows(path, options.encoding)
     if suffix in _WORKBOOKS:
@@ -207,7 +254,7 @@ def _split_table(source: str, names: list[str], splits: Splits, search: HeaderSe
 
 def _table(source: str, rows: Rows, search: HeaderSearch) -> UserTable:
     header = [as_text(cell) for cell in next(rows)[1]]
-    if (layout := search.layout_of(header)) is None:
+    if (layout := () if search.layouts == [()] else search.layout_of(header)) is None:
         raise search.error(source)
     filled_header = [name for name in header if name]
     kept: list[tuple[int, Sequence[Cell], list[str]]] = []

@@ -41,15 +41,15 @@ def decode(path: Path, encoding: str) -> str:
     return text.removeprefix("\ufeff").removesuffix("\x1a")
 
 
-def delimited_rows(path: Path, encoding: str, search: HeaderSearch) -> Rows:
+def delimited_rows(path: Path, encoding: str, quoting: str | None, search: HeaderSearch) -> Rows:
     text = decode(path, encoding)
     separator, skipped_lines, first = _find_header(path, text, search)
     # A stray space after a closing quotation mark would be a syntax error.
     tidy = re.sub(rf'(?<!")" +(?=[{separator}\r\n]|\Z)', '"', text)
     try:
-        rows = _parse(path, tidy, separator, skipped_lines, first, quotes=True)
+        rows = _parse(path, tidy, separator, skipped_lines, first, quotes=quoting != "none")
     except csv.Error as error:
-        if separator != "\t":
+        if separator != "\t" or quoting:
             raise InputError(str(error)) from None
         # Spreadsheets quote the cells of a TSV file, and corpora mostly do not.
         log.info("%s does not quote its cells, so its quotation marks are read as text.", path)

@@ -4,23 +4,32 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
+from connectives.dataset_scripts.casing import Casing
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
 from connectives.harness.userdata.clauses import arguments, clauses
-from connectives.harness.userdata.reading import ReadOptions, UserTable, read_table, unused_name
+from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, read_table, unused_name
 
 log = logging.getLogger(__name__)
 
 PAIR = ("claim", "premise")
-_LAYOUTS = [("masked",), ("context", "arg1", "arg2"), ("context", "target"), PAIR, ("text",), ("sentence",)]
+_LAYOUTS = [
+    ("masked",),
+    ("context", "arg1", "arg2"),
+    ("context", "target"),
+    PAIR,
+    ("arg1", "arg2"),
+    ("text",),
+    ("sentence",),
+]
 _MASK = re.compile(re.escape(MASK), re.IGNORECASE)
+_BLANK = re.compile("_{3,}")
 
 
 def read_masked(
-    source: str | Path, options: ReadOptions, premise_first: bool
+    source: Source, options: ReadOptions, premise_first: bool, keep_case: bool = False
 ) -> tuple[UserTable, list[tuple[str, str]]]:
     """The table, and each row's text left and right of the mask."""
     options.check_roles(chain(*_LAYOUTS))
@@ -29,12 +38,16 @@ def read_masked(
     table = read_table(source, options, layouts)
     log.info("%s: %d rows, read from %s.", source, len(table), ", ".join(repr(table.name_of(r)) for r in table.layout))
     if table.layout == PAIR:
-        return table, [stance_parts(*(pair[::-1] if premise_first else pair)) for pair in pairs_of(table)]
+        pairs = [(premise, claim) if premise_first else (claim, premise) for claim, premise in pairs_of(table)]
+        inside = Casing.of(chain(*pairs), keep_case).inside
+        return table, [stance_parts(first, second, inside) for first, second in pairs]
     if premise_first:
         raise InputError(f"`premise_first=` needs the columns claim and premise, but {source} is read from others.")
-    if "context" in table.layout:
-        rows = zip(table["context"], arguments(table), strict=True)
-        return table, [so_but_parts(context, arg1, arg2) for context, (arg1, arg2) in rows]
+    if len(table.layout) > 1:
+        contexts = table["context"] if "context" in table else [""] * len(table)
+        rows = [(context, *target) for context, target in zip(contexts, arguments(table), strict=True)]
+        inside = Casing.of(chain(*rows), keep_case).inside
+        return table, [so_but_parts(context, arg1, arg2, inside) for context, arg1, arg2 in rows]
     parts, problems = [], {}
     for index, text in enumerate(table.filled(table.layout[0])):
         try:
@@ -46,10 +59,12 @@ def read_masked(
 
 
 def around_mask(text: str) -> tuple[str, str]:
-    parts = _MASK.split(text)
+    """The text left and right of its one gap: a [MASK], or failing that a run of three or more underscores."""
+    if len(parts := _MASK.split(text)) == 1 and len(parts := _BLANK.split(text)) > 2:
+        raise InputError(f"The text has {len(parts) - 1} blanks. Write {MASK} in the one where the connective belongs.")
     if len(parts) != 2:
         raise InputError(
-            f"The text has {len(parts) - 1 or 'no'} {MASK}. Write exactly one where the connective belongs, "
+            f"The text has {len(parts) - 1 or 'no'} {MASK}. Write exactly one, or ___, where the connective belongs, "
             "whatever the model's own mask token is."
         )
     return parts[0], parts[1]
