@@ -19,15 +19,27 @@ def share(hits: Any, totals: Any = 1) -> Statistic:
 
 
 def f1_of_sums(sums: Matrix) -> Matrix:
-    """The columns count the right rows of label 0, those of label 1, and the wrong ones."""
-    doubled = 2 * sums[:, :2]
-    both = doubled + sums[:, 2:]
+    """The columns count each label's right rows, and then the wrong rows that have it as label or as prediction.
+
+    With two labels those are the same rows, so one column for them is enough.
+    """
+    labels = (sums.shape[1] + 1) // 2
+    doubled = 2 * sums[:, :labels]
+    both = doubled + sums[:, labels:]
     present = (both > 0).sum(axis=1)
     return np.asarray((doubled / np.maximum(both, 1)).sum(axis=1) / np.where(present, present, np.nan))
 
 
-def macro_f1(labels: Any, right: Any, counted: Any = True) -> Statistic:
-    counts = np.column_stack([right & (labels == 0), right & (labels == 1), ~right]) & np.reshape(counted, (-1, 1))
+def macro_f1(labels: Any, right: Any, counted: Any = True, predictions: Any = None) -> Statistic:
+    """Over the labels that occur, as labels or as predictions. Beyond 0 and 1, `right` does not tell the latter."""
+    labels, right = np.asarray(labels), np.asarray(right)
+    if predictions is None:
+        if not np.isin(labels, (0, 1)).all():
+            raise ValueError("Macro-F1 needs the predictions where there are labels other than 0 and 1.")
+        predictions = np.where(right, labels, 1 - labels)
+    names = np.union1d(labels, predictions)
+    true, predicted = labels[:, None] == names, np.asarray(predictions)[:, None] == names
+    counts = np.hstack([true & predicted, true ^ predicted]) & np.reshape(counted, (-1, 1))
     return Statistic(counts.astype(float), f1_of_sums)
 
 

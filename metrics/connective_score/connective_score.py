@@ -24,9 +24,12 @@ Ahmed Ruby, Sara Stymne and Christian Hardmeier. 2023. Unpacking Ambiguous Struc
 Discourse Relations for English and Egyptian Arabic.
 """
 
+STANCE_LABELS = ("attack", "support", "neutral")
+PREFERENCE_LABELS = ("concessive", "causal")
+
 STANCE_INPUTS = """
 Args:
-    predictions: labels, 0 for attack and 1 for support.
+    predictions: labels, as numbers or by name: 0 or "attack", 1 or "support", 2 or "neutral".
     references: the true labels.
 Returns:
     macro_f1, accuracy
@@ -35,7 +38,7 @@ Returns:
 PREFERENCE_INPUTS = """
 Args:
     predictions: log p(so) - log p(but) for each item. A tie is wrong.
-    references: labels, 0 for concessive and 1 for causal.
+    references: labels, 0 or "concessive" and 1 or "causal".
     pair_ids: an id that one causal and one concessive item share.
     scenario_ids (optional): an id that the pairs of one scenario share.
 Returns:
@@ -57,12 +60,20 @@ def as_numbers(name: str, values: Any) -> NDArray[np.float64]:
     return numbers
 
 
-def as_labels(name: str, values: Any) -> list[int]:
-    numbers = as_numbers(name, values)
-    wrong = np.flatnonzero((numbers != 0) & (numbers != 1))
+def as_labels(name: str, values: Any, known: tuple[str, ...]) -> list[int]:
+    """Each label is its position in `known`, or its name there."""
+    given = values.tolist() if hasattr(values, "tolist") else list(values)
+    choices = ", ".join(f"{number} or {label!r}" for number, label in enumerate(known))
+    for position, value in enumerate(given):
+        if isinstance(value, str):
+            if value.strip().lower() not in known:
+                raise ValueError(f"{name} must be labels ({choices}), but {name}[{position}] is {value!r}.")
+            given[position] = known.index(value.strip().lower())
+    numbers = as_numbers(name, given)
+    wrong = np.flatnonzero(~np.isin(numbers, range(len(known))))
     if wrong.size:
         raise ValueError(
-            f"{name} must be labels, 0 or 1, but {name}[{wrong[0]}] is {numbers[wrong[0]]}. "
+            f"{name} must be labels ({choices}), but {name}[{wrong[0]}] is {numbers[wrong[0]]}. "
             "Turn probabilities into labels first, as in `probabilities > 0.5`."
         )
     return [int(number) for number in numbers]
@@ -78,10 +89,10 @@ def as_ids(name: str, values: Any) -> list[str]:
     return [str(value) for value in ids]
 
 
-def macro_f1(predicted: NDArray[np.bool_], true: NDArray[np.bool_]) -> float:
+def macro_f1(predicted: NDArray[Any], true: NDArray[Any]) -> float:
     """As in scikit-learn, the mean is over the labels that occur in either list."""
-    sides = [(predicted == label, true == label) for label in (False, True)]
-    return float(np.mean([2 * (p & t).sum() / (p.sum() + t.sum()) for p, t in sides if (p | t).any()]))
+    sides = [(predicted == label, true == label) for label in np.union1d(predicted, true)]
+    return float(np.mean([2 * (p & t).sum() / (p.sum() + t.sum()) for p, t in sides]))
 
 
 def pair_rows(pair_ids: Iterable[str], causal: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -155,14 +166,15 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
         if predictions is None or references is None:
             raise ValueError("Give both predictions and references.")
         # Checked before storing, because `evaluate` would silently cut 0.9 down to the label 0.
-        batch: dict[str, list[Any]] = {"references": as_labels("references", references)}
+        known = PREFERENCE_LABELS if self.config_name == "preference" else STANCE_LABELS
+        batch: dict[str, list[Any]] = {"references": as_labels("references", references, known)}
         if self.config_name == "preference":
             batch["predictions"] = as_numbers("predictions", predictions).tolist()
             batch["pair_ids"] = as_ids("pair_ids", ids.pop("pair_ids", None))
             if (scenario_ids := ids.pop("scenario_ids", None)) is not None:
                 batch["scenario_ids"] = as_ids("scenario_ids", scenario_ids)
         else:
-            batch["predictions"] = as_labels("predictions", predictions)
+            batch["predictions"] = as_labels("predictions", predictions, known)
         if ids:
             raise ValueError(f"This config does not take {', '.join(ids)}.{self.inputs_description}")
         lengths = {name: len(column) for name, column in batch.items()}
@@ -197,9 +209,9 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
     ) -> dict[str, float]:
         if not references:
             raise ValueError("There is nothing to score: the lists are empty.")
-        true = np.array(references, dtype=bool)
+        true = np.array(references)
         if pair_ids is None:
-            predicted = np.array(predictions, dtype=bool)
+            predicted = np.array(predictions)
             return {"macro_f1": macro_f1(predicted, true), "accuracy": float(np.mean(predicted == true))}
         pairs, stored = zip(*map(json.loads, pair_ids), strict=True)
         if scenario_ids is None:
@@ -208,4 +220,4 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
             scenarios = as_ids("scenario_ids", scenario_ids)
         if scenarios is not None and len(scenarios) != len(pairs):
             raise ValueError(f"There are {len(scenarios)} scenario_ids for {len(pairs)} rows. Give one for every row.")
-        return preference_scores(np.array(predictions), true, list(pairs), scenarios)
+        return preference_scores(np.array(predictions), true == 1, list(pairs), scenarios)

@@ -27,7 +27,7 @@ def rows(part):
     return {name: column[part] for name, column in {**ITEMS, "scenario_ids": SCENARIOS}.items()}
 
 
-@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=1, max_size=30))
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=30))
 def test_stance_scores_equal_scikit_learns(labels):
     predicted, true = zip(*labels, strict=True)
     assert load_metric().compute(predictions=predicted, references=true) == pytest.approx(
@@ -39,6 +39,15 @@ def test_preference_scores_count_items_pairs_and_scenarios():
     metric = load_metric("preference")
     assert metric.compute(**ITEMS, scenario_ids=SCENARIOS) == WITH_SCENARIOS
     assert metric.compute(**ITEMS) == SCORES
+
+
+def test_labels_may_be_given_by_name():
+    metric = load_metric()
+    metric.add(prediction="neutral", reference=2)
+    scores = metric.compute(predictions=np.array(["support", "Attack", "attack"]), references=[1, "attack", "neutral"])
+    assert scores == load_metric().compute(predictions=[2, 1, 0, 0], references=[2, 1, 0, 2])
+    named = [("concessive", "causal")[label] for label in ITEMS["references"]]
+    assert load_metric("preference").compute(**ITEMS | {"references": named}) == SCORES
 
 
 def test_a_tie_is_wrong():
@@ -83,7 +92,10 @@ def test_two_metrics_in_use_at_once_keep_their_rows_apart():
         ("stance", {"predictions": [0.9, 0.1], "references": [1, 0]}, r"predictions\[0\] is 0.9"),
         ("stance", {"predictions": [[0.1, 0.9]], "references": [1]}, "shape"),
         ("stance", {"predictions": [1, 0], "references": [1, -1]}, r"references\[1\] is -1"),
-        ("stance", {"predictions": ["support"], "references": [1]}, "only numbers"),
+        ("stance", {"predictions": ["pro"], "references": [1]}, r"1 or 'support'.*predictions\[0\] is 'pro'"),
+        ("stance", {"predictions": [None], "references": [1]}, "only numbers"),
+        ("stance", {"predictions": [3], "references": [1]}, r"predictions\[0\] is 3"),
+        ("preference", {**ITEMS, "references": [2] * 8}, "must be labels"),
         ("stance", {"predictions": [1], "references": [1, 0]}, "same length"),
         ("stance", {"predictions": [], "references": []}, "nothing to score"),
         ("stance", {}, "nothing to score"),

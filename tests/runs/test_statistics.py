@@ -9,6 +9,7 @@ from sklearn.metrics import f1_score
 
 from connectives import InputError, load_metric
 from connectives.harness.results.bootstrap import interval, paired_test
+from connectives.harness.results.measures import macro_f1
 from connectives.harness.results.store import load_results
 from connectives.harness.tasks.preference.baselines import preference_metrics
 from connectives.harness.tasks.preference.metrics import preference_statistics
@@ -37,6 +38,13 @@ def test_the_bootstrap_resamples_the_so_but_metrics_that_the_module_computes(pai
     ]
     expected, statistics = preference_metrics(rows, [row["log_odds"] for row in rows]), preference_statistics(rows)
     assert {name: statistics[name].value for name in expected} == pytest.approx(expected)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1))
+def test_macro_f1_takes_any_number_of_labels(cases):
+    labels, predictions = np.array(cases).T
+    statistic = macro_f1(labels, labels == predictions, predictions=predictions)
+    assert statistic.value == pytest.approx(f1_score(labels, predictions, average="macro"))
 
 
 def test_an_interval_over_rows_is_the_binomial_one_and_one_over_topics_is_wider():
