@@ -5,10 +5,11 @@ INSTALLED := .venv/installed
 .PHONY: demo test lint types install
 
 demo: $(INSTALLED)
-	$(BIN)/connectives run --model FacebookAI/xlm-roberta-base --output results/demo --overwrite
+	$(BIN)/python examples/demo.py
 
+# Each worker keeps to one thread, and idle threads sleep, so that two workers fit on two cores.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(INSTALLED) types
 	$(BIN)/ruff check .
