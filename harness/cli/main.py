@@ -7,6 +7,7 @@ A command is a module here with `add_arguments(parser)` and `execute(args)`. It 
 import argparse
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -46,6 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Redirected output would otherwise be in the locale's encoding, which on Windows has no Arabic.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # Read when `datasets` is imported. Downloads keep their bars, which are those of `huggingface_hub`.
+    os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
     args = parse(sys.argv[1:] if argv is None else argv)
     log = logging.getLogger("connectives")
     handler = logging.StreamHandler()

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from joblib import Parallel, cpu_count, delayed
-from tqdm import tqdm
 
 import connectives
 from connectives.dataset_scripts.masking import is_arabic
@@ -19,6 +18,7 @@ from connectives.harness.display.text import counted
 from connectives.harness.report import folder, leaderboard
 from connectives.harness.report.groups import load_groups
 from connectives.harness.report.tables import to_latex, to_markdown
+from connectives.harness.scoring.progress import progress
 from connectives.harness.tasks.base import Task
 from connectives.harness.tasks.registry import task_of
 
@@ -76,7 +76,12 @@ def _sections(groups: Sequence[Group]) -> list[Section]:
     jobs = [(task_of(group.first), group, entry) for group in groups for entry in (None, *group.entries)]
     workers = max(1, min(cpu_count(), len(jobs) // _JOBS_FOR_A_WORKER))
     running = Parallel(workers, return_as="generator")(delayed(_blocks)(*job) for job in jobs)
-    made = iter(list(tqdm(running, "Drawing", len(jobs), leave=False, disable=None)))
+    drawn = []
+    with progress(len(jobs), "Drawing", "part") as advance:
+        for blocks in running:
+            drawn.append(blocks)
+            advance(1)
+    made = iter(drawn)
     return [Section(group, next(made), [(entry, next(made)) for entry in group.entries]) for group in groups]
 
 

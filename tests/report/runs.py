@@ -72,6 +72,10 @@ def stance(model="org/small", score=0.7, task="ibmcs", data=None, text="Trams ar
     return Result(**fields | changes), rows
 
 
+def baseline(name, score, **changes):
+    return stance(name, score, recipe=name, details={"baseline": True, "confusion": [[1, 2], [1, 3]]}, **changes)
+
+
 def guesses(*words):
     return [
         {"word": word, "probability": probability, "is_connective": word in ("so", "but", "and", "لكن")}
