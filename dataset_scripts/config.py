@@ -1,7 +1,7 @@
 """What a corpus says of itself. It imports no heavy library, so that `--help` can list the configs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from connectives.dataset_scripts.readers import Reader
@@ -20,11 +20,14 @@ class Schema:
     splits: tuple[str, ...]
     row: Callable[[Row, int], Row]
     """The full row, from a reader's fields and their place in the source."""
+    columns: tuple[str, ...] = ()
+    """The row's columns, where they are not the usual ones of its kind."""
 
 
 STANCE = Schema(
     "stance", STANCE_DATASET, ("train", "validation", "test"), lambda fields, at: stance_row(**fields, position=at)
 )
+TARGET_STANCE = replace(STANCE, columns=("id", "topic", "target", "premise", "label", "position"))
 SO_BUT = Schema("preference", SO_BUT_DATASET, ("test",), lambda fields, _: so_but_row(**fields))
 AGREEMENT = Schema("agreement", SO_BUT_DATASET, ("test",), lambda fields, _: fields)
 
@@ -55,6 +58,8 @@ class Config:
     language: str = "en"
     redistributable: bool = True
     """Whether the text may be made public."""
+    notes: tuple[str, ...] = ()
+    """What a reader of any result on this config should know."""
 
     @property
     def kind(self) -> str:

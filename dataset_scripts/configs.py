@@ -1,12 +1,11 @@
 """The table of dataset configs. A config's name is also what `run` takes as a task."""
 
 from connectives.dataset_scripts.config import Config
-from connectives.dataset_scripts.corpora import argmin, ibmcs, perspectrum, ruby, sample, scenarios
+from connectives.dataset_scripts.corpora import argkp, argmin, ibmcs, perspectrum, ruby, sample, scenarios
 from connectives.dataset_scripts.errors import unknown_name
 
-CONFIGS: dict[str, Config] = {
-    config.name: config for corpus in (scenarios, ruby, sample, perspectrum, ibmcs, argmin) for config in corpus.CONFIGS
-}
+_CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin)
+CONFIGS: dict[str, Config] = {config.name: config for corpus in _CORPORA for config in corpus.CONFIGS}
 
 
 def get_config(name: str) -> Config:

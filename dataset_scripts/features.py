@@ -44,5 +44,6 @@ FEATURES = {"stance": STANCE_FEATURES, "preference": SO_BUT_FEATURES, "agreement
 
 
 def features_of(config: Config) -> Features:
-    labels = {"label": ClassLabel(names=list(config.labels))} if config.labels else {}
-    return Features({**FEATURES[config.schema.kind], **labels})
+    usual = FEATURES.get(config.kind, {})
+    types = {**usual, "label": ClassLabel(names=list(config.labels))} if config.labels else usual
+    return Features({name: types.get(name, Value("string")) for name in config.schema.columns or usual})

@@ -57,6 +57,6 @@ def translate(meanings: Mapping[str, T], value: str, where: str) -> T:
 
 def _text(copy: Copy, name: str) -> str:
     try:
-        return copy.files[name].decode("utf-8-sig")
+        return copy.content(name).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{name} in {copy.place} is not UTF-8 text. {REMEDY}") from error

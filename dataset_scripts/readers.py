@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.download import Upstream
 from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.sources import Copy, FileSet, existing, find_copies, holds_a_corpus
+from connectives.dataset_scripts.sources import Copy, FileSet, existing, find_copies, holds_a_corpus, listed
 
 Source = str | Path | None
 
@@ -28,7 +28,7 @@ class Reader(ABC):
     """Reads the config `name`. `known` are the files of all corpora, by which a source of several is told."""
 
     LAYOUTS: ClassVar[Sequence[FileSet]] = ()
-    """The sets of file names that make up a copy. A bundled corpus has none."""
+    """The sets of files that make up a copy. A bundled corpus has none."""
 
     def __init__(self, name: str, known: Sequence[FileSet]) -> None:
         self.name, self.known, self.altered = name, known, False
@@ -75,7 +75,7 @@ class ExternalReader(Reader):
                 return copies
             # One source serves a whole run, whose other corpora come from where they otherwise would.
             if not holds_a_corpus(existing(source), self.known):
-                expected = " or ".join(", ".join(layout) for layout in self.LAYOUTS)
+                expected = " or ".join(map(listed, self.LAYOUTS))
                 raise InputError(f"{source} does not hold {self.CORPUS}. Name the folder or zip that has {expected}.")
             log.info("%s does not hold %s, so it is looked for elsewhere.", source, self.CORPUS)
         folder = os.environ.get("CONNECTIVES_CORPORA")
@@ -110,7 +110,8 @@ class Release(NamedTuple):
                 f"The ids, splits or labels in {place} are not those of {corpus}. "
                 "Use an unchanged copy, or evaluate a table of your own with `data=`."
             )
-        if digest(sorted((f["id"], f["claim"], f["premise"]) for _, f in records)) != self.texts_digest:
+        texts = sorted((f["id"], f.get("claim", f.get("target")), f["premise"]) for _, f in records)
+        if digest(texts) != self.texts_digest:
             warn(f"Some text in {place} differs from the known copy of {corpus}")
 
 

@@ -12,22 +12,37 @@ from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
 Row = dict[str, Any]
 
 STANCE_LABELS = ("attack", "support")
+THREE_WAY_LABELS = (*STANCE_LABELS, "neutral")
 SO_BUT_LABELS = ("concessive", "causal")
 VOTE_OPTIONS = ("causal", "concessive", "temporal", "expansion")
 
 
-def stance_row(*, id: str, topic: str, claim: str, premise: str, label: int, position: int | None = None) -> Row:
-    """A row of `STANCE_FEATURES`. The label is 0 for attack and 1 for support. Claim and premise stay as given."""
-    return {
-        "id": id,
-        "topic": topic,
-        "claim": claim,
-        "premise": premise,
-        "masked_clwp": MASK.join(stance_parts(claim, premise)),
-        "masked_plwc": MASK.join(stance_parts(premise, claim)),
-        "label": label,
-        "position": position,
-    }
+def stance_row(
+    *,
+    id: str,
+    topic: str,
+    premise: str,
+    label: int,
+    claim: str | None = None,
+    target: str | None = None,
+    position: int | None = None,
+) -> Row:
+    """A stance row. The label indexes `THREE_WAY_LABELS`, and the texts stay as given.
+
+    A `target` may stand in place of the claim. It is no clause, so its row has no masked columns.
+    """
+    if claim is not None and target is None:
+        texts = {
+            "claim": claim,
+            "premise": premise,
+            "masked_clwp": MASK.join(stance_parts(claim, premise)),
+            "masked_plwc": MASK.join(stance_parts(premise, claim)),
+        }
+    elif target is not None and claim is None:
+        texts = {"target": target, "premise": premise}
+    else:
+        raise TypeError("stance_row takes either a claim or a target.")
+    return {"id": id, "topic": topic, **texts, "label": label, "position": position}
 
 
 def so_but_row(

@@ -1,10 +1,12 @@
 """Find a corpus's files in a user's file, folder or zip."""
 
+import fnmatch
 import zipfile
 import zlib
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
@@ -13,16 +15,24 @@ MAX_FILE_BYTES = 100_000_000
 MAX_DEPTH = 5
 MAX_ENTRIES = 100_000
 
-FileSet = tuple[str, ...]  # the names of the files that make up one copy
+# The files that make up one copy, as paths from its folder. A file's name may hold `*`.
+FileSet = tuple[str, ...]
 _Node = Path | zipfile.Path
 
 
 @dataclass(frozen=True)
 class Copy:
-    """One copy of a corpus: the bytes of its files by name, and its place, for messages."""
+    """One copy of a corpus: the bytes of its files by path, and its place, for messages."""
 
     place: str
     files: Mapping[str, bytes]
+
+    def content(self, name: str) -> bytes:
+        """The file whose path ends in `name`, so that one reader serves every layout."""
+        for path, content in self.files.items():
+            if f"/{path}".lower().endswith(f"/{name}".lower()):
+                return content
+        raise InputError(f"{self.place} lacks {name}. Use a complete copy.")
 
 
 def existing(source: str | Path) -> Path:
@@ -41,53 +51,91 @@ def find_copies(corpus: str, layouts: Sequence[FileSet], known: Sequence[FileSet
 
 
 def holds_a_corpus(source: Path, known: Sequence[FileSet]) -> bool:
-    return any(set(layout) <= set(files) for _, files in _folders(source, known) for layout in known)
+    return any(all(map(folder.matches, layout)) for folder in _folders(source) for layout in _meant(source, known))
+
+
+class _Folder:
+    """A folder on disk or in a zip, listed once. Names are compared in lower case."""
+
+    def __init__(self, node: _Node) -> None:
+        self.node = node
+
+    @cached_property
+    def entries(self) -> list[_Node]:
+        entries: list[_Node] = list(self.node.iterdir())
+        return sorted(entries, key=str)
+
+    @cached_property
+    def files(self) -> dict[str, _Node]:
+        return {entry.name.lower(): entry for entry in self.entries if entry.is_file()}
+
+    @cached_property
+    def folders(self) -> dict[str, "_Folder"]:
+        visible = (entry for entry in self.entries if not entry.name.startswith((".", "__")))
+        return {entry.name: _Folder(node) for entry in visible if (node := _as_folder(entry)) is not None}
+
+    def matches(self, pattern: str) -> dict[str, _Node]:
+        """The files that a layout's pattern stands for, by their paths from here."""
+        first, _, rest = pattern.lower().partition("/")
+        if not rest:
+            return {name: self.files[name] for name in fnmatch.filter(self.files, first)}
+        inner = (folder for name, folder in self.folders.items() if name.lower() == first)
+        return {f"{first}/{path}": file for folder in inner for path, file in folder.matches(rest).items()}
 
 
 def _find_copies(corpus: str, layouts: Sequence[FileSet], known: Sequence[FileSet], source: Path) -> list[Copy]:
-    if _is_plain_file(source) and not any(source.name.lower() in layout for layout in known):
+    if not _meant(source, known):
         # A corpus of one file may have been saved under any name.
         return [Copy(str(source), {layout[0]: _read(source)}) for layout in layouts if len(layout) == 1]
     copies, faults = [], []
-    for folder, files in _folders(source, known):
-        for layout in layouts:
-            missing = [name for name in layout if name not in files]
+    for folder in _folders(source):
+        for layout in _meant(source, layouts):
+            found = {pattern: folder.matches(pattern) for pattern in layout}
+            missing = [pattern for pattern in layout if not found[pattern]]
             if not missing:
-                copies.append(Copy(str(folder), {name: _read(files[name]) for name in layout}))
+                files = {path: _read(file) for matches in found.values() for path, file in matches.items()}
+                copies.append(Copy(str(folder.node), files))
             elif len(missing) < len(layout):
-                faults.append(f"{folder} has only part of {corpus}. Add {', '.join(missing)}.")
+                faults.append(f"{folder.node} has only part of {corpus}. Add {listed(missing)}.")
     if faults and not copies:
         raise InputError(faults[0])
     return copies
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names if len(names) <= 8 else [*names[:3], "...", names[-1]])
 
 
 def _is_plain_file(source: Path) -> bool:
     return source.is_file() and source.suffix.lower() != ".zip"
 
 
-def _folders(source: Path, known: Sequence[FileSet]) -> Iterator[tuple[_Node, dict[str, _Node]]]:
-    """Each folder in the source, shallowest first, with its files by lower-case name."""
+def _meant(source: Path, layouts: Sequence[FileSet]) -> list[FileSet]:
+    """The layouts that a source can stand for: one file of a corpus stands for the others beside it."""
+    return [layout for layout in layouts if not _is_plain_file(source) or source.name.lower() in layout]
+
+
+def _as_folder(entry: _Node) -> _Node | None:
+    if isinstance(entry, Path) and entry.suffix.lower() == ".zip" and zipfile.is_zipfile(entry):
+        return zipfile.Path(entry)
+    return entry if entry.is_dir() else None
+
+
+def _folders(source: Path) -> Iterator[_Folder]:
+    """Each folder in the source, shallowest first."""
     if _is_plain_file(source):
-        # One file of a corpus stands for the others beside it.
-        wanted = {name for layout in known if source.name.lower() in layout for name in layout}
-        yield source.parent, {p.name.lower(): p for p in source.parent.iterdir() if p.name.lower() in wanted}
+        yield _Folder(source.parent)
         return
-    queue: deque[tuple[_Node, int]] = deque([(source if source.is_dir() else zipfile.Path(source), 0)])
+    queue = deque([(_Folder(source if source.is_dir() else zipfile.Path(source)), 0)])
     seen = 0
     while queue:
         folder, depth = queue.popleft()
-        entries: list[_Node] = sorted(folder.iterdir(), key=str)
-        seen += len(entries)
+        seen += len(folder.entries)
         if seen > MAX_ENTRIES:
             raise InputError(f"{source} has more than {MAX_ENTRIES:,} files. Name the corpus's own folder.")
-        yield folder, {entry.name.lower(): entry for entry in entries if entry.is_file()}
-        for entry in entries:
-            if depth == MAX_DEPTH or entry.name.startswith((".", "__")):
-                continue
-            if entry.is_dir():
-                queue.append((entry, depth + 1))
-            elif isinstance(entry, Path) and entry.suffix.lower() == ".zip" and zipfile.is_zipfile(entry):
-                queue.append((zipfile.Path(entry), depth + 1))
+        yield folder
+        if depth < MAX_DEPTH:
+            queue.extend((inner, depth + 1) for inner in folder.folders.values())
 
 
 def _read(entry: _Node) -> bytes:

@@ -2,12 +2,13 @@
 
 import hashlib
 from functools import partial
+from typing import ClassVar
 
 from connectives.dataset_scripts.config import STANCE, Card, Config
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.parsing import REMEDY, UnquotedTabs, read_table, translate
 from connectives.dataset_scripts.readers import ExternalReader, Record, split_sizes
-from connectives.dataset_scripts.rows import STANCE_LABELS
+from connectives.dataset_scripts.rows import STANCE_LABELS, THREE_WAY_LABELS
 from connectives.dataset_scripts.sources import Copy
 
 ARGMIN_TOPICS = (
@@ -22,7 +23,7 @@ ARGMIN_TOPICS = (
 )
 REQUEST_URL = "https://tudatalib.ulb.tu-darmstadt.de/handle/tudatalib/2345"
 COLUMNS = ("sentenceHash", "sentence", "annotation", "set")
-LABELS = {"Argument_against": 0, "Argument_for": 1, "NoArgument": None}
+LABELS = {"Argument_against": 0, "Argument_for": 1, "NoArgument": 2}
 SPLITS = {"train": "train", "val": "validation", "test": "test"}
 # Schiller et al. (2021). The other five topics are train.
 CROSS_TOPIC_SPLITS = {"death_penalty": "validation", "gun_control": "test", "school_uniforms": "test"}
@@ -35,6 +36,7 @@ CLAIMS = {topic: f"{topic.replace('_', ' ').capitalize()} should be permitted." 
 class Argmin(ExternalReader):
     CORPUS = "argmin"
     LAYOUTS = (tuple(f"{topic}.tsv" for topic in ARGMIN_TOPICS),)
+    KEPT: ClassVar[tuple[str, ...]] = STANCE_LABELS
 
     def _download(self) -> list[Record]:
         raise InputError(
@@ -47,7 +49,7 @@ class Argmin(ExternalReader):
         for topic in ARGMIN_TOPICS:
             for number, (where, row) in enumerate(read_table(copy, f"{topic}.tsv", COLUMNS, UnquotedTabs), start=1):
                 label = translate(LABELS, row["annotation"], where)
-                if label is None:
+                if label >= len(self.KEPT):
                     continue
                 sentence = row["sentence"]
                 if sentence.strip() in ("", "-"):
@@ -64,9 +66,11 @@ class Argmin(ExternalReader):
         _require_sentences(missing, len(records), copy.place)
         if changed:
             self._warn_of_altered_copy(f"{changed} sentences in {copy.place} do not match their sentenceHash")
-        if (sizes := split_sizes(records)) not in RELEASE_SIZES:
+        arguments = [record for record in records if record.fields["label"] < len(STANCE_LABELS)]
+        if (sizes := split_sizes(arguments)) not in RELEASE_SIZES:
             self._warn_of_altered_copy(
-                f"{copy.place} has {sizes} train, validation and test rows, but the full release has {RELEASE_SIZES[0]}"
+                f"{copy.place} has {sizes} train, validation and test arguments, "
+                f"but the full release has {RELEASE_SIZES[0]}"
             )
         records = [Record(self._split(record), record.fields) for record in records]
         if 0 in split_sizes(records):
@@ -80,6 +84,10 @@ class Argmin(ExternalReader):
 class CrossTopic(Argmin):
     def _split(self, record: Record) -> str:
         return CROSS_TOPIC_SPLITS.get(record.fields["topic"].replace(" ", "_"), "train")
+
+
+class ThreeWay(CrossTopic):
+    KEPT = THREE_WAY_LABELS
 
 
 def _require_sentences(missing: list[str], total: int, place: str) -> None:
@@ -100,11 +108,14 @@ CARD = Card(
     """\
 Collected and labelled by Stab et al. (2018) and their crowd workers. The annotations are under CC BY-NC. The owners
 hand out the sentences [on request](https://tudatalib.ulb.tu-darmstadt.de/handle/tudatalib/2345), with no right to pass
-them on. Sentences are tokenised, and those that are no argument are left out. The claim is "*Topic* should be
-permitted.", or "Marijuana should be legalized."
+them on. Sentences are tokenised. The claim is "*Topic* should be permitted.", or "Marijuana should be legalized."
 
 `argmin` has all eight topics in every split. `argmin_cross_topic` follows Schiller et al. (2021): validation is the
 death penalty, and test is gun control and school uniforms. Figures on one are not comparable with figures on the other.
+
+**Both drop the 14,352 rows labelled `NoArgument`**, more than half of the corpus, so their figures are not comparable
+with published figures on three labels. `argmin_three_way` keeps those rows as neutral, and is split as
+`argmin_cross_topic` is.
 """,
     "Stab et al. (2018)",
     (
@@ -115,7 +126,12 @@ death penalty, and test is gun control and school uniforms. Figures on one are n
     ),
 )
 _config = partial(Config, schema=STANCE, card=CARD, origin="people", license="other", redistributable=False)
+DROPPED = (
+    "This config drops argmin's 14,352 rows that are no argument, so its figures are not comparable with those on "
+    "three labels. argmin_three_way keeps them."
+)
 CONFIGS = [
-    _config("argmin", "Web sentences on eight topics", reader=Argmin, labels=STANCE_LABELS),
-    _config("argmin_cross_topic", "Argmin, split by topic", reader=CrossTopic, labels=STANCE_LABELS),
+    _config("argmin", "Web sentences on eight topics", reader=Argmin, labels=STANCE_LABELS, notes=(DROPPED,)),
+    _config("argmin_cross_topic", "Argmin, split by topic", reader=CrossTopic, labels=STANCE_LABELS, notes=(DROPPED,)),
+    _config("argmin_three_way", "Argmin by topic, with neutral sentences", reader=ThreeWay, labels=THREE_WAY_LABELS),
 ]

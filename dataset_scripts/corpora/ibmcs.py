@@ -1,16 +1,21 @@
 """IBM Claim Stance (Bar-Haim et al. 2017), as IBM's single file or as the Hub's train.csv and test.csv."""
 
-from connectives.dataset_scripts.config import STANCE, Card, Config
+from functools import partial
+from typing import ClassVar
+
+from connectives.dataset_scripts.config import STANCE, TARGET_STANCE, Card, Config
 from connectives.dataset_scripts.download import Upstream
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.parsing import REMEDY, read_table, translate
 from connectives.dataset_scripts.paths import DATA
 from connectives.dataset_scripts.readers import ExternalReader, Record, Release
-from connectives.dataset_scripts.rows import STANCE_LABELS
+from connectives.dataset_scripts.rows import STANCE_LABELS, Row
 from connectives.dataset_scripts.sources import Copy
 
-COLUMNS = ("topicId", "topicText", "claims.claimId", "claims.claimCorrectedText", "claims.stance")
+COLUMNS = ("topicId", "claims.claimId", "claims.claimCorrectedText", "claims.stance")
 LABELS = {"CON": 0, "PRO": 1}
+# Whether the motion is in favour of its target.
+SENTIMENTS = {"1": True, "-1": False}
 SPLITS = {"train": "train", "test": "test"}
 # The tenth of IBM's train rows that Stodden et al. (2023) held out.
 VALIDATION_IDS = DATA / "ibmcs_validation_ids.txt"
@@ -26,25 +31,39 @@ class Ibmcs(ExternalReader):
         on_hub=True,
     )
     RELEASE = Release((935, 104, 1355), "9503343cdb2f", "585e0fb966cd")
+    TOPIC_COLUMNS: ClassVar[tuple[str, ...]] = ("topicText",)
 
     def _parse(self, copy: Copy) -> list[Record]:
         held_out = set(VALIDATION_IDS.read_text(encoding="utf-8").split())
         records = []
         for name in copy.files:
-            for where, row in read_table(copy, name, COLUMNS):
+            for where, row in read_table(copy, name, (*COLUMNS, *self.TOPIC_COLUMNS)):
                 if not row["topicId"].isdecimal():
                     raise InputError(f"{where} has the topicId {row['topicId']!r}, which is not a number. {REMEDY}")
                 split = translate(SPLITS, row.get("split", name.removesuffix(".csv")), where)
                 fields = {
                     "id": row["claims.claimId"],
                     "topic": row["topicId"],
-                    "claim": row["topicText"],
                     "premise": row["claims.claimCorrectedText"],
-                    "label": translate(LABELS, row["claims.stance"], where),
+                    **self._stance(row, translate(LABELS, row["claims.stance"], where), where),
                 }
                 records.append(Record("validation" if fields["id"] in held_out else split, fields))
         self.RELEASE.verify(records, self.CORPUS, copy.place, self._warn_of_altered_copy)
         return sorted(records, key=lambda record: int(record.fields["topic"]))
+
+    def _stance(self, row: dict[str, str], label: int, where: str) -> Row:
+        return {"claim": row["topicText"], "label": label}
+
+
+class Targets(Ibmcs):
+    """The stance towards what a motion is about: to support "ban gambling" is to attack "gambling"."""
+
+    RELEASE = Release((935, 104, 1355), "38e1a10a7868", "beb26097b7f1")
+    TOPIC_COLUMNS = ("topicTarget", "topicSentiment")
+
+    def _stance(self, row: dict[str, str], label: int, where: str) -> Row:
+        in_favour = translate(SENTIMENTS, row["topicSentiment"], where)
+        return {"target": row["topicTarget"], "label": label if in_favour else 1 - label}
 
 
 CARD = Card(
@@ -57,6 +76,10 @@ We add the masked fields.
 
 Validation is the tenth of IBM's train rows that Stodden et al. held out. It shares its topics with train, and is far
 easier than test. To choose between models, cross-validate by topic instead.
+
+`ibmcs_targets` has the same rows and splits, with IBM's `topicTarget` as `target` in place of the claim. Its label is
+the stance towards that target: `claims.stance` multiplied by `topicSentiment`. Most targets are noun phrases, but some
+are verb phrases or whole clauses.
 """,
     "Bar-Haim et al. (2017), © IBM and Wikipedia",
     (
@@ -64,15 +87,8 @@ easier than test. To choose between models, cross-validate by topic instead.
         "Classification of Context-Dependent Claims. EACL.",
     ),
 )
+_config = partial(Config, card=CARD, labels=STANCE_LABELS, origin="people", license="cc-by-sa-3.0")
 CONFIGS = [
-    Config(
-        "ibmcs",
-        "Debate motions and claims from Wikipedia",
-        STANCE,
-        Ibmcs,
-        CARD,
-        STANCE_LABELS,
-        origin="people",
-        license="cc-by-sa-3.0",
-    ),
+    _config("ibmcs", "Debate motions and claims from Wikipedia", STANCE, Ibmcs),
+    _config("ibmcs_targets", "Ibmcs, with each motion's target in its place", TARGET_STANCE, Targets),
 ]

@@ -5,6 +5,7 @@ from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 from connectives.dataset_scripts.build import build
+from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.dataset_card import card_text
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.folders import config_files, folder_configs
@@ -31,9 +32,8 @@ def test_without_names_it_builds_what_it_can_and_names_the_rest(tmp_path, monkey
         "Built en, arz, agreement in data/ambiguous_implicit_relations",
         "Built sample in data/masked_stance",
     ]
-    assert [line.split(":")[0] for line in lines[2:]] == [
-        f"Skipped {name}" for name in ("en_original", "perspectrum", "ibmcs", "argmin", "argmin_cross_topic")
-    ]
+    skipped = [f"Skipped {name}" for name, config in CONFIGS.items() if not config.bundled]
+    assert [line.split(":")[0] for line in lines[2:]] == skipped
     assert all("--source" in line for line in lines[2:])
 
 

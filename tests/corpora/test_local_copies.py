@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from connectives.dataset_scripts import sources
+from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.loading import content_revision, load_corpus
 from tests.corpora.conftest import edit, write_argmin
@@ -43,6 +44,37 @@ def test_perspectrum_keeps_its_text_and_has_the_overlap_that_the_card_states(cor
     pool = json.loads((corpora / "perspectrum" / "perspective_pool_v1.0.json").read_bytes())
     assert train <= {perspective["text"] for perspective in pool}
     assert sum(premise in train for premise in test) == 732
+
+
+@pytest.mark.parametrize(
+    ("name", "revision"), [("ibmcs", "66fa894d5027"), ("perspectrum", "fc24ca3c7d43"), ("en_original", "7a14a04e1868")]
+)
+def test_a_released_config_keeps_its_content(name, revision, corpora):
+    assert content_revision(load_corpus(name, corpora)) == revision
+
+
+def test_a_premise_for_a_ban_is_against_its_target(corpora):
+    claims, targets = (load_corpus(name, corpora)["test"].to_list() for name in ("ibmcs", "ibmcs_targets"))
+    assert list(targets[0]) == ["id", "topic", "target", "premise", "label", "position"]
+    assert [row["id"] for row in claims] == [row["id"] for row in targets]
+    source = {row["claims.claimId"]: row for row in read_csv(corpora / "ibmcs" / IBM_FILE)}
+    for claim, target in zip(claims, targets, strict=True):
+        assert target["target"] == source[target["id"]]["topicTarget"]
+        assert 2 * target["label"] - 1 == (2 * claim["label"] - 1) * int(source[target["id"]]["topicSentiment"])
+
+
+def test_argkp_loads_from_one_folder_or_from_a_clones_two(corpora, tmp_path):
+    splits = load_corpus("argkp", corpora)
+    assert sizes(splits) == [5583, 932, 723]
+    assert len({id for split in splits.values() for id in split["id"][:]}) == sum(sizes(splits))
+    assert len({topic for split in splits.values() for topic in split["topic"][:]}) == 24 + 4 + 3
+    for path in (corpora / "argkp").glob("*.csv"):
+        folder = tmp_path / "clone" / ("test_data" if "test" in path.name else "kpm_data")
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / path.name)
+    archive = shutil.make_archive(tmp_path / "KPA", "zip", tmp_path, "clone")
+    for source in (tmp_path / "clone", archive):
+        assert content_revision(load_corpus("argkp", source)) == content_revision(splits)
 
 
 def test_the_original_items_carry_table_8(corpora, reference):
@@ -86,6 +118,13 @@ def test_argmin_has_the_published_sizes(corpora, tmp_path, caplog):
         (tmp_path / path.name).write_bytes(path.read_bytes().replace(b"\t-\t", b"\ta stand-in .\t"))
     assert sizes(load_corpus("argmin", tmp_path)) == [7987, 892, 2256]
     assert sizes(load_corpus("argmin_cross_topic", tmp_path)) == [6842, 1568, 2725]
+    three_way = load_corpus("argmin_three_way", tmp_path)
+    assert three_way["test"].features["label"].names == ["attack", "support", "neutral"]
+    assert [len(split) - split["label"][:].count(2) for split in three_way.values()] == [6842, 1568, 2725]
+    dropped = sum(split["label"][:].count(2) for split in three_way.values())
+    for config in (CONFIGS["argmin"], CONFIGS["argmin_cross_topic"]):
+        assert f"{dropped:,} rows" in config.notes[0]
+        assert f"{dropped:,} rows" in config.card.text
     assert "do not match their sentenceHash" in caplog.text
     assert "full release" not in caplog.text
 
