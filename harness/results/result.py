@@ -1,8 +1,10 @@
 """One result: a task, its models, the numbers, and how they were made."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -75,15 +77,18 @@ class Result:
 
     @property
     def system(self) -> str:
-        """The models, for a table's cell."""
-        return " + ".join(short_name(model) for model in self.models)
+        """The models, for a table's cell. Beside other results, use `labels`."""
+        return labels([self])[0].system
 
     @property
     def name(self) -> str:
-        """A file name that says which result this is."""
-        models = short_name(self.models[0]) if len(self.models) == 1 else "joined"
-        parts = (self.task, models, self.recipe, self.variant)
-        return "--".join(re.sub(r"[^\w.]+", "-", part).strip("-.")[:40] for part in parts if part)
+        """A file name that says which result this is. Beside other results, use `labels`."""
+        return labels([self])[0].name
+
+
+class Label(NamedTuple):
+    system: str
+    name: str
 
 
 class TestSet(NamedTuple):
@@ -96,6 +101,46 @@ class TestSet(NamedTuple):
 
 def short_name(model: str) -> str:
     return PurePath(model).name or model
+
+
+def model_names(models: Iterable[str]) -> dict[str, str]:
+    """Each model's last name, with as much of its path as tells it from the others.
+
+    >>> list(model_names(["a/model", "b/model", "/runs/1/last", "/runs/2/last", "a/other"]).values())
+    ['a/model', 'b/model', '1/last', '2/last', 'other']
+    """
+    parts = {model: PurePath(model).parts for model in models}
+
+    def distinct(model: str) -> str:
+        for length in range(1, len(parts[model]) + 1):
+            if sum(other[-length:] == parts[model][-length:] for other in parts.values()) == 1:
+                return PurePath(*parts[model][-length:]).as_posix()
+        return model
+
+    return {model: distinct(model) for model in parts}
+
+
+def labels(results: Sequence[Result]) -> list[Label]:
+    """Each result's `system` and `name`, such that no two models look alike, and no two results share a name."""
+    names = model_names(model for result in results for model in result.models)
+    used = [_revisions(result) for result in results]
+    versions = Counter(model for model, revision in set(chain(*used)) if revision)
+    found, taken = [], Counter[str]()
+    for result, pairs in zip(results, used, strict=True):
+        models = [
+            names[model] + f"@{revision[:7]}" * (versions[model] > 1 and revision != "") for model, revision in pairs
+        ]
+        parts = (result.task, models[0] if len(models) == 1 else "joined", result.recipe, result.variant)
+        name = "--".join(re.sub(r"[^\w.]+", "-", part).strip("-.")[:40] for part in parts if part)
+        taken[name.casefold()] += 1  # as Windows and macOS compare file names
+        repeat = taken[name.casefold()]
+        found.append(Label(" + ".join(models), name if repeat == 1 else f"{name}--{repeat}"))
+    return found
+
+
+def _revisions(result: Result) -> list[tuple[str, str]]:
+    pinned = [str(model).rpartition("@")[2] for model in result.provenance.get("models", ())]
+    return list(zip(result.models, chain(pinned, [""] * len(result.models)), strict=False))
 
 
 def signature(provenance: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """A run's folder: `results.json`, and a file of rows for each result."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -65,11 +66,16 @@ def load_results(path: str | Path) -> list[Result]:
     return results
 
 
-def save_rows(folder: Path, result: Result, rows: Sequence[Row]) -> None:
-    """The file's name holds a hash, so the rows of the results being replaced stay whole until they are."""
-    text = "".join(json.dumps(row, ensure_ascii=False, allow_nan=False) + "\n" for row in rows)
-    result.rows_file = f"rows/{result.name}-{digest(text)}.jsonl"
+def save_rows(folder: Path, result: Result, rows: Sequence[Row], name: str | None = None) -> Path:
+    """The file's name holds a hash: earlier rows stay whole until they are replaced, and an edit is noticed."""
+    text = _rows_text(rows)
+    result.rows_file = f"rows/{name or result.name}-{digest(text)}.jsonl"
     write_text(folder / result.rows_file, text)
+    return folder / result.rows_file
+
+
+def _rows_text(rows: Sequence[Row], allow_nan: bool = False) -> str:
+    return "".join(json.dumps(row, ensure_ascii=False, allow_nan=allow_nan) + "\n" for row in rows)
 
 
 def member(folder: str | Path, relative: str | None) -> Path | None:
@@ -89,4 +95,8 @@ def load_rows(folder: str | Path, result: Result, row_type: type = dict) -> list
         rows.append(json.loads(line))
     if len(rows) != result.rows:
         raise InputError(f"{file} has {len(rows)} rows, not {result.rows}. Run the evaluation again.")
+    # Of the values, so that other line endings do no harm. A results dataset on the Hub has no hash in its names.
+    named = re.search(r"-([0-9a-f]{12})\.jsonl$", str(result.rows_file))
+    if named and named[1] != digest(_rows_text(rows, allow_nan=True)):
+        raise InputError(f"{file} was changed after the run, and no longer matches its result. {REMEDY}")
     return rows

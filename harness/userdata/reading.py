@@ -213,7 +213,7 @@ def _read(source: Source, options: ReadOptions, search: HeaderSearch) -> UserTab
     elif (path := Path(source).expanduser()).is_file():
         table = _table(str(source), _file_rows(path, options, search), search)
     elif path.is_dir() or (path.suffix.lower() not in _FILES and _HUB_ID.fullmatch(str(source))):
-        table = _split_table(str(path), *dataset_rows(str(path), options.config), search)
+        table = _split_table(str(source), *dataset_rows(str(path if path.is_dir() else source), options.config), search)
     else:
         raise InputError(f"There is no file {source}. Give a file's path, or a Hub dataset as OWNER/NAME.")
     for role, name in options.columns.items():
