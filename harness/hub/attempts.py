@@ -3,10 +3,13 @@
 import json
 import logging
 import random
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import sleep
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from huggingface_hub import constants, get_session
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, parse_ratelimit_headers  # type: ignore[attr-defined]
 
@@ -16,6 +19,7 @@ ATTEMPTS = 5
 # In every round of a race one push wins, so this many at once all get through.
 RACE_ATTEMPTS = 30
 LONGEST_WAIT = 300
+LONGEST_SILENCE = 30.0
 TOKENS_PAGE = "https://huggingface.co/settings/tokens"
 
 _RACE = (409, 412)
@@ -25,28 +29,30 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
+class _Failure(NamedTuple):
+    status: int
+    problem: str
+    remedy: str
+    wait: float = 0
+
+
 def persist(subject: str, action: Callable[[], T]) -> T:
     """Run `action`, which must be safe to repeat: a commit may have landed although its answer was lost."""
     failures = races = 0
     while True:
         try:
-            return action()
+            with _no_endless_wait():
+                return action()
         except InputError:
             raise
         except OfflineModeIsEnabled as error:
             raise InputError(f"{subject}: the Hub cannot be reached in offline mode. Unset HF_HUB_OFFLINE.") from error
-        except (httpx.HTTPError, LocalEntryNotFoundError, ValueError) as error:
-            # The client wraps the errors of downloads and of a card's validation.
-            cause = error if isinstance(error, httpx.HTTPError) else error.__cause__ or error
-            if isinstance(cause, HfHubHTTPError):
-                status = cause.response.status_code
-                problem, remedy = _explain(cause)
-                wait = _requested_wait(cause)
-            elif isinstance(cause, httpx.TransportError | json.JSONDecodeError):
-                status, wait = 503, 0
-                problem, remedy = f"the connection to the Hub failed ({type(cause).__name__})", "Check the network."
-            else:
-                raise InputError(f"{subject}: {error}") from error
+        except (httpx.HTTPError, OSError, RuntimeError, ValueError) as error:
+            if (failure := _diagnose(error)) is None:
+                if isinstance(error, httpx.HTTPError | LocalEntryNotFoundError | ValueError):
+                    raise InputError(f"{subject}: {error}") from error
+                raise
+            status, problem, remedy, wait = failure
             if status in _RACE:
                 races += 1
                 wait = random.uniform(0, min(races, 10))
@@ -59,6 +65,48 @@ def persist(subject: str, action: Callable[[], T]) -> T:
             sleep(wait)
 
 
+@contextmanager
+def _no_endless_wait() -> Iterator[None]:
+    """The client has no timeout, and some calls pass `timeout=None` besides, so only a hook reaches every request.
+
+    It goes on the client as it is, which may be one that the user has set up for a proxy.
+    """
+
+    def limit(request: httpx.Request) -> None:
+        seconds = max(LONGEST_SILENCE, constants.HF_HUB_DOWNLOAD_TIMEOUT)
+        request.extensions["timeout"] = {step: own or seconds for step, own in request.extensions["timeout"].items()}
+
+    hooks = get_session().event_hooks["request"]
+    hooks.append(limit)
+    try:
+        yield
+    finally:
+        hooks.remove(limit)
+
+
+def _diagnose(error: BaseException) -> _Failure | None:
+    """None for what is no fault of the Hub or the network."""
+    if isinstance(error, HfHubHTTPError):
+        return _refusal(error.response.status_code, error.server_message, _requested_wait(error))
+    if isinstance(error, httpx.TimeoutException | TimeoutError):
+        return _Failure(408, "the Hub stopped answering", "Check the network.")
+    if isinstance(error, httpx.TransportError | json.JSONDecodeError):
+        return _Failure(503, f"the connection to the Hub failed ({type(error).__name__})", "Check the network.")
+    # The client wraps the errors of downloads, of LFS uploads and of a card's validation.
+    if error.__cause__ is not None:
+        return _diagnose(error.__cause__)
+    # Large files go through Xet, which raises built-in errors that have the status only in their text.
+    if type(error).__name__ == "XetAuthenticationError":
+        return _refusal(401)
+    if isinstance(error, ConnectionError) or (isinstance(error, RuntimeError) and "CAS service" in str(error)):
+        if status := re.search(r"HTTP status \w+ error \((\d{3})", str(error)):
+            return _refusal(int(status[1]))
+        return _Failure(
+            503, "the connection to the Hub's Xet storage failed", "Check the network, or set HF_HUB_DISABLE_XET=1."
+        )
+    return None
+
+
 def _requested_wait(error: HfHubHTTPError) -> float:
     headers = error.response.headers
     if (limit := parse_ratelimit_headers(headers)) is not None and limit.remaining == 0:
@@ -66,15 +114,17 @@ def _requested_wait(error: HfHubHTTPError) -> float:
     return int(seconds) if (seconds := headers.get("Retry-After", "")).isdecimal() else 0
 
 
-def _explain(error: HfHubHTTPError) -> tuple[str, str]:
-    status = error.response.status_code
-    said = f"{status}: {' '.join(error.server_message.split()).rstrip('.')}" if error.server_message else str(status)
+def _refusal(status: int, message: str | None = None, wait: float = 0) -> _Failure:
+    return _Failure(status, *_explain(status, message, wait), wait)
+
+
+def _explain(status: int, message: str | None, wait: float) -> tuple[str, str]:
+    said = f"{status}: {' '.join(message.split()).rstrip('.')}" if message else str(status)
     if status == 401:
         return "the Hub rejected the token (401)", "Run `hf auth login`, or correct HF_TOKEN, which takes precedence."
     if status == 403:
         return f"the Hub denied access ({said})", f"Check that your token may write there, at {TOKENS_PAGE}."
     if status == 429:
-        wait = _requested_wait(error)
         return "the Hub's rate limit is reached (429)", f"Wait {wait:.0f} s." if wait else "Wait a few minutes."
     if status in _RACE:
         return f"another push got there first ({status})", "Wait until the others have finished."

@@ -1,13 +1,14 @@
 """Publish a saved stance classifier, with a model card."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from connectives.cards.render import render
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.hub.access import Account, check_name
 from connectives.harness.hub.card_parts import CARD, dump_yaml
-from connectives.harness.hub.entries import folder_name
+from connectives.harness.hub.entries import LOCAL, folder_name
 from connectives.harness.hub.repo import Repo
 from connectives.harness.results.outcome import CLASSIFIER_FILE as FILE
 from connectives.harness.tasks.stance.saved import Fitted
@@ -25,15 +26,22 @@ def push_classifier(folder: Path, repo_id: str, public: bool = False, token: str
         )
     fitted = Fitted.load(file)
     repo = Repo.named(Account.sign_in(token), repo_id, "model", public, FILE)
-    for model in fitted.models:
-        if model.local:
-            log.warning(
-                "The classifier needs the local model %s, which is not uploaded. %s holds that path, and loading "
-                "it elsewhere takes a copy of the folder, as from_pretrained(..., model=FOLDER).",
-                *(model.name, FILE),
-            )
-    files = {FILE: file.read_bytes(), CARD: _card(fitted, repo.id).encode()}
+    content = file.read_bytes()
+    if local := [model.name for model in fitted.models if model.local]:
+        log.warning(
+            "The classifier needs the local model %s, which is not uploaded. Whoever loads it gives a copy as `model=`.",
+            " and ".join(local),
+        )
+        models = [replace(one, name=_pathless(one.name)) if one.local else one for one in fitted.models]
+        fitted = replace(fitted, models=models)
+        content = fitted.content()
+    files = {FILE: content, CARD: _card(fitted, repo.id).encode()}
     return repo.update(lambda _: files, "Upload the stance classifier")
+
+
+def _pathless(name: str) -> str:
+    """The name may have lost its path in an earlier push."""
+    return LOCAL + folder_name(name.removeprefix(LOCAL))
 
 
 def _card(fitted: Fitted, repo_id: str) -> str:
@@ -48,6 +56,4 @@ def _card(fitted: Fitted, repo_id: str) -> str:
         # Without this, the Hub would list it as a fine-tune or a merge.
         "base_model_relation": "adapter" if on_hub else None,
     }
-    return render(
-        "classifier.md.jinja", metadata=dump_yaml(metadata), repo_id=repo_id, fitted=fitted, folder_name=folder_name
-    )
+    return render("classifier.md.jinja", metadata=dump_yaml(metadata), repo_id=repo_id, fitted=fitted)

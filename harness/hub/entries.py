@@ -11,6 +11,7 @@ from typing import Any
 from huggingface_hub import HfApi, try_to_load_from_cache
 
 from connectives.dataset_scripts.digests import digest
+from connectives.harness.display.systems import has_model
 from connectives.harness.hub.access import is_hub_id
 from connectives.harness.hub.attempts import persist
 from connectives.harness.results.result import Result, signature
@@ -33,7 +34,7 @@ class HubResult:
 
 
 def public_entries(api: HfApi, results: Sequence[Result]) -> list[HubResult]:
-    models = sorted({model for result in results for model in _revisions(result)})
+    models = sorted({model for result in filter(has_model, results) for model in _revisions(result)})
     local = {name: LOCAL + folder_name(name) for name, revision in models if not _is_on_hub(api, name, revision)}
     for name, label in local.items():
         log.info("%s is not a model on the Hub, so it is listed as %s.", name, label)
@@ -67,13 +68,14 @@ def _identify(result: Result) -> str:
 
 
 def _without_paths(result: Result, local: Mapping[str, str]) -> Result:
+    local = local if has_model(result) else {}
     paths = {name: label for name, label in local.items() if re.search(r"[/\\]", name)}
     for text in _strings([result.task, result.provenance]):
         name = re.sub(r"@\w+$", "", text)
         if name not in local and re.match(r"(~|\.\.?|[A-Za-z]:)?[/\\].", name):
             paths[name] = folder_name(name)
     provenance = _replace(result.provenance, paths)
-    if "models" in provenance:
+    if "models" in provenance and has_model(result):
         provenance["models"] = [f"{local.get(name, name)}@{revision}" for name, revision in _revisions(result)]
     details = _replace(result.details, paths)
     for feature, original in zip(details.get("features", []), result.details.get("features", []), strict=True):

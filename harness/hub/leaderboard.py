@@ -7,6 +7,8 @@ from typing import Any
 
 from connectives.cards.render import render
 from connectives.dataset_scripts.digests import digest
+from connectives.harness.display.systems import has_model, is_baseline, method_of
+from connectives.harness.display.verdict import direction
 from connectives.harness.hub.access import is_hub_id
 from connectives.harness.hub.card_parts import CARD, ROWS_PREFIX, dump_yaml
 from connectives.harness.hub.entries import HubResult
@@ -22,6 +24,8 @@ _COLUMNS = {
     "user_data": {"dtype": "bool"},
     "models": {"list": "string"},
     "recipe": {"dtype": "string"},
+    "baseline": {"dtype": "bool"},
+    "method": {"dtype": "string"},
     "variant": {"dtype": "string"},
     "rows": {"dtype": "int64"},
     "headline": {"dtype": "string"},
@@ -65,6 +69,9 @@ def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, b
         boards=[_board(board) for board in sorted(boards.values(), key=lambda board: board[0].result.place)],
         rows=[(_rows_config(entry), entry.result, entry.result.config) for entry in with_rows],
         is_hub_id=is_hub_id,
+        has_model=has_model,
+        is_baseline=is_baseline,
+        method_of=method_of,
     )
     return {TABLE: table.encode(), CARD: card.encode()}
 
@@ -82,6 +89,8 @@ def _row(entry: HubResult, metrics: Sequence[str]) -> dict[str, Any]:
     fields = vars(result) | asdict(result.metrics[result.headline])
     fields |= {
         "id": entry.id,
+        "baseline": is_baseline(result),
+        "method": method_of(result) or None,
         "biased_metrics": result.biased,
         "rows_config": _rows_config(entry) if result.rows_file else None,
     }
@@ -101,7 +110,7 @@ def _board(entries: Sequence[HubResult]) -> dict[str, Any]:
 
     def rank(entry: HubResult) -> tuple[float, str]:
         estimate = entry.result.metrics.get(metric)
-        return (-estimate.value if estimate else float("inf"), entry.id)
+        return (-direction(task.metrics, metric) * estimate.value if estimate else float("inf"), entry.id)
 
     ranked = sorted(entries, key=rank)
     first, present = ranked[0].result, task.metrics.in_order(name for result in results for name in result.metrics)
@@ -122,6 +131,7 @@ def _board(entries: Sequence[HubResult]) -> dict[str, Any]:
             task.baseline_name(name): values[metric]
             for name, values in first.baselines.items()
             if metric in values and name not in task.controls  # those differ from model to model
+            if not any(is_baseline(result) and result.recipe == name for result in results)
         },
         "warnings": warnings,
     }

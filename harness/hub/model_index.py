@@ -2,20 +2,23 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from huggingface_hub import CommitOperationAdd
+from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
 from connectives.cards.render import render
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.display.systems import is_baseline, method_of
 from connectives.harness.hub.access import Account, is_hub_id
 from connectives.harness.hub.attempts import persist
 from connectives.harness.hub.card_parts import CARD, dump_yaml, split_card
 from connectives.harness.hub.entries import HubResult
-from connectives.harness.hub.repo import Snapshot
+from connectives.harness.hub.repo import Repo, Snapshot
 from connectives.harness.results.result import Result
 from connectives.harness.tasks.registry import task_of
 
@@ -28,19 +31,27 @@ _SECTION = re.compile(rf"^{KEY}:[^\r\n]*(?:[\r\n]+[ -][^\r\n]*)*", re.MULTILINE)
 log = logging.getLogger(__name__)
 
 
-def propose_results(account: Account, entries: Sequence[HubResult], source_url: str | None) -> Iterator[str]:
+def propose_results(repo: Repo, entries: Sequence[HubResult]) -> Iterator[str]:
     """Open or extend one pull request for each Hub model that has results of its own, and yield their URLs."""
     by_model: dict[str, list[Result]] = {}
-    for result in (entry.result for entry in entries):
+    for result in (entry.result for entry in entries if not is_baseline(entry.result)):
         if len(result.models) == 1 and is_hub_id(result.models[0]) and result.config is not None:
             by_model.setdefault(result.models[0], []).append(result)
     if not by_model:
         log.warning("No pull request was opened: no result is of a single Hub model on a built-in task.")
+    # A private dataset's name stays out of other people's cards.
+    source_url = repo.url if repo.public else None
+    names = {result.config.dataset for results in by_model.values() for result in results if result.config}
+    datasets = {name: persist(name, partial(_dataset_id, repo, name)) for name in sorted(names)}
     # One model that takes no pull requests should not keep the others from getting theirs.
     errors = []
     for model, results in by_model.items():
+        additions = [_index_entry(result, datasets, source_url) for result in results]
+        text = render(
+            "pull_request.md.jinja", results=results, task_of=task_of, method_of=method_of, source_url=source_url
+        )
         try:
-            url = persist(model, partial(_propose, account, model, results, source_url))
+            url = persist(model, partial(_propose, repo.account, model, additions, text))
         except InputError as error:
             errors.append(f"No pull request for {model}. {error}")
             continue
@@ -52,7 +63,23 @@ def propose_results(account: Account, entries: Sequence[HubResult], source_url: 
         raise InputError("\n".join(errors))
 
 
-def _propose(account: Account, model: str, results: Sequence[Result], source_url: str | None) -> str | None:
+def _dataset_id(repo: Repo, name: str) -> str:
+    """A public copy beside the results or under the user's name, or else the place where one is expected."""
+    owner, user = repo.id.partition("/")[0], repo.account.name
+    for candidate in dict.fromkeys((f"{owner}/{name}", f"{user}/{name}")):
+        with suppress(RepositoryNotFoundError):
+            if not repo.account.api.dataset_info(candidate).private:
+                return candidate
+    owner = owner if repo.public else user
+    log.warning(
+        "The pull request names the dataset %s/%s, which is not public yet. "
+        "Publish it with `connectives build --public --push-to-hub %s`.",
+        *(owner, name, owner),
+    )
+    return f"{owner}/{name}"
+
+
+def _propose(account: Account, model: str, additions: Sequence[dict[str, Any]], description: str) -> str | None:
     api = account.api
     requests = api.get_repo_discussions(
         model, author=account.name, discussion_type="pull_request", discussion_status="open"
@@ -61,14 +88,14 @@ def _propose(account: Account, model: str, results: Sequence[Result], source_url
     revision = ours.git_reference if ours else None
     snapshot = Snapshot.take(api, model, "model", revision)
     card = snapshot.card()
-    updated = add_to_card(card, model, [_index_entry(result, source_url) for result in results])
+    updated = add_to_card(card, model, additions)
     if updated == card:
         return ours.url if ours else None
     commit = api.create_commit(
         model,
         [CommitOperationAdd(CARD, updated.encode())],
         commit_message=TITLE,
-        commit_description=render("pull_request.md.jinja", results=results, task_of=task_of, source_url=source_url),
+        commit_description=description,
         revision=revision,
         create_pr=ours is None,
         parent_commit=snapshot.commit,
@@ -76,14 +103,19 @@ def _propose(account: Account, model: str, results: Sequence[Result], source_url
     return ours.url if ours else commit.pr_url
 
 
-def _index_entry(result: Result, source_url: str | None) -> dict[str, Any]:
+def _index_entry(result: Result, datasets: Mapping[str, str], source_url: str | None) -> dict[str, Any]:
     corpus = result.config
     assert corpus is not None
     conditions = [corpus.summary, result.recipe and f"recipe {result.recipe}", result.variant]
+    task, method = dict(task_of(result).hub_task), method_of(result)
+    if method != "mask":
+        conditions.append(f"method {method}")
+        if task["type"] == "fill-mask":
+            task["type"] = "text-generation"
     return {
-        "task": dict(task_of(result).hub_task),
+        "task": task,
         "dataset": {
-            "type": corpus.dataset,
+            "type": datasets[corpus.dataset],
             "name": f"{corpus.name} ({'; '.join(filter(None, conditions))})",
             "config": corpus.name,
             "split": "test",
@@ -113,10 +145,10 @@ def add_to_card(card: str, model: str, additions: Sequence[dict[str, Any]]) -> s
     index = metadata.get(KEY) or [{"name": model.rpartition("/")[2]}]
     try:
         results = list(index[0].get("results") or [])
-        known = [result.get("dataset") for result in results]
-    except (AttributeError, KeyError, TypeError) as error:
+        known = [_measurement(result) for result in results]
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"The {KEY} of its card is not a list of models and their results.") from error
-    if not (new := [result for result in additions if result["dataset"] not in known]):
+    if not (new := [result for result in additions if _measurement(result) not in known]):
         return card
     metadata[KEY] = [index[0] | {"results": results + new}, *index[1:]]
     newline = "\r\n" if "\r\n" in card else "\n"
@@ -127,6 +159,12 @@ def add_to_card(card: str, model: str, additions: Sequence[dict[str, Any]]) -> s
         if _has_metadata(spliced, metadata):
             return spliced
     return f"---\n{dump_yaml(metadata)}\n---\n".replace("\n", newline) + text
+
+
+def _measurement(result: dict[str, Any]) -> dict[str, Any]:
+    """The signature says what was measured, whoever's copy of the dataset is named."""
+    dataset = dict(result.get("dataset") or {})
+    return dataset | {"type": str(dataset.get("type")).rpartition("/")[2]}
 
 
 def _has_metadata(card: str, metadata: dict[str, Any]) -> bool:

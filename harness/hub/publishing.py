@@ -43,8 +43,7 @@ class Upload:
             entries = push_results(repo, folder, results, self.push_rows)
             yield f"Published {repo.url} ({'public' if repo.public else 'private'})"
             if self.model_card_pr:
-                # A private dataset's name stays out of other people's cards.
-                for url in propose_results(repo.account, entries, repo.url if repo.public else None):
+                for url in propose_results(repo, entries):
                     yield f"Proposed {url}"
         except (InputError, OSError) as error:
             flags = [f"--{name.replace('_', '-')}" for name in self._switches]

@@ -18,6 +18,8 @@ RepoType = Literal["model", "dataset", "space"]
 Files = Mapping[str, bytes]
 T = TypeVar("T")
 
+SPACE_SDK = "static"  # the Hub refuses a free account a Gradio or Docker Space
+
 
 class AlreadyPublicError(InputError):
     """A private upload was aimed at a public repository."""
@@ -123,7 +125,7 @@ class Repo:
             return None
 
     def _create(self) -> Snapshot:
-        sdk = "gradio" if self.type == "space" else None
+        sdk = SPACE_SDK if self.type == "space" else None
         self.account.api.create_repo(
             self.id, repo_type=self.type, private=not self.public, space_sdk=sdk, exist_ok=True
         )

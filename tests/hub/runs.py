@@ -31,6 +31,18 @@ def result(*models, value=0.7, task="ibmcs", data=None, **fields):
     return Result(task=task, models=names, signature=signature(provenance), provenance=provenance, **defaults | fields)
 
 
+def baseline(name, model=None, **fields):
+    made = result(model or f"{name}@none", recipe=name, details={"baseline": True}, **fields)
+    if model is None:
+        del made.provenance["models"]
+    return made
+
+
+def causal(made):
+    made.provenance["method"] = "sentence"
+    return made
+
+
 def preference(model, pair, shift, biased):
     return result(
         model,

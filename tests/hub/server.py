@@ -1,6 +1,7 @@
 """A small Hub on the loopback interface, for the real clients to talk to. It keeps everything in memory."""
 
 import base64
+import contextlib
 import hashlib
 import json
 import re
@@ -78,6 +79,7 @@ class Hub:
         self.repos, self.blobs, self.faults = {}, {}, []
         self.requests = []  # the route and the body of each
         self.waits = []  # the seconds that clients would have slept
+        self.hang_ups = 0  # the stalled requests that the client gave up on
         self.access = {"role": "write"}
 
     def close(self):
@@ -90,7 +92,7 @@ class Hub:
         return repo
 
     def fail(self, route, action, times=1):
-        """Meet the next requests with a `Refusal`, "drop", "drop the answer", or a function that runs before them."""
+        """Meet the next requests with a `Refusal`, "drop", "stall", "drop the answer", or a function to run first."""
         self.faults.append(Fault(route, action, times))
 
     def take_fault(self, route):
@@ -116,6 +118,7 @@ class Handler(BaseHTTPRequestHandler):
         ("POST", rf"{API}/paths-info/(?P<revision>[^/]+)", "paths"),
         ("GET", rf"{API}/auth-check/write", "may_write"),
         ("GET", rf"{API}/discussions", "discussions"),
+        ("GET", rf"{API}/xet-write-token/(?P<revision>[^/]+)", "xet_token"),
         ("POST", rf"{API}/preupload/(?P<revision>[^/]+)", "preupload"),
         ("POST", rf"{API}/commit/(?P<revision>[^/]+)", "commit"),
         ("POST", rf"{WEB}\.git/info/lfs/objects/batch", "lfs_batch"),
@@ -133,7 +136,11 @@ class Handler(BaseHTTPRequestHandler):
         route, arguments = self.find_route(url.path)
         self.hub.requests.append((route, self.body))
         fault = self.hub.take_fault(route)
-        if fault == "drop":
+        if fault == "stall":
+            self.connection.settimeout(5)
+            with contextlib.suppress(OSError):
+                self.hub.hang_ups += not self.connection.recv(1)
+        if fault in ("drop", "stall"):
             return
         if callable(fault):
             fault()
@@ -196,6 +203,8 @@ class Handler(BaseHTTPRequestHandler):
         answer = {"url": f"{self.hub.url}/{'' if type == 'model' else f'{type}s/'}{id}"}
         if (type, id) in self.hub.repos:
             return 409, answer, {}
+        if type == "space" and request["sdk"] != "static":
+            raise Refusal(402, "A free account gets only static Spaces")
         self.hub.add(type, id, private=request.get("visibility") == "private")
         return answer
 
@@ -258,6 +267,9 @@ class Handler(BaseHTTPRequestHandler):
             if blob["oid"] not in self.hub.blobs:
                 blob["actions"] = {"upload": {"href": f"{self.hub.url}/lfs/{blob['oid']}"}}
         return {"transfer": "basic", "objects": objects}
+
+    def xet_token(self, type, id, revision):
+        raise Refusal(501, "This Hub has no Xet storage, only its failures")
 
     def lfs_put(self, oid):
         self.hub.blobs[hashlib.sha256(self.body).hexdigest()] = self.body

@@ -24,11 +24,14 @@ def test_a_classifier_loads_back_by_name_and_predicts_the_same(hub, classifier, 
     repo = hub.repos["model", "ada/stance"]
     assert repo.private and "needs the local model" in caplog.text
     assert ModelCard(repo.text()).data.base_model is None
-    assert "a local folder" in repo.text() and Path(tiny_model).parent.name not in repo.text()
+    assert "a local folder" in repo.text() and not hub.ever_received(Path(tiny_model).parent.name)
 
     expected = classifier.predict_proba(PAIRS[:4]).tolist()
     assert expected[0] != expected[1]
-    assert type(classifier).from_pretrained("ada/stance").predict_proba(PAIRS[:4]).tolist() == expected
+    loaded = type(classifier).from_pretrained("ada/stance", model=tiny_model)
+    assert loaded.predict_proba(PAIRS[:4]).tolist() == expected
+    with pytest.raises(InputError, match="`model=`"):
+        type(classifier).from_pretrained("ada/stance").predict(PAIRS[:4])
 
 
 def test_the_card_names_a_hub_model_as_its_base_until_it_is_replaced(hub, cli, classifier, tmp_path):
@@ -71,6 +74,13 @@ def test_what_is_not_a_classifier_is_refused(hub, tmp_path, content, message):
     assert not hub.requests
 
 
+def test_the_first_releases_gradio_space_becomes_static(hub, cli):
+    card = b"---\nsdk: gradio\nsdk_version: 6.31.0\napp_file: app.py\n---\n"
+    space = hub.add("space", "ada/connective_score", {"connective_score.py": b"", "README.md": card}, private=True)
+    cli("push", "metric", "ada")
+    assert "\nsdk: static\n" in space.text() and "sdk_version" not in space.text() and "app.py" not in space.text()
+
+
 def test_the_metric_loads_back_from_its_space(hub, cli, tmp_path, monkeypatch):
     import evaluate
 
@@ -81,7 +91,7 @@ def test_the_metric_loads_back_from_its_space(hub, cli, tmp_path, monkeypatch):
         assert f"{hub.url}/spaces/ada/connective_score (private)" in cli("push", "metric", name)
     space = hub.repos["space", "ada/connective_score"]
     assert space.private and len(space.commits) == 2
-    assert {"app.py", "requirements.txt"} < set(space.files()) and "\nsdk: gradio\n" in space.text()
+    assert "\nsdk: static\n" in space.text() and 'load("ada/connective_score")' in space.text("index.html")
 
     downloads = evaluate.utils.file_utils.DownloadConfig(cache_dir=str(tmp_path))
     metric = evaluate.load("ada/connective_score", module_type="metric", download_config=downloads, keep_in_memory=True)

@@ -3,7 +3,7 @@ from huggingface_hub import ModelCard
 
 from connectives.harness.hub.card_parts import split_card
 from connectives.harness.hub.model_index import add_to_card
-from tests.hub.runs import hub_model, preference, result, save_run
+from tests.hub.runs import baseline, causal, hub_model, preference, result, save_run
 from tests.hub.server import Refusal
 
 BEFORE = "---\n# The maker's comment\nlanguage: no\ntags: [a, b]\n"
@@ -58,6 +58,42 @@ def test_there_is_no_pull_request_unasked_or_for_joined_or_local_models(hub, cli
     cli("push", "results", save_run(tmp_path / "a", result(first)), "ada/results")
     assert "No pull request was opened" in push(cli, save_run(tmp_path / "b", result(first, second), result()))
     assert not any(repo.pull_requests for repo in hub.repos.values())
+
+
+def test_a_baseline_gets_no_pull_request_and_is_not_taken_for_a_model(hub, cli, tmp_path):
+    model = hub_model(hub)
+    made = baseline("majority", value=0.3), baseline("tfidf"), baseline("nli", model), baseline("premise-only", model)
+    assert "No pull request was opened" in push(cli, save_run(tmp_path, *made))
+    assert not hub.repos["model", "maker/bert"].pull_requests
+    card = hub.repos["dataset", "ada/results"].text()
+    assert "| none | tfidf (baseline) |  |" in card and "maker/bert) | nli (baseline) |" in card
+    assert "local:tfidf" not in card and "majority 0.333" not in card
+
+
+def test_a_causal_model_is_not_said_to_fill_masks(hub, cli, tmp_path):
+    push(cli, save_run(tmp_path, causal(preference(hub_model(hub), 0.6, 0.8, biased=False))))
+    assert {one.task_type for one in proposed(hub)} == {"text-generation"}
+    assert "method sentence" in proposed(hub)[0].dataset_name
+    card = hub.repos["dataset", "ada/results"].text()
+    assert "| sentence |" in card and "masked" not in card.lower()
+
+
+@pytest.mark.parametrize(
+    ("on_hub", "switches", "owner"),
+    [({}, [], "ada"), ({}, ["--public"], "lab"), ({"lab": False}, [], "lab"), ({"lab": True, "ada": False}, [], "ada")],
+)
+def test_the_dataset_is_named_with_its_owner(hub, cli, tmp_path, on_hub, switches, owner):
+    for name, private in on_hub.items():
+        hub.add("dataset", f"{name}/masked_stance", private=private)
+    run = save_run(tmp_path, result(hub_model(hub)))
+    printed = cli("push", "results", run, "lab/results", "--model-card-pr", *switches)
+    assert {one.dataset_type for one in proposed(hub)} == {f"{owner}/masked_stance"}
+    assert ("not public yet" in printed) == (not on_hub)
+
+
+def test_a_result_that_the_first_release_proposed_is_not_added_again():
+    card = add_to_card("", "maker/bert", [ADDITION])
+    assert add_to_card(card, "maker/bert", [{"dataset": {"type": "ada/new"}}]) == card
 
 
 def test_repeats_and_later_runs_share_one_pull_request(hub, cli, tmp_path):
