@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from connectives.dataset_scripts.readers import Reader
-from connectives.dataset_scripts.rows import Row, so_but_row, stance_row
+from connectives.dataset_scripts.rows import CHOICE_COLUMNS, Row, choice_row, so_but_row, stance_row
 
 STANCE_DATASET = "masked_stance"
 SO_BUT_DATASET = "ambiguous_implicit_relations"
+CHOICE_DATASET = "connective_choice"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ STANCE = Schema(
 )
 TARGET_STANCE = replace(STANCE, columns=("id", "topic", "target", "premise", "label", "position"))
 SO_BUT = Schema("preference", SO_BUT_DATASET, ("test",), lambda fields, _: so_but_row(**fields))
+CHOICE = Schema("choice", CHOICE_DATASET, ("test",), lambda fields, _: choice_row(**fields), CHOICE_COLUMNS)
 AGREEMENT = Schema("agreement", SO_BUT_DATASET, ("test",), lambda fields, _: fields)
 
 

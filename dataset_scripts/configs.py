@@ -1,10 +1,10 @@
 """The table of dataset configs. A config's name is also what `run` takes as a task."""
 
 from connectives.dataset_scripts.config import Config
-from connectives.dataset_scripts.corpora import argkp, argmin, ibmcs, perspectrum, ruby, sample, scenarios
+from connectives.dataset_scripts.corpora import argkp, argmin, explica, gum, ibmcs, perspectrum, ruby, sample, scenarios
 from connectives.dataset_scripts.errors import unknown_name
 
-_CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin)
+_CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin, explica, gum)
 CONFIGS: dict[str, Config] = {config.name: config for corpus in _CORPORA for config in corpus.CONFIGS}
 
 

@@ -9,12 +9,20 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
 from connectives.cards.render import render
-from connectives.dataset_scripts.config import SO_BUT_DATASET, STANCE_DATASET, Config
+from connectives.dataset_scripts.config import CHOICE_DATASET, SO_BUT_DATASET, STANCE_DATASET, Config
 from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.features import features_of
 
-TITLES = {SO_BUT_DATASET: "Ambiguous implicit relations", STANCE_DATASET: "Masked stance"}
-TAGS = {SO_BUT_DATASET: ["discourse-relations", "connectives"], STANCE_DATASET: ["stance-detection", "connectives"]}
+TITLES = {
+    SO_BUT_DATASET: "Ambiguous implicit relations",
+    STANCE_DATASET: "Masked stance",
+    CHOICE_DATASET: "Connective choice",
+}
+TOPICS = {
+    SO_BUT_DATASET: "discourse-relations",
+    STANCE_DATASET: "stance-detection",
+    CHOICE_DATASET: "discourse-relations",
+}
 
 
 def data_file(config: str, split: str) -> str:
@@ -31,7 +39,7 @@ def card_text(names: Sequence[str], data: Mapping[str, bytes], repo_id: str | No
         language=list(dict.fromkeys(config.language for config in configs)),
         license=list(dict.fromkeys(config.license for config in configs)),
         task_categories=["fill-mask", "text-classification"],
-        tags=TAGS[dataset],
+        tags=[TOPICS[dataset], "connectives"],
         configs=[_config_metadata(config, contents[config.name]) for config in configs],
     )
     infos = DatasetInfosDict({config.name: _info(config, contents[config.name]) for config in configs})

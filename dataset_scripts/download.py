@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +13,14 @@ from connectives.dataset_scripts.paths import cache_root
 from connectives.dataset_scripts.sources import MAX_FILE_BYTES, Copy
 
 GITHUB = "https://raw.githubusercontent.com"
+_CONNECTIONS = 8
 _REMEDY = "Try again, or fetch the files yourself and name them with `source=`."
 
 log = logging.getLogger(__name__)
+
+
+class DownloadError(InputError):
+    """A file did not arrive whole."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Upstream:
     repository: str
     commit: str
     sha256: dict[str, str | None]
-    """By file name. `None` where the builder verifies the content instead of the bytes."""
+    """By path. `None` where the builder verifies the content instead of the bytes."""
     folder: str = ""
     on_hub: bool = False
 
@@ -43,7 +49,10 @@ class Upstream:
 
     def fetch(self) -> Copy:
         """The files, from the cache where they are there and intact."""
-        return Copy(self.url, {name: self._file(name) for name in self.sha256})
+        if missing := sum(not (self.cache / name).exists() for name in self.sha256):
+            log.info("Downloading %d %s from %s", missing, "file" if missing == 1 else "files", self.url)
+        with ThreadPoolExecutor(_CONNECTIONS) as pool:
+            return Copy(self.url, dict(zip(self.sha256, pool.map(self._file, self.sha256), strict=True)))
 
     def forget(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -54,7 +63,7 @@ class Upstream:
             return content
         content = _get(self.url + name)
         if not self._is_intact(name, content):
-            raise InputError(f"The download of {self.url}{name} does not have the pinned SHA-256. {_REMEDY}")
+            raise DownloadError(f"The download of {self.url}{name} does not have the pinned SHA-256. {_REMEDY}")
         write_bytes(path, content)
         return content
 
@@ -66,16 +75,15 @@ def _get(url: str) -> bytes:
     from huggingface_hub import get_session
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
-    log.info("Downloading %s", url)
     content = bytearray()
     try:
         with get_session().stream("GET", url, follow_redirects=True, timeout=30) as response:
             if not response.is_success:
-                raise InputError(f"Could not download {url} (HTTP {response.status_code}). {_REMEDY}")
+                raise DownloadError(f"Could not download {url} (HTTP {response.status_code}). {_REMEDY}")
             for chunk in response.iter_bytes():
                 content += chunk
                 if len(content) > MAX_FILE_BYTES:
-                    raise InputError(f"{url} sent more than {MAX_FILE_BYTES:,} bytes. {_REMEDY}")
+                    raise DownloadError(f"{url} sent more than {MAX_FILE_BYTES:,} bytes. {_REMEDY}")
     except (httpx.HTTPError, OSError) as error:
-        raise InputError(f"Could not download {url} ({error}). {_REMEDY}") from error
+        raise DownloadError(f"Could not download {url} ({error}). {_REMEDY}") from error
     return bytes(content)

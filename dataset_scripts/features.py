@@ -46,4 +46,8 @@ FEATURES = {"stance": STANCE_FEATURES, "preference": SO_BUT_FEATURES, "agreement
 def features_of(config: Config) -> Features:
     usual = FEATURES.get(config.kind, {})
     types = {**usual, "label": ClassLabel(names=list(config.labels))} if config.labels else usual
-    return Features({name: types.get(name, Value("string")) for name in config.schema.columns or usual})
+    return Features({name: types.get(name) or _type_by_name(name) for name in config.schema.columns or usual})
+
+
+def _type_by_name(column: str) -> Value:
+    return Value("float64" if column.startswith("rating_") else "string")

@@ -20,7 +20,7 @@ class UnquotedTabs(csv.excel_tab):
 
 def read_json(copy: Copy, name: str) -> Any:
     try:
-        return json.loads(_text(copy, name))
+        return json.loads(read_text(copy, name))
     except json.JSONDecodeError as error:
         raise InputError(f"{name} in {copy.place} is not valid JSON ({error}). {REMEDY}") from error
 
@@ -29,7 +29,7 @@ def read_table(
     copy: Copy, name: str, columns: Sequence[str], dialect: type[csv.Dialect] = csv.excel
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row that is not blank, after the words that say where it stands."""
-    reader = csv.reader(io.StringIO(_text(copy, name), newline=""), dialect)
+    reader = csv.reader(io.StringIO(read_text(copy, name), newline=""), dialect)
     try:
         header = next(reader, [])
         if missing := [column for column in columns if column not in header]:
@@ -55,7 +55,7 @@ def translate(meanings: Mapping[str, T], value: str, where: str) -> T:
     return meanings[value]
 
 
-def _text(copy: Copy, name: str) -> str:
+def read_text(copy: Copy, name: str) -> str:
     try:
         return copy.content(name).decode("utf-8-sig")
     except UnicodeDecodeError as error:

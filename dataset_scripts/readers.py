@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.download import Upstream
+from connectives.dataset_scripts.download import DownloadError, Upstream
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.sources import Copy, FileSet, existing, find_copies, holds_a_corpus, listed
 
@@ -82,12 +82,23 @@ class ExternalReader(Reader):
         return find_copies(self.CORPUS, self.LAYOUTS, self.known, existing(folder)) if folder else []
 
     def _download(self) -> list[Record]:
-        copy = self.UPSTREAM.fetch()
         try:
-            return self._parse(copy)
+            return self._parse(self._fetch())
+        except DownloadError:
+            raise  # The files that did arrive are kept for the next try.
         except InputError:
             self.UPSTREAM.forget()
             raise
+
+    def _fetch(self) -> Copy:
+        return self.UPSTREAM.fetch()
+
+    def _verify(self, content: object, expected: str, copy: Copy) -> None:
+        if digest(content) != expected:
+            raise InputError(
+                f"The content of {copy.place} is not that of {self.CORPUS} at commit {self.UPSTREAM.commit[:7]}. "
+                "Use a complete and unchanged copy, or evaluate a table of your own with `data=`."
+            )
 
 
 class Release(NamedTuple):

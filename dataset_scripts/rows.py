@@ -8,6 +8,7 @@ from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.languages import LANGUAGES, language_by_script
 from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
+from connectives.dataset_scripts.passages import Passage
 
 Row = dict[str, Any]
 
@@ -15,6 +16,7 @@ STANCE_LABELS = ("attack", "support")
 THREE_WAY_LABELS = (*STANCE_LABELS, "neutral")
 SO_BUT_LABELS = ("concessive", "causal")
 VOTE_OPTIONS = ("causal", "concessive", "temporal", "expansion")
+CHOICE_COLUMNS = ("id", "group", "context", "arg1", "arg2", "masked", "answer", "source")
 
 
 def stance_row(
@@ -85,6 +87,12 @@ def so_but_row(
         **measured,
         "source": source,
     }
+
+
+def choice_row(*, id: str, group: str, context: str, arg1: str, arg2: str, answer: str | None, **more: Any) -> Row:
+    """A row of a choice table. `arg2` keeps its first letter as given, and `more` are the last columns."""
+    passage = Passage(context, arg1, arg2)
+    return {"id": id, "group": group, **passage._asdict(), "masked": passage.masked, "answer": answer, **more}
 
 
 def participant_columns(label: int, votes: Mapping[str, int] | None) -> Row:

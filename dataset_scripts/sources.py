@@ -29,8 +29,9 @@ class Copy:
 
     def content(self, name: str) -> bytes:
         """The file whose path ends in `name`, so that one reader serves every layout."""
+        ending = f"/{name}".lower()
         for path, content in self.files.items():
-            if f"/{path}".lower().endswith(f"/{name}".lower()):
+            if f"/{path}".lower().endswith(ending):
                 return content
         raise InputError(f"{self.place} lacks {name}. Use a complete copy.")
 

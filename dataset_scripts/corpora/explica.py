@@ -1,0 +1,88 @@
+"""ExpliCa (Miliani et al. 2025): pairs of sentences, with people's ratings of four connectives between them."""
+
+from dataclasses import replace
+
+from connectives.dataset_scripts.config import CHOICE, Card, Config
+from connectives.dataset_scripts.download import Upstream
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.masking import lower_first, strip_final_punctuation
+from connectives.dataset_scripts.parsing import REMEDY, read_table
+from connectives.dataset_scripts.readers import ExternalReader, Record
+from connectives.dataset_scripts.sources import Copy
+
+FILE = "explica.csv"
+RATINGS = {
+    "because": "rating_anticonic_causal",
+    "so": "rating_iconic_causal",
+    "after": "rating_anticonic_temporal",
+    "then": "rating_iconic_temporal",
+}
+# Every other first word of the corpus is a name. Most of those never stand inside a sentence, where `Casing` looks.
+COMMON_FIRST_WORDS = (
+    "A After All At Authorities Bees Dinner Health In Infectious Insects It Many My New Passengers People Poor "
+    "Researchers Several Sheep Some Someone Sunlight The There This Tonight Tourists Two We Whale Whales When"
+)
+
+
+class Explica(ExternalReader):
+    CORPUS = "explica"
+    LAYOUTS = ((FILE,),)
+    UPSTREAM = Upstream(
+        "Unipisa/explica", "c6ecfcada06ac126446096adb4618922938eae4e", {FILE: None}, folder="data/explica/"
+    )
+    DIGEST = "81b6f5644009"
+
+    def _parse(self, copy: Copy) -> list[Record]:
+        records, common = [], set(COMMON_FIRST_WORDS.split())
+        for where, row in read_table(copy, FILE, ("pair_id", "Sentence_A", "Sentence_B", *RATINGS.values())):
+            try:
+                # Rounded, so that a copy that a spreadsheet has saved holds the same ratings and the same ties.
+                ratings = {word: round(float(row[column]), 6) for word, column in RATINGS.items()}
+            except ValueError as error:
+                raise InputError(f"{where} has a rating that is not a number. {REMEDY}") from error
+            best = [word for word, rating in ratings.items() if rating == max(ratings.values())]
+            second = row["Sentence_B"].strip()
+            fields = {
+                "id": f"{row['pair_id']}{'ab'[len(records) % 2]}",
+                "group": row["pair_id"],
+                "context": "",
+                "arg1": strip_final_punctuation(row["Sentence_A"].strip()),
+                "arg2": lower_first(second) if second.partition(" ")[0] in common else second,
+                "answer": best[0] if len(best) == 1 else None,
+                **{f"rating_{word}": rating for word, rating in ratings.items()},
+                "source": "Miliani et al. (2025)",
+            }
+            records.append(Record("test", fields))
+        self._verify(records, self.DIGEST, copy)
+        return records
+
+
+CARD = Card(
+    "explica",
+    """\
+The sentences of Miliani et al. (2025) and their participants' ratings, from
+[Unipisa/explica](https://github.com/Unipisa/explica) at commit `c6ecfca`. CC BY-NC-SA 4.0. **Its authors forbid training
+on it.** 600 pairs of sentences stand in both orders, and `group` is the pair. 15 people rated each connective from 1
+to 10. We join the two sentences, and the second begins in lower case unless it begins with a name.
+
+`answer` is the connective with the highest mean rating, and null in the 23 rows with a tie. In 353 rows no rating
+reaches 6, so that no connective fits well: read the figures on the other rows too.
+""",
+    "Miliani et al. (2025)",
+    (
+        "Martina Miliani et al. 2025. ExpliCa: Evaluating Explicit Causal Reasoning in Large Language Models. "
+        "Findings of ACL.",
+    ),
+)
+CONFIGS = [
+    Config(
+        "explica",
+        "Sentence pairs with people's ratings of four connectives",
+        replace(CHOICE, columns=(*CHOICE.columns[:-1], *(f"rating_{word}" for word in RATINGS), "source")),
+        Explica,
+        CARD,
+        tuple(RATINGS),
+        origin="people",
+        license="cc-by-nc-sa-4.0",
+    ),
+]

@@ -1,0 +1,157 @@
+"""The connectives that the authors of GUM's texts wrote (Zeldes 2017), as annotated in GDTB (Liu et al. 2024)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from connectives.dataset_scripts.config import CHOICE, Card, Config
+from connectives.dataset_scripts.detokenising import detokenise
+from connectives.dataset_scripts.digests import digest
+from connectives.dataset_scripts.download import Upstream
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.parsing import REMEDY, read_text
+from connectives.dataset_scripts.passages import passage_at
+from connectives.dataset_scripts.readers import ExternalReader, Record
+from connectives.dataset_scripts.sentences import sentence_starts
+from connectives.dataset_scripts.sources import Copy
+
+OPTIONS = ("and", "because", "but", "if", "or", "so", "when")
+SPLITS_FILE = "splits.md"
+SPLITS = {"train": "train", "dev": "validation", "test": "test", "test2": "test2"}
+GOLD, RAW, UPSTREAM_FOLDER = "pdtb/gold/00/", "pdtb/raw/00/", "rst/gdtb/"
+
+
+class Connective(NamedTuple):
+    """An explicit connective, as a span of its document's detokenised text."""
+
+    start: int
+    end: int
+    between: bool
+    """Whether Arg1 ends before it and Arg2 begins after it, with only punctuation between."""
+
+
+class Document(NamedTuple):
+    name: str
+    split: str
+    text: str
+    connectives: list[Connective]
+
+
+class Gum(ExternalReader):
+    CORPUS = "gum"
+    LAYOUTS = tuple((SPLITS_FILE, f"{folder}{GOLD}*", f"{folder}{RAW}*") for folder in ("", UPSTREAM_FOLDER))
+    UPSTREAM = Upstream("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", {SPLITS_FILE: None})
+    DIGEST = "4fab214518c3"
+
+    def _fetch(self) -> Copy:
+        # The repository is large, and its list of splits names the files that are needed.
+        names = _splits(self.UPSTREAM.fetch())
+        files = (f"{UPSTREAM_FOLDER}{folder}{name}" for name in names for folder in (GOLD, RAW))
+        return replace(self.UPSTREAM, sha256=dict.fromkeys([SPLITS_FILE, *files])).fetch()
+
+    def _parse(self, copy: Copy) -> list[Record]:
+        records = [record for document in documents(copy) for record in _records(document)]
+        counts = Counter((split, fields["answer"]) for split, fields in records)
+        dropped = set()
+        for split in SPLITS.values():
+            ands = [fields["id"] for its, fields in records if its == split and fields["answer"] == "and"]
+            dropped.update(sorted(ands, key=digest)[counts[split, "but"] :])
+        records = [record for record in records if record.fields["id"] not in dropped]
+        self._verify(records, self.DIGEST, copy)
+        return records
+
+
+def documents(copy: Copy) -> Iterator[Document]:
+    for name, split in _splits(copy).items():
+        raw = read_text(copy, RAW + name).rstrip()
+        text = detokenise(raw)
+        # Detokenising only removes spaces, so the other characters are the same, in the same order.
+        place = dict(zip(_non_spaces(raw), _non_spaces(text), strict=True))
+        between: dict[tuple[int, int], bool] = {}
+        for number, line in enumerate(read_text(copy, GOLD + name).splitlines(), start=1):
+            try:
+                for (start, end), adjacent in _explicit(line.split("|"), raw):
+                    span = place[start], place[end - 1] + 1
+                    between[span] = between.get(span, False) or adjacent
+            except (LookupError, ValueError) as error:
+                raise InputError(f"Line {number} of {name} in {copy.place} does not fit its text. {REMEDY}") from error
+        yield Document(name, split, text, [Connective(*span, between[span]) for span in sorted(between)])
+
+
+def _splits(copy: Copy) -> dict[str, str]:
+    """Each document's split. The Reddit documents have no text upstream."""
+    sections = re.findall(r"^## (\w+)([^#]*)", read_text(copy, SPLITS_FILE), re.MULTILINE)
+    splits = {
+        name: SPLITS[heading]
+        for heading, section in sections
+        for name in re.findall(r"\* (G[A-Z]+_\w+)", section)
+        if heading in SPLITS and "_reddit_" not in name
+    }
+    if not splits:
+        raise InputError(f"{SPLITS_FILE} in {copy.place} lists none of GUM's documents. {REMEDY}")
+    return dict(sorted(splits.items()))
+
+
+def _non_spaces(text: str) -> list[int]:
+    return [index for index, character in enumerate(text) if character != " "]
+
+
+def _explicit(fields: list[str], raw: str) -> Iterator[tuple[tuple[int, int], bool]]:
+    """The parts of a gold line's connective, if the author wrote it, and whether each joins adjacent arguments."""
+    if fields[0] != "Explicit":
+        return
+    parts, arg1, arg2 = (
+        [(int(start), int(end)) for start, end in re.findall(r"(\d+)\.\.(\d+)", fields[index])] for index in (1, 14, 20)
+    )
+    for start, end in parts:
+        ordered = len(parts) == 1 and bool(arg1 and arg2) and arg1[-1][1] <= start and end <= arg2[0][0]
+        yield (start, end), ordered and not re.search(r"\w", raw[arg1[-1][1] : start] + raw[end : arg2[0][0]])
+
+
+def _records(document: Document) -> Iterator[Record]:
+    name, split, text, connectives = document
+    starts = sentence_starts(text)
+    for start, end, between in connectives:
+        if between and text[start:end].lower() in OPTIONS and (passage := passage_at(text, starts, start, end)):
+            fields = {"id": f"{name}-{start}", "group": name, **passage._asdict(), "answer": text[start:end].lower()}
+            yield Record(split, {**fields, "genre": name.split("_")[1], "source": name})
+
+
+CARD = Card(
+    "gum",
+    """\
+Texts that people wrote or spoke, from [amir-zeldes/gum](https://github.com/amir-zeldes/gum) at commit `72ce5ac` (Zeldes
+2017), with the discourse relations of Liu et al. (2024). The annotations, by [GUM's
+annotators](https://gucorpling.org/gum/), are under CC BY 4.0. The texts' licences go by genre, and **some are
+non-commercial**: see GUM's `LICENSE.txt`. `group` and `source` are the document.
+
+A row is an explicit connective between its two adjacent arguments, so the author chose the word. Rules of ours remove
+the spaces between tokens and cut the sentences around it, so `arg1` and `arg2` are not GUM's spans, and a heading may
+run into a sentence. In each split, *and* is sampled down to the number of *but*. The splits are GUM's own; `test2` holds
+GENTLE's genres, which the others lack. The Reddit documents have no text upstream, and are left out.
+
+The texts are public, so **models may have seen them in training**. Another connective than the author's may fit too.
+""",
+    "Zeldes (2017), Liu et al. (2024) and the authors of GUM's texts",
+    (
+        "Amir Zeldes. 2017. The GUM Corpus: Creating Multilayer Resources in the Classroom. Language Resources and "
+        "Evaluation 51(3).",
+        "Yang Janet Liu et al. 2024. GDTB: Genre Diverse Data for English Shallow Discourse Parsing across "
+        "Modalities, Text Types, and Domains. EMNLP.",
+    ),
+)
+CONFIGS = [
+    Config(
+        "gum",
+        "The connectives that authors wrote, in many genres of English",
+        replace(CHOICE, splits=tuple(SPLITS.values()), columns=(*CHOICE.columns[:-1], "genre", "source")),
+        Gum,
+        CARD,
+        OPTIONS,
+        origin="people",
+        license="other",
+        notes=("GUM's texts are public, so a model may have seen them in training.",),
+    ),
+]

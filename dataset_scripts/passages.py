@@ -1,0 +1,71 @@
+"""Cut the text around a connective into a context and two clauses, so that the gap shows nothing of what stood in it."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from connectives.dataset_scripts.masking import MASK, so_but_parts
+from connectives.dataset_scripts.sentences import CLAUSE_ENDS, SENTENCE_ENDS, is_unspaced, words
+
+MIN_WORDS = 3
+MAX_WORDS = 50
+
+GAP_MARKS = f"{SENTENCE_ENDS}{CLAUSE_ENDS}- "
+_PIECE = re.compile(rf"(?<=[{CLAUSE_ENDS}])(?!\d)")
+
+
+class Passage(NamedTuple):
+    context: str
+    arg1: str
+    arg2: str
+    """As it stands after a connective: with a capital only where the word has its own."""
+
+    @property
+    def masked(self) -> str:
+        """`Context. Arg1, [MASK] arg2`, with the script's own comma and spaces."""
+        if is_unspaced(self.arg1[-1]) and self.arg1[-1] >= "\u3040":
+            comma = "、" if re.search("[\u3040-\u30ff]", self.arg1 + self.arg2) else "，"
+            return f"{self.context}{self.arg1}{comma}{MASK}{self.arg2}"
+        left, right = so_but_parts("", self.arg1, self.arg2, inside=str)
+        return f"{self.context} {left}{MASK}{right}".lstrip()
+
+
+def passage_at(text: str, starts: Sequence[int], start: int, end: int) -> Passage | None:
+    """The passage whose gap is `text[start:end]`, given the text's `sentence_starts`, if it makes a fair item.
+
+    Arg1 is the sentence up to the gap, or the one before where the gap opens a sentence. Arg2 is the sentence's rest.
+    """
+    before, after = start, end
+    while before and text[before - 1] in GAP_MARKS:
+        before -= 1
+    while after < len(text) and text[after] in f"{CLAUSE_ENDS}- ":
+        after += 1
+    # A question cannot end in a comma, and a quotation mark or bracket at the gap would hint at the answer.
+    if not before or re.search("[?؟？]", text[before:start]) or after == len(text):
+        return None
+    if _is_mark(text[before - 1]) or _is_mark(text[after]):
+        return None
+    sentence = bisect_left(starts, before) - 1
+    whole = text[starts[sentence] : before]
+    arg1 = "".join(_fitting(_PIECE.split(whole)[::-1])[::-1]).strip()
+    arg2 = "".join(_fitting(_PIECE.split(text[after : starts[bisect_right(starts, after)]]))).rstrip(f"{CLAUSE_ENDS} ")
+    context = text[starts[sentence - 1] : starts[sentence]].strip() if sentence and arg1 == whole else ""
+    passage = Passage(context if len(words(context)) <= MAX_WORDS else "", arg1, arg2)
+    if min(len(words(arg1)), len(words(arg2))) < MIN_WORDS or MASK in "".join(passage):
+        return None
+    return passage
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
+
+
+def _fitting(pieces: list[str]) -> list[str]:
+    """A run-on sentence is cut at a comma, keeping the pieces nearest to the gap."""
+    total = 0
+    for count, piece in enumerate(pieces):
+        if (total := total + len(words(piece))) > MAX_WORDS:
+            return pieces[:count]
+    return pieces
