@@ -1,29 +1,36 @@
-"""A masked LM on the Hub or in a folder: what it is, known without loading its weights."""
+"""A language model on the Hub or in a folder: what it is, known without loading its weights."""
 
 import hashlib
 import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+import torch
 import transformers
 from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 
-from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.errors import InputError, unknown_name
+from connectives.dataset_scripts.paths import cache_root
+from connectives.harness.scoring.adapters import ADAPTER_CONFIG, base_of, load_adapter
 from connectives.harness.scoring.families import Family, family_of
+from connectives.harness.scoring.quirks import check_config, max_length
 
 # Notes, results or a classifier in a model's folder are no part of the model.
 _MODEL_FILES = re.compile(
     r".*\.(safetensors|index\.json|model|py)|(pytorch_model|adapter_|tokenizer|vocab|merges).*"
     r"|(config|added_tokens|special_tokens_map)\.json"
 )
-# These number their positions from the padding id plus one, so they have fewer than the config says.
-_OFFSET_POSITIONS = {"camembert", "data2vec-text", "esm", "ibert", "longformer", "luke", "mpnet", "xmod"}
+CONFIG = "config.json"
+_DEVICE_MAPS = ("auto", "balanced", "balanced_low_0", "sequential")
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,9 @@ class Checkpoint:
     revision: str
     local: bool
     trust_remote_code: bool = False
+    base: "Checkpoint | None" = None
+    """The model that this one is a PEFT adapter for."""
+    device_map: Any = None
     in_memory: ClassVar[bool] = False
 
     @classmethod
@@ -54,9 +64,10 @@ class Checkpoint:
                     f"The model in {name} is at revision {digest}, not {revision}: its files have changed. "
                     "Restore them, or name no revision (and fit any classifier on it again)."
                 )
-            return cls(str(folder), digest, True, trust_remote_code)
+            config = folder / (CONFIG if (folder / CONFIG).is_file() else ADAPTER_CONFIG)
+            return cls(str(folder), digest, True, trust_remote_code)._with_base(config)
         try:
-            config = hf_hub_download(name, "config.json", revision=revision)
+            config = _hub_file(name, revision)
         except (HfHubHTTPError, HFValidationError, OSError) as error:
             at = f" at revision {revision}" if revision else ""
             raise InputError(
@@ -64,15 +75,31 @@ class Checkpoint:
                 f"({type(error).__name__}). Check the spelling and the connection; for a private or gated model, "
                 "run `hf auth login`."
             ) from error
-        return cls(name, Path(config).parent.name, False, trust_remote_code)
+        return cls(name, config.parent.name, False, trust_remote_code)._with_base(config)
+
+    def _with_base(self, config: Path) -> "Checkpoint":
+        if config.name != ADAPTER_CONFIG:
+            return self
+        name, revision = base_of(config, self.name)
+        try:
+            return replace(self, base=self.find(name, revision, self.trust_remote_code))
+        except InputError as error:
+            raise InputError(f"{self.name} is an adapter for {name}. {error}") from error
 
     def _load(self, auto_class: Any, what: str, **options: Any) -> Any:
         revision = {} if self.local else {"revision": self.revision}
+        with self._loading(what):
+            return auto_class.from_pretrained(
+                self.name, trust_remote_code=self.trust_remote_code, **revision, **options
+            )
+
+    @contextmanager
+    def _loading(self, what: str) -> Iterator[None]:
         try:
             with _quiet_transformers():
-                return auto_class.from_pretrained(
-                    self.name, trust_remote_code=self.trust_remote_code, **revision, **options
-                )
+                yield
+        except torch.OutOfMemoryError:
+            raise
         except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
             if "trust_remote_code" in str(error):
                 raise InputError(
@@ -83,7 +110,9 @@ class Checkpoint:
 
     @cached_property
     def config(self) -> Any:
-        return self._load(transformers.AutoConfig, "config")
+        config = self.base.config if self.base else self._load(transformers.AutoConfig, "config")
+        check_config(config, self.name)
+        return config
 
     @cached_property
     def family(self) -> Family:
@@ -91,39 +120,77 @@ class Checkpoint:
 
     @cached_property
     def tokenizer(self) -> Any:
+        if self.base and not self._has("tokenizer_config.json"):
+            return self.base.tokenizer
         tokenizer = self._load(transformers.AutoTokenizer, "tokenizer", config=self.config)
         # With no files, transformers makes a tokenizer of special tokens alone.
         if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
             raise InputError(f"{self.name} has no tokenizer files. Add them with `tokenizer.save_pretrained(folder)`.")
         return tokenizer
 
+    def _has(self, file: str) -> bool:
+        try:
+            path = Path(self.name, file) if self.local else hf_hub_download(self.name, file, revision=self.revision)
+        except EntryNotFoundError:
+            return False
+        return Path(path).is_file()
+
     @property
     def max_length(self) -> int:
         return max_length(self.config, self.tokenizer)
 
-    def load_model(self, dtype: str) -> Any:
+    def load_model(self, dtype: str, device: str | None = None) -> Any:
+        """The weights go straight to `device`, or where the device map says. A quantised model cannot be moved."""
         if self.local:  # the folder may have changed since it was hashed, or be another machine's copy
             self.find(self.name, self.revision)
+        if self.base:
+            model = replace(self.base, device_map=self.device_map).load_model(dtype, device)
+            with self._loading("adapter"):
+                load_adapter(model, self.name, None if self.local else self.revision)
+            return model.eval().requires_grad_(False)
+        placing: dict[str, Any] = {"device_map": self.device_map or (None if device == "cpu" else device)}
+        if self.device_map:
+            offloaded = placing["offload_folder"] = offload_folder()
         model, report = self._load(
-            getattr(transformers, self.family.auto_class), "weights", dtype=dtype, output_loading_info=True
+            getattr(transformers, self.family.auto_class), "weights", dtype=dtype, output_loading_info=True, **placing
         )
+        if self.device_map:
+            weakref.finalize(model, shutil.rmtree, offloaded, ignore_errors=True)
         if missing := sorted(report["missing_keys"]):
             raise InputError(
-                f"{self.name} has no trained masked-LM head: {len(missing)} weights, such as {missing[0]}, would be "
-                "random, and so would the scores. Use the pretrained masked LM (for ELECTRA, the generator)."
+                f"{self.name} has no trained language-model head: {len(missing)} weights, such as {missing[0]}, would "
+                "be random, and so would the scores. Use the pretrained language model (for ELECTRA, the generator)."
             )
+        model.config.return_dict = True
         return model.eval().requires_grad_(False)
 
 
-def max_length(config: Any, tokenizer: Any) -> int:
-    positions = getattr(config, "max_position_embeddings", None) or tokenizer.model_max_length
-    if "roberta" in config.model_type or config.model_type in _OFFSET_POSITIONS:
-        positions -= config.pad_token_id + 1
-    return int(min(positions, tokenizer.model_max_length))
+def check_device_map(device_map: Any, processes: int) -> None:
+    if device_map is not None and not isinstance(device_map, dict) and device_map not in _DEVICE_MAPS:
+        raise unknown_name("device map", str(device_map), _DEVICE_MAPS)
+    if device_map is not None and processes > 1:
+        raise InputError("`device_map=` spreads one model over all devices. Start one process, or leave it out.")
+
+
+def offload_folder() -> str:
+    """For weights that fit in no memory. The system's temporary folder may itself be in memory."""
+    try:
+        cache_root().mkdir(parents=True, exist_ok=True)
+        return tempfile.mkdtemp(prefix="offload-", dir=cache_root())
+    except OSError:
+        return tempfile.mkdtemp(prefix="connectives-offload-")
+
+
+def _hub_file(name: str, revision: str | None) -> Path:
+    """The model's config, or else an adapter's."""
+    try:
+        return Path(hf_hub_download(name, CONFIG, revision=revision))
+    except EntryNotFoundError:
+        return Path(hf_hub_download(name, ADAPTER_CONFIG, revision=revision))
 
 
 def _folder_hash(folder: Path) -> str:
-    if not (folder / "config.json").is_file():
+    if not any((folder / name).is_file() for name in (CONFIG, ADAPTER_CONFIG)):
         raise InputError(f"The folder {folder} has no config.json. Name the folder that `save_pretrained` wrote.")
     digest = hashlib.sha256()
     for path in sorted(folder.iterdir()):

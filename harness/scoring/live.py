@@ -11,12 +11,12 @@ import transformers
 
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.scoring.backends.base import Backend
+from connectives.harness.scoring.backends.base import Backend, input_device
 from connectives.harness.scoring.backends.registry import choose_backend
-from connectives.harness.scoring.checkpoint import max_length
 from connectives.harness.scoring.engine import Engine
 from connectives.harness.scoring.families import family_of
 from connectives.harness.scoring.passes import Reading, Request
+from connectives.harness.scoring.quirks import check_config, max_length
 
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
@@ -35,9 +35,12 @@ class LiveModel:
                 f"`from_model` takes a transformers model and its tokenizer, not a {type(model).__name__} and a "
                 f"{type(tokenizer).__name__}. For a name or a folder, use `Scorer.from_pretrained`."
             )
+        if getattr(getattr(model, "active_peft_config", None), "is_prompt_learning", False):
+            raise InputError("A learnt prompt is no part of the model's layers, and would be left out. Use LoRA.")
         self.config, self.tokenizer = self.model.config, tokenizer
         self.name = name or f"{self.config.model_type}-in-memory"
         self.family, self.max_length = family_of(self.config, self.name), max_length(self.config, tokenizer)
+        check_config(self.config, self.name)
         if self.model.get_output_embeddings() is None:
             raise InputError(
                 f"A {type(self.model).__name__} has no language-model head. Load it with {self.family.auto_class}."
@@ -46,7 +49,7 @@ class LiveModel:
     @property
     def revision(self) -> str:
         """Changes with the weights. Summing their bits is exact, and far quicker than hashing them."""
-        weights = (weight.detach().reshape(-1) for weight in self.model.parameters())
+        weights = (weight.detach().reshape(-1) for weight in self.model.parameters() if not weight.is_meta)
         return digest([int(flat.view(_INTEGERS[flat.element_size()]).sum()) for flat in weights])
 
 
@@ -64,7 +67,7 @@ class LiveEngine(Engine):
 
     @property
     def device(self) -> str:
-        return str(self.checkpoint.model.device)
+        return str(input_device(self.checkpoint.model))
 
     def _load(self) -> tuple[Any, Backend]:
         live = self.checkpoint
@@ -79,7 +82,7 @@ class LiveEngine(Engine):
 def _undisturbed(model: Any) -> Iterator[None]:
     modes = {module: module.training for module in model.modules()}
     python, numpy = random.getstate(), np.random.get_state()
-    device = model.device
+    device = input_device(model)
     try:
         with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
             model.eval()

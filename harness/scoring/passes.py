@@ -1,15 +1,16 @@
 """A forward pass, what is read from it, and how passes are batched."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 TOP = 5  # every reading keeps this many of the likeliest tokens
+_BUNDLE_TOKENS = 16_384  # after so many, a prefix is computed again, which bounds the memory
 
 Tokens = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -32,6 +33,8 @@ class Request(NamedTuple):
     input: Pass
     tokens: Tokens
     vector: bool
+    shared: int = 0
+    """As in `Term`."""
 
 
 @dataclass(frozen=True)
@@ -59,16 +62,42 @@ class Reading:
         return replace(self, tokens=tokens, log_probs=log_probs, vector=vector)
 
 
-def rounds(requests: Sequence[Request], budget: int, processes: int) -> list[list[list[Request]]]:
-    """Rounds of one batch for each process, sorted by length, all within one text of the same number of tokens.
+def rounds(
+    requests: Sequence[Request], budget: int, processes: int, by_prefix: bool = False
+) -> list[list[list[Request]]]:
+    """Rounds of one batch for each process, all within one text of the same number of tokens. A batch may be empty.
 
-    The longest come first, so that a lack of memory shows at once. A batch may be empty.
+    Passes that share their first ids stay together, and those ids count once. The longest come first, so that a lack
+    of memory shows at once, unless `by_prefix` makes neighbours of the texts that begin alike.
     """
-    ordered = sorted(requests, key=lambda request: -len(request.input.ids))
-    starts = [0, *accumulate(len(request.input.ids) for request in ordered)]
+
+    def order(request: Request) -> tuple[Any, ...]:
+        length, prefix = -len(request.input.ids), request.input.ids[: request.shared]
+        return (prefix, length) if by_prefix else (length, prefix)
+
+    bundles = list(_bundles(sorted(requests, key=order), budget))
+    starts = [0, *accumulate(tokens for _, tokens in bundles)]
     total = starts.pop()
     count = math.ceil(total / (budget * processes)) * processes
     batches: list[list[Request]] = [[] for _ in range(count)]
-    for request, start in zip(ordered, starts, strict=True):
-        batches[start * count // total].append(request)
-    return [batches[first : first + processes] for first in range(0, count, processes)]
+    for (bundle, _), start in zip(bundles, starts, strict=True):
+        batches[start * count // total] += bundle
+    batches.sort(key=lambda batch: not batch)  # a large bundle leaves some empty, which would idle a process
+    return [batches[first : first + processes] for first in range(0, count, processes) if batches[first]]
+
+
+def _bundles(ordered: Sequence[Request], budget: int) -> Iterator[tuple[list[Request], int]]:
+    """Requests that no batch may part, and how many tokens they cost."""
+    for prefix, alike in groupby(ordered, key=lambda request: request.input.ids[: request.shared]):
+        # A short prefix is cheap to repeat, and thousands of texts may have it.
+        most = min(max(budget, 32 * len(prefix)), _BUNDLE_TOKENS) if prefix else 0
+        bundle: list[Request] = []
+        tokens = 0
+        for request in alike:
+            own = max(len(request.input.ids) - len(prefix), 1 + len(request.input.targets))
+            if bundle and tokens + own > most:
+                yield bundle, len(prefix) + tokens
+                bundle, tokens = [], 0
+            bundle.append(request)
+            tokens += own
+        yield bundle, len(prefix) + tokens

@@ -1,9 +1,9 @@
-"""The probability of each connective at a mask."""
+"""The probability of each connective in a gap."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.paths import cache_root
 from connectives.harness.scoring.cache import ScoreCache
-from connectives.harness.scoring.checkpoint import Checkpoint
+from connectives.harness.scoring.checkpoint import Checkpoint, check_device_map
 from connectives.harness.scoring.engine import Engine
 from connectives.harness.scoring.hardware import choose_device, choose_dtype, use_threads
 from connectives.harness.scoring.live import LiveEngine, LiveModel
@@ -22,6 +22,7 @@ from connectives.harness.scoring.methods.registry import choose_method
 from connectives.harness.scoring.passes import TOP, Floats, Pass, Reading, Request, Tokens, rounds
 from connectives.harness.scoring.processes import Team
 from connectives.harness.scoring.progress import Advance, progress
+from connectives.harness.scoring.quirks import usable_dtype
 from connectives.harness.scoring.tokens import Encoder, Gap, Text, UnspellableError, as_gaps
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class Scores:
 
 
 class Scorer:
-    """Log-probabilities of connectives between two clauses, from any masked language model.
+    """Log-probabilities of connectives between two clauses, from a masked, causal or T5-like language model.
 
     >>> scorer = Scorer.from_pretrained("FacebookAI/roberta-base", dtype="float32")
     >>> scorer.score(["It rained, [MASK] we left."], ["so", "but", "as a result"]).shape
@@ -58,6 +59,7 @@ class Scorer:
         self._encoder = Encoder(checkpoint.tokenizer, checkpoint.max_length, checkpoint.name)
         self._method = chosen(self._encoder)
         self.method, self.favours_short = chosen.name, chosen.favours_short
+        self._by_prefix: bool = checkpoint.family.left_to_right
         self.name: str = checkpoint.name
         self.local: bool = checkpoint.local
         self.in_memory: bool = checkpoint.in_memory
@@ -101,6 +103,7 @@ class Scorer:
         method: str | None = None,
         dtype: str = "auto",
         device: str | Team = "auto",
+        device_map: str | Mapping[str, Any] | None = None,
         threads: int | None = None,
         cache: bool = True,
         trust_remote_code: bool = False,
@@ -108,22 +111,29 @@ class Scorer:
         """`name` is a folder, a Hub id or `id@revision`. The weights load when a score is not in the cache.
 
         `dtype="auto"` takes bfloat16 only where the hardware is fast at it. `threads=None` leaves torch's setting.
+        `method` is mask, sentence, next or infill, and by default the first of these that the model can do.
+        `device_map="auto"` has accelerate spread the weights over the GPUs, the memory and the disk.
         """
         team = device if isinstance(device, Team) else Team(choose_device(device))
-        dtype = choose_dtype(str(dtype).removeprefix("torch."), team.device)
+        asked = str(dtype).removeprefix("torch.")
+        dtype = choose_dtype(asked, team.device)
         if threads is not None:
             use_threads(threads)
-        checkpoint = Checkpoint.find(name, revision, trust_remote_code)
+        check_device_map(device_map, team.size)
+        checkpoint = replace(Checkpoint.find(name, revision, trust_remote_code), device_map=device_map)
+        dtype = usable_dtype(checkpoint.config, checkpoint.name, dtype, asked)
         source = "folder" if checkpoint.local else checkpoint.name
         identity = [source, checkpoint.revision, dtype, team.device.partition(":")[0], str(trust_remote_code)]
+        identity += [checkpoint.base.revision] if checkpoint.base else []
         stored = ScoreCache(cache_root(), identity) if cache else None
         return cls(Engine(checkpoint, dtype, team.device), team, stored, method)
 
     def score(self, texts: Iterable[Text], connectives: Iterable[str]) -> NDArray[np.float64]:
         """Natural-log probabilities over the whole vocabulary: a row for each text, a column for each connective.
 
-        A text holds `[MASK]` once, or is a `(left, right)` tuple in which everything is plain text. A connective of
-        several tokens gets a mask for each, filled from left to right, and their log-probabilities are summed.
+        A text holds `[MASK]` once, or is a `(left, right)` tuple in which everything is plain text. By the method,
+        a score is log p(connective | left, right) for mask, log p(connective, right | left) for sentence,
+        log p(connective | left) for next, and log p(connective, closing sentinel | left, sentinel, right) for infill.
         """
         return self.read(texts, connectives).log_probs
 
@@ -156,7 +166,7 @@ class Scorer:
         tidy: bool = True,
         arabic: bool = False,
     ) -> Scores:
-        """`score`, and on request the likeliest tokens and the encoder's vector at a single mask.
+        """`score`, and on request the likeliest tokens and the model's vector in the empty gap.
 
         `bare_entries` are looked up as the fill-mask pipeline does, for the `paper` recipe alone. Without `tidy`,
         texts get the tokens that they had in the first release. `arabic` says that they are known to be Arabic.
@@ -180,6 +190,8 @@ class Scorer:
         )
         # Similar lengths go together, and the characters tell them well enough.
         rows = sorted(range(count), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
+        if self._by_prefix:
+            rows.sort(key=lambda row: gaps[row].left)
         size = max(1, _PASSES_AT_ONCE * self._team.size // max([1, *counts]))
         with progress(sum(counts), Path(self.name).name, "pass") as advance:
             for first in range(0, count, size):
@@ -210,6 +222,7 @@ class Scorer:
                 one,
                 np.unique(np.concatenate([term.tokens for _, term in terms])),
                 vectors and any(term.at_gap for _, term in terms),
+                terms[0][1].shared,
             )
             for one, terms in uses.items()
         }
@@ -239,7 +252,7 @@ class Scorer:
                 yield one, stored[one]
             else:
                 missing.append(request)
-        for batches in rounds(missing, self._engine.budget, self._team.size):
+        for batches in rounds(missing, self._engine.budget, self._team.size, self._by_prefix):
             passes = [request.input for batch in batches for request in batch]
             readings = dict(zip(passes, self._team.read(self._engine, batches), strict=True))
             if self._cache:

@@ -109,9 +109,9 @@ def test_bad_input_is_named(scorers, texts, connectives, message):
         scorers["wordpiece"].score(texts, connectives)
 
 
-def test_a_causal_model_is_refused(tmp_path):
-    transformers.GPT2Config().save_pretrained(tmp_path)
-    with pytest.raises(InputError, match="not a masked language model"):
+def test_a_model_of_another_kind_is_refused(tmp_path):
+    transformers.ViTConfig().save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="not a masked, causal or T5-like language model"):
         Scorer.from_pretrained(tmp_path)
 
 
@@ -120,7 +120,7 @@ def test_a_causal_model_is_refused(tmp_path):
     [("electra", transformers.AutoModelForPreTraining), ("bert", transformers.AutoModelForSequenceClassification)],
 )
 def test_a_checkpoint_with_no_lm_head_is_refused(tmp_path, model_type, auto):
-    with pytest.raises(InputError, match="no trained masked-LM head"):
+    with pytest.raises(InputError, match="no trained language-model head"):
         Scorer.from_pretrained(tiny.save(tmp_path, model_type, auto=auto)).score([TEXT], ["so"])
 
 

@@ -1,8 +1,9 @@
 """What a backend is."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+import torch
 from torch import Tensor
 
 from connectives.harness.scoring.passes import Pass
@@ -19,4 +20,12 @@ class Output(NamedTuple):
 
 class Backend(Protocol):
     def __call__(self, passes: Sequence[Pass]) -> Output:
-        """Run a batch, whose passes come longest first."""
+        """Run a batch, whose passes come in the order of `passes.rounds`."""
+
+
+def input_device(model: Any) -> torch.device:
+    """Where a model takes its input. Weights that a device map put on disk say that they are on `meta`."""
+    device: torch.device = model.device
+    if device.type != "meta":
+        return device
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from connectives.harness.scoring.backends.base import Output
+from connectives.harness.scoring.backends.base import Output, input_device
 from connectives.harness.scoring.passes import Pass
 
 
@@ -25,7 +25,7 @@ class GeneralForward:
         return Output(torch.cat(vectors), torch.cat(logits))
 
     def _equally_long(self, passes: list[Pass]) -> tuple[Tensor, Tensor]:
-        ids = torch.tensor([one.ids for one in passes], device=self.model.device)
+        ids = torch.tensor([one.ids for one in passes], device=input_device(self.model))
         masks = (torch.arange(len(ids), device=ids.device), ids.new_tensor([one.position for one in passes]))
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
         if self.token_types and any(self.token_types):  # Funnel gives its first token a type of its own
@@ -45,7 +45,7 @@ class GeneralForward:
             hooks.enter_context(self.model.base_model.register_forward_hook(keep_vectors))
             if isinstance(projection := self.model.get_output_embeddings(), torch.nn.Linear):
                 hooks.enter_context(projection.register_forward_pre_hook(only_masks))
-            logits = self.model(**inputs).logits
+            logits = self.model(**inputs, return_dict=True).logits
         # Some heads use the projection's weight without calling it, and so give every position.
         logits = logits[:, 0] if logits.shape[1] == 1 else logits[masks]
         return (vectors[-1] if vectors else logits[:, :0]), logits

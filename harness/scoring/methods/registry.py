@@ -3,9 +3,11 @@
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.harness.scoring.families import Family
 from connectives.harness.scoring.methods.base import Method
+from connectives.harness.scoring.methods.causal import Next, Sentence
+from connectives.harness.scoring.methods.infill import Infill
 from connectives.harness.scoring.methods.mask import Mask
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (Mask,)}
+METHODS: dict[str, type[Method]] = {method.name: method for method in (Mask, Sentence, Next, Infill)}
 
 
 def choose_method(name: str | None, family: Family, model: str) -> type[Method]:
