@@ -1,10 +1,21 @@
 """The table of dataset configs. A config's name is also what `run` takes as a task."""
 
 from connectives.dataset_scripts.config import Config
-from connectives.dataset_scripts.corpora import argkp, argmin, explica, gum, ibmcs, perspectrum, ruby, sample, scenarios
+from connectives.dataset_scripts.corpora import (
+    argkp,
+    argmin,
+    arz_wiki,
+    explica,
+    gum,
+    ibmcs,
+    perspectrum,
+    ruby,
+    sample,
+    scenarios,
+)
 from connectives.dataset_scripts.errors import unknown_name
 
-_CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin, explica, gum)
+_CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin, explica, gum, arz_wiki)
 CONFIGS: dict[str, Config] = {config.name: config for corpus in _CORPORA for config in corpus.CONFIGS}
 
 

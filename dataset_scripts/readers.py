@@ -69,6 +69,10 @@ class ExternalReader(Reader):
             raise InputError(f"Found differing copies of {self.CORPUS}: {', '.join(usable)}. Name one with `source=`.")
         return next(iter(usable.values()))
 
+    def copy(self, source: Source = None) -> Copy:
+        """The files of the first copy, unchecked, for those who need more of the corpus than its rows."""
+        return next(iter(self._local_copies(source)), None) or self._fetch()
+
     def _local_copies(self, source: Source) -> list[Copy]:
         if source is not None:
             if copies := find_copies(self.CORPUS, self.LAYOUTS, self.known, existing(source)):

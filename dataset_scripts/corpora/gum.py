@@ -43,7 +43,7 @@ class Gum(ExternalReader):
     CORPUS = "gum"
     LAYOUTS = tuple((SPLITS_FILE, f"{folder}{GOLD}*", f"{folder}{RAW}*") for folder in ("", UPSTREAM_FOLDER))
     UPSTREAM = Upstream("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", {SPLITS_FILE: None})
-    DIGEST = "4fab214518c3"
+    DIGEST = "3cd67408faa0"
 
     def _fetch(self) -> Copy:
         # The repository is large, and its list of splits names the files that are needed.
@@ -52,15 +52,16 @@ class Gum(ExternalReader):
         return replace(self.UPSTREAM, sha256=dict.fromkeys([SPLITS_FILE, *files])).fetch()
 
     def _parse(self, copy: Copy) -> list[Record]:
+        splits = _splits(copy)
+        lines = [read_text(copy, folder + name).splitlines() for name in splits for folder in (GOLD, RAW)]
+        self._verify([splits, lines], self.DIGEST, copy)
         records = [record for document in documents(copy) for record in _records(document)]
         counts = Counter((split, fields["answer"]) for split, fields in records)
         dropped = set()
         for split in SPLITS.values():
             ands = [fields["id"] for its, fields in records if its == split and fields["answer"] == "and"]
             dropped.update(sorted(ands, key=digest)[counts[split, "but"] :])
-        records = [record for record in records if record.fields["id"] not in dropped]
-        self._verify(records, self.DIGEST, copy)
-        return records
+        return [record for record in records if record.fields["id"] not in dropped]
 
 
 def documents(copy: Copy) -> Iterator[Document]:
@@ -70,13 +71,10 @@ def documents(copy: Copy) -> Iterator[Document]:
         # Detokenising only removes spaces, so the other characters are the same, in the same order.
         place = dict(zip(_non_spaces(raw), _non_spaces(text), strict=True))
         between: dict[tuple[int, int], bool] = {}
-        for number, line in enumerate(read_text(copy, GOLD + name).splitlines(), start=1):
-            try:
-                for (start, end), adjacent in _explicit(line.split("|"), raw):
-                    span = place[start], place[end - 1] + 1
-                    between[span] = between.get(span, False) or adjacent
-            except (LookupError, ValueError) as error:
-                raise InputError(f"Line {number} of {name} in {copy.place} does not fit its text. {REMEDY}") from error
+        for line in read_text(copy, GOLD + name).splitlines():
+            for (start, end), adjacent in _explicit(line.split("|"), raw):
+                span = place[start], place[end - 1] + 1
+                between[span] = between.get(span, False) or adjacent
         yield Document(name, split, text, [Connective(*span, between[span]) for span in sorted(between)])
 
 

@@ -1,0 +1,81 @@
+"""*So* against *but* in Egyptian Arabic Wikipedia, as the miner finds them."""
+
+import json
+from collections.abc import Iterator
+
+from connectives.dataset_scripts.config import CHOICE, Card, Config
+from connectives.dataset_scripts.download import Upstream
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.mining import Text, mine_texts
+from connectives.dataset_scripts.parsing import REMEDY, read_text
+from connectives.dataset_scripts.readers import ExternalReader, Record
+from connectives.dataset_scripts.sources import Copy
+
+FILES = tuple(f"wiki_{number:02}" for number in range(27))
+SO, BUT = "عشان كده", "لكن"
+CONNECTIVES = ("|".join(f"{first} {second}" for first in ("عشان", "علشان") for second in ("كده", "كدا", "كدة")), BUT)
+
+
+class ArzWiki(ExternalReader):
+    CORPUS = "arz_wiki"
+    LAYOUTS = (FILES,)
+    UPSTREAM = Upstream(
+        "motazsaad/arzWikiExtracts",
+        "942cbb8acfcde3f1db753494f4ba55d55a2e17ac",
+        dict.fromkeys(FILES),
+        folder="20181020/AA/",
+    )
+    DIGEST = "1d0b2b5d5f78"
+
+    def _parse(self, copy: Copy) -> list[Record]:
+        articles = list(_articles(copy))
+        self._verify(articles, self.DIGEST, copy)
+        # This saves time at every load: each "so" has these letters, and each "but" comes from an article with a "so".
+        likely = (article for article in articles if "شان" in "".join(article.pieces))
+        return [Record("test", fields) for fields in mine_texts(likely, CONNECTIVES, balance=True).fields]
+
+
+def _articles(copy: Copy) -> Iterator[Text]:
+    for name in FILES:
+        for number, line in enumerate(read_text(copy, name).split("\n"), start=1):
+            if not line.strip():
+                continue
+            try:
+                article = json.loads(line)
+                text = Text(article["id"], article["url"], [article["text"]])
+            except (ValueError, LookupError, TypeError) as error:
+                raise InputError(f"Line {number} of {name} in {copy.place} is not an article. {REMEDY}") from error
+            yield text
+
+
+CARD = Card(
+    "arz_wiki",
+    """\
+**People wrote the text**: it is Egyptian Arabic Wikipedia of 2018-10-20, from
+[motazsaad/arzWikiExtracts](https://github.com/motazsaad/arzWikiExtracts) at commit `942cbb8`. CC BY-SA 4.0. `group` is
+the article's id, and `source` its address, where its authors are listed.
+
+**A rule found the items**, that of `connectives mine`, and no person has checked them. It takes `عشان كده`, in six
+spellings, and `لكن` after punctuation or `و`. It drops that `و`, diacritics, duplicates and repeated templates. There are
+as many *but* items as *so* items, and all come from articles that have a *so* item, so that dialect and topic do not
+tell the two apart. Spelling and punctuation vary as the authors' do, and some passages are in Standard Arabic.
+
+Wikipedia is common training text, so **models may have seen it in training**. `عشان كده` has more tokens than `لكن`,
+so read the AUC or a calibrated accuracy, and not the raw one.
+""",
+    "The authors of Egyptian Arabic Wikipedia",
+)
+CONFIGS = [
+    Config(
+        "arz_wiki",
+        "So against but in Egyptian Arabic Wikipedia",
+        CHOICE,
+        ArzWiki,
+        CARD,
+        (SO, BUT),
+        origin="people",
+        license="cc-by-sa-4.0",
+        language="arz",
+        notes=("A rule found these items in Wikipedia, which a model may have seen in training.",),
+    ),
+]
