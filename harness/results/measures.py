@@ -1,21 +1,24 @@
-"""Metrics as counts over a result's rows, which is the form that the bootstrap needs."""
+"""Metrics as statistics over a result's rows, which is the form that the bootstrap needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from connectives.harness.results.bootstrap import Matrix, Statistic, interval
+from connectives.harness.results.bootstrap import Matrix, Statistic, Summed, interval
 from connectives.harness.results.result import Estimate
 
 FEWEST_GROUPS = 10
 
 
-def share(hits: Any, totals: Any = 1) -> Statistic:
-    def of_sums(sums: Matrix) -> Matrix:
-        return sums[:, 0] / np.where(sums[:, 1], sums[:, 1], np.nan)
+def ratio(part: Matrix, whole: Matrix) -> Matrix:
+    """NaN, and no warning, where a sample has nothing to count."""
+    return part / np.where(whole, whole, np.nan)
 
-    return Statistic(np.column_stack(np.broadcast_arrays(hits, totals)).astype(float), of_sums)
+
+def share(hits: Any, totals: Any = 1) -> Statistic:
+    counts = np.column_stack(np.broadcast_arrays(hits, totals)).astype(float)
+    return Summed(counts, lambda sums: ratio(sums[:, 0], sums[:, 1]))
 
 
 def f1_of_sums(sums: Matrix) -> Matrix:
@@ -40,7 +43,44 @@ def macro_f1(labels: Any, right: Any, counted: Any = True, predictions: Any = No
     names = np.union1d(labels, predictions)
     true, predicted = labels[:, None] == names, np.asarray(predictions)[:, None] == names
     counts = np.hstack([true & predicted, true ^ predicted]) & np.reshape(counted, (-1, 1))
-    return Statistic(counts.astype(float), f1_of_sums)
+    return Summed(counts.astype(float), f1_of_sums)
+
+
+def _ranker(values: Matrix) -> Callable[[Matrix], Matrix]:
+    """From samples' weights to each value's place in them, from 0 to their size. Equal values share the middle one."""
+    order = np.argsort(values)
+    _, first, level = np.unique(values[order], return_index=True, return_inverse=True)
+    level_of_value = level[np.argsort(order)]
+
+    def ranks(weights: Matrix) -> Matrix:
+        sizes = np.add.reduceat(weights.take(order, axis=1), first, axis=1)
+        return np.asarray((sizes.cumsum(axis=1) - sizes / 2).take(level_of_value, axis=1))
+
+    return ranks
+
+
+def auc(scores: Any, positive: Any, negative: Any) -> Statistic:
+    """How often a positive row has a higher score than a negative one. A tie counts half."""
+    ranks = _ranker(np.asarray(scores))
+
+    def of_weights(weights: Matrix) -> Matrix:
+        above, below = weights * positive, weights * negative
+        return ratio((above * ranks(below)).sum(axis=1), above.sum(axis=1) * below.sum(axis=1))
+
+    return Statistic(len(scores), of_weights)
+
+
+def spearman(first: Matrix, second: Matrix) -> Statistic:
+    """Over all the cells of two tables that have a line for each row."""
+    rankers = _ranker(first.ravel()), _ranker(second.ravel())
+
+    def of_weights(weights: Matrix) -> Matrix:
+        cells = weights.repeat(first.shape[1], axis=1)
+        x, y = (ranks(cells) - cells.sum(axis=1, keepdims=True) / 2 for ranks in rankers)
+        xy, xx, yy = (np.einsum("ij,ij,ij->i", cells, *pair) for pair in ((x, y), (x, x), (y, y)))
+        return ratio(xy, np.sqrt(xx * yy))
+
+    return Statistic(len(first), of_weights)
 
 
 def warn_if_few(unit: str, groups: Sequence[Any]) -> list[str]:

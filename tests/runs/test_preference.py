@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
+import connectives
 from connectives import InputError, Scorer, load_corpus
 from connectives.dataset_scripts.languages import LANGUAGES
 from connectives.harness.cli.main import main
@@ -24,11 +26,13 @@ def test_figures_follow_from_the_scores_of_the_masked_column(run, tiny_model, tm
     expected = {
         "preference_accuracy": (scores[:, 0] > scores[:, 1]) == causal,
         "calibrated_accuracy": (calibrated[:, 0] > calibrated[:, 1]) == causal,
+        "mean_calibrated_accuracy": (scores[:, 0] - scores[:, 0].mean() > scores[:, 1] - scores[:, 1].mean()) == causal,
         "so_rate": scores[:, 0] > scores[:, 1],
         "four_way_accuracy": scores.argmax(axis=1) == ~causal,
         "calibrated_four_way_accuracy": calibrated.argmax(axis=1) == ~causal,
     }
     assert {name: result.metrics[name].value for name in expected} == {k: v.mean() for k, v in expected.items()}
+    assert result.metrics["auc"].value == pytest.approx(roc_auc_score(causal, scores[:, 0] - scores[:, 1]))
     top = rows[0]["top3"][0]
     assert top["probability"] >= np.exp(scores[0].max())
     assert sum(kind["rows"] for kind in result.details["by_reasoning"].values()) == 40
@@ -42,10 +46,43 @@ def test_unequal_token_counts_are_flagged_and_the_shift_leads(run, capsys):
     [result] = run("--task", "arz", "--limit", 8)
     assert result.headline == "shift_accuracy"
     assert {"preference_accuracy", "four_way_accuracy"} <= set(result.details["biased_metrics"])
+    assert {"mean_calibrated_accuracy", "auc"} <= result.metrics.keys() - set(result.biased)
     assert "normalisation:arabic-1" in result.signature
     printed = capsys.readouterr().out
     assert printed.index("\nshift") < printed.index("\ncalibrated") < printed.index("\nitem (biased)")
     assert "Token counts differ" in printed
+
+
+def test_nothing_is_flagged_where_the_method_does_not_favour_short_connectives(tiny_model):
+    scorer = Scorer.from_pretrained(tiny_model)
+    scorer.favours_short = False
+    [result] = connectives.run(scorer, task="arz", limit=4, two_way=True)
+    assert (result.biased, result.headline) == ([], "preference_accuracy")
+
+
+def pairs(arg1, *arg2s, contexts=("We like Paris.", "We fear rain.")):
+    rows = [(context, arg1, arg2, label) for arg2 in arg2s for label, context in enumerate(contexts)]
+    return pd.DataFrame(rows, columns=["context", "arg1", "arg2", "label"])
+
+
+def test_a_name_keeps_its_capital_and_keep_case_keeps_all(tiny_model):
+    scorer, data = Scorer.from_pretrained(tiny_model), pairs("We left.", "Paris was grey.", "The sky was grey.")
+    for keep_case, starts in ((False, {"Paris", "the"}), (True, {"Paris", "The"})):
+        results = connectives.run(scorer, data=data, two_way=True, keep_case=keep_case)
+        rows = results.rows()
+        assert {text.split("[MASK] ")[1].split()[0] for text in rows["masked"]} == starts
+        assert list(rows["logp_so"]) == pytest.approx(scorer.score(rows["masked"], ["so"])[:, 0])
+        assert ("keep_case" in results[0].signature) == keep_case
+
+
+def test_persian_letters_are_folded_only_where_the_language_is_known_to_be_arabic(tiny_model):
+    scorer, arabic = Scorer.from_pretrained(tiny_model), pairs("ركبت.", "مشيت.", contexts=("مطرت.", "بردت."))
+    persian = arabic.replace({"ك": "ک", "ي": "ی"}, regex=True)
+
+    def log_odds(data, **options):
+        return list(connectives.run(scorer, data=data, two_way=True, **options).rows()["log_odds"])
+
+    assert log_odds(persian, language="arz") == log_odds(arabic) != log_odds(persian)
 
 
 def test_other_connectives_are_scored_and_recorded(run):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binom, binomtest
-from sklearn.metrics import f1_score
+from scipy.stats import binom, binomtest, spearmanr
+from sklearn.metrics import f1_score, roc_auc_score
 
 from connectives import InputError, load_metric
-from connectives.harness.results.bootstrap import interval, paired_test
-from connectives.harness.results.measures import macro_f1
+from connectives.harness.results.bootstrap import Statistic, interval, paired_test
+from connectives.harness.results.measures import auc, macro_f1, spearman
 from connectives.harness.results.store import load_results
 from connectives.harness.tasks.preference.baselines import preference_metrics
 from connectives.harness.tasks.preference.metrics import preference_statistics
@@ -53,6 +53,32 @@ def test_an_interval_over_rows_is_the_binomial_one_and_one_over_topics_is_wider(
     assert by_rows == pytest.approx(np.array(binom.interval(0.95, 1000, 0.7)) / 1000, abs=0.004)
     by_topics = interval(accuracy(right), np.arange(1000) // 20, seed=0)
     assert by_topics == pytest.approx(np.array(binom.interval(0.95, 50, 0.7)) / 50, abs=0.021)
+
+
+def test_released_intervals_do_not_move():
+    rows = [{"label": i % 2, "prediction": int(i % 3 > 0), "seen_premise": False} for i in range(200)]
+    statistic = stance_statistics(rows)["macro_f1"]
+    assert interval(statistic, np.arange(200) // 7, seed=0) == pytest.approx((0.4636590229, 0.5203160962), abs=1e-9)
+
+
+def test_any_function_of_the_rows_is_resampled_by_group_as_counts_are():
+    summed, topics = accuracy(np.arange(1000) < 700), np.arange(1000) // 20
+    general = Statistic(1000, summed.of_weights)
+    assert interval(general, topics, seed=0) == pytest.approx(interval(summed, topics, seed=0), abs=0.021)
+    assert paired_test(general, summed, topics, seed=0) == (0, 0, 0, 1)
+
+
+def test_rank_statistics_of_a_sample_are_those_of_its_repeated_rows():
+    random = np.random.default_rng(0)
+    first, second = random.integers(5, size=(2, 30, 3)).astype(float)
+    labels, weights = random.integers(2, size=30), random.integers(3, size=(4, 30))
+    samples = [np.repeat(np.arange(30), counts) for counts in weights]
+    assert spearman(first, second).of_weights(weights) == pytest.approx(
+        [spearmanr(first[rows].ravel(), second[rows].ravel()).statistic for rows in samples]
+    )
+    assert auc(first[:, 0], labels == 1, labels == 0).of_weights(weights) == pytest.approx(
+        [roc_auc_score(labels[rows], first[rows, 0]) for rows in samples]
+    )
 
 
 def test_the_paired_test_agrees_with_the_sign_test():

@@ -24,6 +24,8 @@ class Choices:
     language_name: str
     connectives: dict[str, str]
     """By relation: the two, or all four."""
+    arabic: bool = False
+    """Whether the items are known to be Arabic. The script alone could be Persian or Urdu."""
 
     @property
     def language(self) -> Language | None:
@@ -34,6 +36,7 @@ class Choices:
         """The language's own connectives, with the user's in their place."""
         if language not in (None, OTHER, *LANGUAGES):
             raise unknown_name("language", str(language), [*LANGUAGES, OTHER])
+        stated = language is not None or not corpus.user_data
         if language is None or not corpus.user_data:
             # Latin script says little, so a user who names both connectives may mean any language.
             unknown = (
@@ -53,7 +56,8 @@ class Choices:
                     f"{word!r} is not in the script of the task {corpus.name}. Choose the task with `task=`."
                 )
         spelt = {relation: arabic.normalise(word).strip() for relation, word in connectives.items()}
-        return cls(language, {relation: spelt[relation] for relation in (*TWO_WAY, *DISTRACTORS) if relation in spelt})
+        ordered = {relation: spelt[relation] for relation in (*TWO_WAY, *DISTRACTORS) if relation in spelt}
+        return cls(language, ordered, stated and language in LANGUAGES and LANGUAGES[language].in_arabic_script)
 
     def tokens(self, scorer: "Scorer") -> dict[str, list[str]]:
         """The model's tokens by relation, without the distractors if it cannot spell them."""

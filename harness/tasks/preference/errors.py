@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from connectives.dataset_scripts.masking import so_but_parts
+from connectives.dataset_scripts.masking import lower_first, so_but_parts
 from connectives.harness.display.blocks import Block, Cell, Column, Number, Remark
 from connectives.harness.display.examples import LENGTH, SHOWN, example_table
 from connectives.harness.display.groups import Group, Listing
@@ -76,4 +76,5 @@ def _shift(pair: tuple[Row, Row]) -> float:
 
 
 def _target(row: Row) -> str:
-    return "___".join(so_but_parts("", shorten(row["arg1"], LENGTH), shorten(row["arg2"], LENGTH)))
+    inside = str if row.get("masked", "").endswith(row["arg2"].strip()) else lower_first  # as it was scored
+    return "___".join(so_but_parts("", shorten(row["arg1"], LENGTH), shorten(row["arg2"], LENGTH), inside))

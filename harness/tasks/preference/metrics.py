@@ -1,4 +1,4 @@
-"""The metrics of so/but, as counts over a result's rows."""
+"""The metrics of so/but, as statistics over a result's rows."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from connectives.harness.results.bootstrap import Statistic
-from connectives.harness.results.measures import macro_f1, share
+from connectives.harness.results.bootstrap import Matrix, Statistic
+from connectives.harness.results.measures import auc, macro_f1, share
 from connectives.harness.results.metrics import Metric, Metrics
 from connectives.harness.results.store import Row
 
@@ -23,6 +23,10 @@ METRICS = Metrics(
     calibrated_accuracy=Metric(
         "calibrated", "an item is right after subtracting its log-odds without the context", fair=True, on_card=True
     ),
+    mean_calibrated_accuracy=Metric(
+        "mean-calibrated", "an item is right after subtracting the mean log-odds of all items", fair=True
+    ),
+    auc=Metric("AUC", "a causal item has higher log-odds than a concessive one, of any pair", fair=True, on_card=True),
     so_rate=Metric("rate of so", "how often the causal connective wins, where 0.5 is balanced", raw=True, further=True),
     four_way_accuracy=Metric(
         "four-way",
@@ -48,6 +52,21 @@ def _all_of(rows: Sequence[Row], key: str, right: Any) -> Statistic:
     return share(counted & (np.bincount(group, ~right) == 0)[group], counted)
 
 
+def offset_free_statistics(labels: Any, log_odds: Matrix) -> dict[str, Statistic]:
+    """Those that need neither pairs nor a second pass to cancel a constant liking for one connective."""
+    signs, offsets = 2 * labels - 1, log_odds - log_odds[0]  # so that equal log-odds equal their mean exactly
+
+    def calibrated(weights: Matrix) -> Matrix:
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        right = signs * (offsets - (shares @ offsets)[:, None]) > 0
+        return np.asarray(np.average(right, axis=1, weights=weights))
+
+    return {
+        "mean_calibrated_accuracy": Statistic(len(labels), calibrated),
+        "auc": auc(log_odds, labels == 1, labels == 0),
+    }
+
+
 def preference_statistics(rows: Sequence[Row]) -> dict[str, Statistic]:
     labels, log_odds = (np.array([row[key] for row in rows]) for key in ("label", "log_odds"))
     signs = 2 * labels - 1
@@ -61,6 +80,7 @@ def preference_statistics(rows: Sequence[Row]) -> dict[str, Statistic]:
         "pair_accuracy": _all_of(rows, "pair_id", right),
         "shift_accuracy": share(shifted),
         "calibrated_accuracy": share(signs * [row["calibrated_log_odds"] for row in rows] > 0),
+        **offset_free_statistics(labels, log_odds),
         "macro_f1": macro_f1(labels, right),
         "so_rate": share(log_odds > 0),
     }

@@ -105,7 +105,7 @@ class Preference(Task):
     def evaluate(self, corpus: Corpus, scorer: "Scorer", options: Options) -> Outcome:
         from connectives.harness.tasks.preference.evaluation import evaluate_preference
 
-        return evaluate_preference(corpus, scorer, _choices(corpus, options), options.seed, options.controls)
+        return evaluate_preference(corpus, scorer, _choices(corpus, options), options)
 
     def statistics(self, rows: Sequence[Row]) -> dict[str, Statistic]:
         return preference_statistics(rows)
