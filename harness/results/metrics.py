@@ -19,6 +19,7 @@ class Metric:
     """It goes into the report's second table."""
     on_card: bool = False
     """It has a column in the Hub's leaderboard."""
+    lower_is_better: bool = False
 
 
 class Metrics(dict[str, Metric]):

@@ -43,7 +43,7 @@ def test_figures_follow_from_the_scores_of_the_masked_column(run, tiny_model, tm
 
 
 def test_unequal_token_counts_are_flagged_and_the_shift_leads(run, capsys):
-    [result] = run("--task", "arz", "--limit", 8)
+    [result] = run("--task", "arz", "--limit", 8, "--verbose")
     assert result.headline == "shift_accuracy"
     assert {"preference_accuracy", "four_way_accuracy"} <= set(result.details["biased_metrics"])
     assert {"mean_calibrated_accuracy", "auc"} <= result.metrics.keys() - set(result.biased)
@@ -116,7 +116,7 @@ def test_diacritics_in_some_rows_of_a_file_change_nothing(run, tmp_path):
 
 
 def test_the_original_items_show_alpha_as_agreement(run, corpora, capsys):
-    [result] = run("--task", "en_original", "--source", corpora)
+    [result] = run("--task", "en_original", "--source", corpora, "--verbose")
     alphas = load_corpus("en_original", corpora)["test"]["agreement"]
     assert result.details["participants_alpha"] == pytest.approx(np.mean(alphas))
     assert "not an accuracy" in capsys.readouterr().out

@@ -12,7 +12,9 @@ from connectives.harness.results.metrics import Metric, Metrics
 from connectives.harness.results.store import Row
 
 METRICS = Metrics(
-    macro_f1=Metric("macro-F1", raw=True, further=True, on_card=True),
+    macro_f1=Metric(
+        "macro-F1", "the mean of the causal and the concessive items' F1", raw=True, further=True, on_card=True
+    ),
     preference_accuracy=Metric(
         "item", "the intended connective is the more probable of the two", raw=True, on_card=True
     ),
@@ -34,7 +36,9 @@ METRICS = Metrics(
         raw=True,
         further=True,
     ),
-    calibrated_four_way_accuracy=Metric("calibrated four-way", further=True),
+    calibrated_four_way_accuracy=Metric(
+        "calibrated four-way", "the four-way choice after subtracting each score without the context", further=True
+    ),
     top3_connective_share=Metric(
         "connectives in top 3", "the share of the three most probable words that are connectives", further=True
     ),

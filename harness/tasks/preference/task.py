@@ -12,8 +12,9 @@ from connectives.harness.display.groups import Group, Listing
 from connectives.harness.display.terminal import format_table, number
 from connectives.harness.results.bootstrap import Statistic
 from connectives.harness.results.outcome import Outcome
-from connectives.harness.results.result import Result
+from connectives.harness.results.result import Result, labels
 from connectives.harness.results.store import Row
+from connectives.harness.scoring.progress import one_job
 from connectives.harness.scoring.tokens import UnspellableError
 from connectives.harness.tasks.base import Details, EachModel, Job, Task
 from connectives.harness.tasks.corpus import Corpus, Items
@@ -105,7 +106,9 @@ class Preference(Task):
     def evaluate(self, corpus: Corpus, scorer: "Scorer", options: Options) -> Outcome:
         from connectives.harness.tasks.preference.evaluation import evaluate_preference
 
-        return evaluate_preference(corpus, scorer, _choices(corpus, options), options)
+        choices = _choices(corpus, options)
+        with one_job(2 + options.controls * (2 if choices.language else 1)):
+            return evaluate_preference(corpus, scorer, choices, options)
 
     def statistics(self, rows: Sequence[Row]) -> dict[str, Statistic]:
         return preference_statistics(rows)
@@ -117,9 +120,9 @@ class Preference(Task):
         return list(result.details.get("connectives", {}).values())
 
     def summary(self, results: Sequence[Result]) -> list[str]:
-        return [self._summary(result) for result in results]
+        return [self._summary(result, label.system) for result, label in zip(results, labels(results), strict=True)]
 
-    def _summary(self, result: Result) -> str:
+    def _summary(self, result: Result, system: str) -> str:
         biased = result.biased
         names = sorted(result.metrics, key=lambda name: (name != result.headline, name in biased, name == "macro_f1"))
         rows = [
@@ -130,9 +133,7 @@ class Preference(Task):
             ]
             for name in names
         ]
-        parts = [
-            format_table(["metric", result.system, *(self.baseline_name(name) for name in result.baselines)], rows)
-        ]
+        parts = [format_table(["metric", system, *(self.baseline_name(name) for name in result.baselines)], rows)]
         if by_reasoning := result.details.get("by_reasoning"):
             shown = [
                 name for name in ("shift_accuracy", "calibrated_accuracy", "preference_accuracy") if name not in biased
