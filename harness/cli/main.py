@@ -17,15 +17,15 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.harness.cli.flags import FlagFormatter, with_flags
 
 COMMANDS = {
-    "run": "evaluate models on the stance and so/but tasks",
+    "run": "evaluate models on stance, so/but and the choice of a connective",
     "score": "log-probabilities of connectives, for one sentence or a file",
-    "predict": "apply a saved stance classifier to a file of pairs",
+    "predict": "label comments for or against a claim, with or without a saved classifier",
     "report": "write an HTML report, figures and tables from finished runs",
     "compare": "test whether one result is better than another",
     "analyse": "compare the connective sets of the stance paper",
     "search": "search for the classifier's hyperparameters",
     "build": "write the datasets as Hub-ready folders",
-    "push": "publish a finished run, a classifier or the metric on the Hub",
+    "push": "publish a run, a classifier, datasets or the metric on the Hub",
     "survey": "validate so/but items on people",
 }
 

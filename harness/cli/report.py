@@ -1,16 +1,21 @@
 """`connectives report`: one HTML page, with its figures and tables as files, from finished runs."""
 
 import argparse
+import os
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.report.folder import MANIFEST
+from connectives.harness.results.reports import MANIFEST
 from connectives.harness.results.store import RESULTS_FILE, run_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "runs", nargs="+", type=Path, metavar="DIR", help="a run's folder, its results.json, or a folder of runs"
+        "runs",
+        nargs="+",
+        type=Path,
+        metavar="DIR",
+        help="a run's folder, its results.json, or a folder with runs in it",
     )
     parser.add_argument(
         "--output",
@@ -36,6 +41,10 @@ def execute(args: argparse.Namespace) -> None:
 def _runs_in(path: Path) -> list[Path]:
     if (path / RESULTS_FILE).is_file():
         return [path]
-    inside = sorted(file.parent for file in path.glob(f"*/{RESULTS_FILE}"))
+    inside = []
+    for folder, subfolders, files in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        linked = [Path(folder, name) for name in subfolders if Path(folder, name).is_symlink()]
+        inside += [Path(folder)] * (RESULTS_FILE in files) + [one for one in linked if (one / RESULTS_FILE).is_file()]
     # `results/*` also names an earlier report.
     return inside or ([] if (path / MANIFEST).is_file() else [path])

@@ -26,6 +26,8 @@ class Label:
 
     text: str
     mark: str = ""
+    link: str = ""
+    """The id of a place on the page."""
 
 
 Cell = str | Label | Number | None
@@ -52,6 +54,13 @@ class TableBlock:
     """Notes by their mark."""
     signatures: dict[str, str] = field(default_factory=dict)
     folded: bool = False
+    terms: dict[str, str] = field(default_factory=dict)
+    """What its columns mean, by their titles."""
+
+    @property
+    def wide(self) -> bool:
+        """Whether a phone must show each row as a card."""
+        return len(self.columns) > 3 or any(column.kind == "sentence" for column in self.columns)
 
     @property
     def stacked(self) -> bool:

@@ -1,14 +1,14 @@
 """Results on the same test rows, as a report shows them."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from connectives.dataset_scripts.config import Config
 from connectives.harness.display.text import counted
+from connectives.harness.display.verdict import chance_of, direction
 from connectives.harness.results.metrics import Metrics
-from connectives.harness.results.result import Result, short_name
+from connectives.harness.results.result import Result
+from connectives.harness.results.result import model_names as model_names
 from connectives.harness.results.store import Row, load_rows, member
 
 
@@ -77,8 +77,7 @@ class Group:
         return counted(self.first.rows, self.row_noun)
 
     def chance(self, metric: str) -> float | None:
-        found = self.first.baselines
-        return found.get("chance", found.get("random", {})).get(metric)
+        return chance_of(self.first, metric)
 
     def subject(self, entry: Listing | None = None) -> str:
         """What a table or a figure is about, so that it is still honest on its own."""
@@ -89,15 +88,8 @@ class Group:
         """Equal values share a rank."""
         if (metric := self.metric) is None:
             return None
-        value = entry.result.metrics[metric].value
-        return 1 + sum(other.result.metrics[metric].value > value + 1e-12 for other in self.entries)
-
-
-def model_names(models: Iterable[str]) -> dict[str, str]:
-    """Each model's short name, or its full one where two would be the same."""
-    short = {model: short_name(model) for model in models}
-    uses = Counter(short.values())
-    return {model: name if uses[name] == 1 else model for model, name in short.items()}
+        value, sign = entry.result.metrics[metric].value, direction(self.metrics, metric)
+        return 1 + sum(sign * (other.result.metrics[metric].value - value) > 1e-12 for other in self.entries)
 
 
 def limit_of(result: Result) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from connectives.harness.display.groups import model_names
-from connectives.harness.results.result import Result
+from connectives.harness.results.result import Result, labels
+
+USUAL_METHOD = "mask"
 
 
 def is_baseline(result: Result) -> bool:
@@ -17,17 +18,15 @@ def has_model(result: Result) -> bool:
 
 def method_of(result: Result) -> str:
     """Empty for a baseline that scores no connective. The first release had only `mask`, and did not record it."""
-    method = result.provenance.get("method") or ("" if is_baseline(result) else "mask")
+    method = result.provenance.get("method") or ("" if is_baseline(result) else USUAL_METHOD)
     return " + ".join(dict.fromkeys(map(str, method))) if isinstance(method, list) else str(method)
 
 
 def system_labels(results: Sequence[Result]) -> list[str]:
     """Each result's models, recipe and variant. Different models never have the same name."""
-    names = model_names(model for result in results for model in result.models)
-    labels = []
-    for result in results:
-        count = len(result.models)
-        models = " + ".join(names[model] for model in result.models) if count <= 2 else f"{count} models joined"
+    found = []
+    for result, label in zip(results, labels(results), strict=True):
+        models = label.system if len(result.models) <= 2 else f"{len(result.models)} models joined"
         recipe = result.recipe if has_model(result) else None
-        labels.append(", ".join(filter(None, (models, recipe, result.variant))))
-    return labels
+        found.append(", ".join(filter(None, (models, recipe, result.variant))))
+    return found

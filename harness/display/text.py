@@ -1,11 +1,13 @@
 """Keep users' text as text, and Arabic right to left, in each of the report's formats."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
 from connectives.cards.render import markdown_text
+from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.masking import is_arabic
 
 _LETTER = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
@@ -27,6 +29,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         '"': r"\textquotedbl{}",
         "−": "$-$",
+        "°": r"\textdegree{}",
         "†": r"\dag{}",
         "α": r"$\alpha$",
         "ρ": r"$\rho$",
@@ -53,11 +56,24 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _slug(name: str) -> str:
+    """A hash stands for the letters that ASCII lacks, so that such a name keeps its files whatever else is there."""
+    name = unicodedata.normalize("NFC", name)
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name)).lower()
+    slug = re.sub(r"[^a-z0-9_]+", "-", plain).strip("-")[:60].rstrip("-")
+    is_whole = slug and not any(letter.isalnum() and not letter.isascii() for letter in plain)
+    return slug if is_whole else f"{slug}-{digest(name)[:6]}".lstrip("-")
+
+
 def unique_slugs(names: Iterable[str]) -> list[str]:
     """File names that are safe in LaTeX and in a URL, and distinct on a disk that ignores letter case."""
     slugs: dict[str, None] = {}
     for name in names:
-        slug = stem = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:60].rstrip("-") or "unnamed"
+        slug = stem = _slug(name)
         copies = 1
         while slug in slugs:
             copies += 1

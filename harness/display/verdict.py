@@ -34,21 +34,37 @@ def verdict(result: Result, task: Measured, metric: str | None = None) -> str:
     headline, clears chance and the strongest other baseline that needs no model. It is empty where there is neither.
     """
     metric = metric or result.headline
-    if metric in result.biased:
-        return "cannot be judged, as unequal token counts distort it"
-    if any(_TOO_FEW in warning for warning in result.warnings):
-        return f"cannot be judged on so few {result.interval_unit}s"
-    sign, estimate = direction(task.metrics, metric), result.metrics[metric]
+    if doubt := _doubt(result, metric):
+        return doubt
     found: dict[int, list[str]] = {outcome: [] for outcome in _RELATIONS}
     for name, level in _levels(result, task, metric).items():
-        # Rounding must not lift an interval of no width above the level that it equals.
-        outcome = (estimate.low > level + 1e-9) - (estimate.high < level - 1e-9)
-        found[sign * outcome].append(f"{name} ({level:.3f})")
+        found[_outcome(result, task.metrics, metric, level)].append(f"{name} ({level:.3f})")
     return ", but ".join(
         f"{relation} {f' {conjunction} '.join(found[outcome])}"
         for outcome, (relation, conjunction) in _RELATIONS.items()
         if found[outcome]
     )
+
+
+def beats_chance(result: Result, metrics: Metrics, metric: str) -> bool | None:
+    """None where that cannot be judged."""
+    if (level := chance_of(result, metric)) is None or _doubt(result, metric):
+        return None
+    return _outcome(result, metrics, metric, level) == 1
+
+
+def _doubt(result: Result, metric: str) -> str:
+    if metric in result.biased:
+        return "cannot be judged, as unequal token counts distort it"
+    if any(_TOO_FEW in warning for warning in result.warnings):
+        return f"cannot be judged on so few {result.interval_unit}s"
+    return ""
+
+
+def _outcome(result: Result, metrics: Metrics, metric: str, level: float) -> int:
+    estimate = result.metrics[metric]
+    # Rounding must not lift an interval of no width above the level that it equals.
+    return direction(metrics, metric) * ((estimate.low > level + 1e-9) - (estimate.high < level - 1e-9))
 
 
 def _levels(result: Result, task: Measured, metric: str) -> dict[str, float]:

@@ -29,7 +29,7 @@ def push_classifier(folder: Path, repo_id: str, public: bool = False, token: str
     content = file.read_bytes()
     if local := [model.name for model in fitted.models if model.local]:
         log.warning(
-            "The classifier needs the local model %s, which is not uploaded. Whoever loads it gives a copy as `model=`.",
+            "The classifier needs the local model %s, which is not uploaded. To load it, give a copy as `model=`.",
             " and ".join(local),
         )
         models = [replace(one, name=_pathless(one.name)) if one.local else one for one in fitted.models]

@@ -13,7 +13,7 @@ from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
 from connectives.cards.render import render
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.display.systems import is_baseline, method_of
+from connectives.harness.display.systems import USUAL_METHOD, is_baseline, method_of
 from connectives.harness.hub.access import Account, is_hub_id
 from connectives.harness.hub.attempts import persist
 from connectives.harness.hub.card_parts import CARD, dump_yaml, split_card
@@ -108,7 +108,7 @@ def _index_entry(result: Result, datasets: Mapping[str, str], source_url: str | 
     assert corpus is not None
     conditions = [corpus.summary, result.recipe and f"recipe {result.recipe}", result.variant]
     task, method = dict(task_of(result).hub_task), method_of(result)
-    if method != "mask":
+    if method != USUAL_METHOD:
         conditions.append(f"method {method}")
         if task["type"] == "fill-mask":
             task["type"] = "text-generation"

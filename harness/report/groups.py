@@ -7,8 +7,10 @@ from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.display.groups import Group, Listing, limit_of
+from connectives.harness.display.systems import USUAL_METHOD, method_of, system_labels
 from connectives.harness.display.text import counted, unique_slugs
-from connectives.harness.results.result import Result, TestSet
+from connectives.harness.display.verdict import direction
+from connectives.harness.results.result import TestSet
 from connectives.harness.results.store import run_folder
 from connectives.harness.tasks.registry import checked_results, task_of
 
@@ -16,14 +18,14 @@ from connectives.harness.tasks.registry import checked_results, task_of
 def load_groups(runs: Sequence[Path]) -> list[Group]:
     grouped: dict[TestSet, list[Listing]] = defaultdict(list)
     found = [Listing(one, run_folder(run), task_of(one).row_type) for run in runs for one in checked_results(run)]
-    for entry in _distinct(found):
+    for entry in _plainly_labelled(_distinct(found)):
         grouped[entry.result.test_set].append(entry)
     if not grouped:
         raise InputError(f"There are no results in {', '.join(map(str, runs))}. Run `connectives run` first.")
 
     members = sorted(grouped.values(), key=lambda entries: entries[0].result.place)
     firsts = [entries[0].result for entries in members]
-    titles = _told_apart(
+    titles = told_apart(
         [", ".join(filter(None, (first.task, limit_of(first)))) for first in firsts],
         [
             [f"data {first.test_set.content[:8]}" for first in firsts],
@@ -36,7 +38,8 @@ def load_groups(runs: Sequence[Path]) -> list[Group]:
     for entries, title, name in zip(members, titles, unique_slugs(titles), strict=True):
         entries, task = _labelled(entries, name), task_of(entries[0].result)
         if metric := task.metrics.fair_to([entry.result for entry in entries]):
-            entries.sort(key=lambda entry: -entry.result.metrics[metric].value)
+            sign = direction(task.metrics, metric)
+            entries.sort(key=lambda entry: -sign * entry.result.metrics[metric].value)
         has_namesake = tasks[entries[0].result.task] > 1
         groups.append(Group(title, name, entries, metric, has_namesake, task.metrics, task.row_noun))
     return groups
@@ -54,9 +57,9 @@ def _distinct(entries: list[Listing]) -> list[Listing]:
 
 def _labelled(entries: list[Listing], group_name: str) -> list[Listing]:
     results = [entry.result for entry in entries]
-    settings = dict.fromkeys(key for result in results for key in result.provenance if key != "models")
-    labels = _told_apart(
-        [_plain_label(result) for result in results],
+    settings = dict.fromkeys(key for result in results for key in result.provenance if key not in ("models", "method"))
+    labels = told_apart(
+        [entry.label for entry in entries],
         [
             [" + ".join(result.models) for result in results],
             *([f"{key} {result.provenance.get(key)}" for result in results] for key in settings),
@@ -69,13 +72,19 @@ def _labelled(entries: list[Listing], group_name: str) -> list[Listing]:
     ]
 
 
-def _plain_label(result: Result) -> str:
-    system = result.system if len(result.models) <= 2 else f"{len(result.models)} models joined"
-    changes = [part for part in result.variant.split(", ") if part != limit_of(result)]  # the group's title has it
-    return ", ".join(filter(None, (system, result.recipe, *changes)))
+def _plainly_labelled(entries: list[Listing]) -> list[Listing]:
+    """Over the whole report, so that a system has one name throughout, and no other system has it."""
+    results = [entry.result for entry in entries]
+    # A group's title has the limit.
+    variants = [", ".join(part for part in one.variant.split(", ") if part != limit_of(one)) for one in results]
+    names = system_labels([replace(one, variant=variant) for one, variant in zip(results, variants, strict=True)])
+    return [
+        replace(entry, label=name if method in ("", USUAL_METHOD) else f"{name}, method {method}")
+        for entry, name, method in zip(entries, names, map(method_of, results), strict=True)
+    ]
 
 
-def _told_apart(names: list[str], traits: list[list[str]]) -> list[str]:
+def told_apart(names: list[str], traits: list[list[str]]) -> list[str]:
     """Add to equal names each trait in which they differ, in turn, and a number as the last resort."""
     names = list(names)
     for trait in [*traits, [f"no. {number}" for number in range(1, len(names) + 1)]]:

@@ -11,6 +11,8 @@ from connectives.harness.display import drawing
 from connectives.harness.display.blocks import Block, Cell, Column, Label, Number, Picture, TableBlock
 from connectives.harness.display.drawing import BLUE, GREY, INK, LINE, ORANGE
 from connectives.harness.display.groups import Group, Listing
+from connectives.harness.display.systems import USUAL_METHOD, has_model, is_baseline, method_of
+from connectives.harness.display.text import capitalised
 from connectives.harness.tasks.base import Reference, Task
 
 BIASED = "†"
@@ -40,11 +42,12 @@ def estimate(entry: Listing, metric: str, bold: bool = False) -> Number | None:
 
 
 def baselines(task: Task, group: Group) -> Reference:
-    """Those that need no model. One that differs between results, as with another seed, is given for each."""
+    """Those that need no model, and are not results themselves. One that differs, as by seed, is given for each."""
+    listed = {entry.result.recipe for entry in group.entries if not has_model(entry.result)}
     found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
     for entry in group.entries:
         for key, values in entry.result.baselines.items():
-            if key not in task.controls:
+            if key not in task.controls and key not in listed:
                 # One that only has more metrics, as chance has with the four-way choice, is the same baseline.
                 agreeing = (label for label, known in found[key].items() if known | values == values | known)
                 found[key].setdefault(next(agreeing, entry.label), {}).update(values)
@@ -53,6 +56,14 @@ def baselines(task: Task, group: Group) -> Reference:
         for key, versions in found.items()
         for label, values in versions.items()
     }
+
+
+def methods(entries: Sequence[Listing]) -> str:
+    """For a caption. Labels name every method but the usual one."""
+    found = {method_of(entry.result) for entry in entries} - {""}
+    if USUAL_METHOD not in found:
+        return ""
+    return f"The scoring method is {USUAL_METHOD}{', unless another is named' * (len(found) > 1)}. "
 
 
 def _intervals(group: Group) -> str:
@@ -66,7 +77,8 @@ def _table(task: Task, group: Group, metrics: Sequence[str], name: str, title: s
     results: list[list[Cell]] = []
     for entry in group.entries:
         rank = group.rank(entry)
-        label = Label(entry.label, ",".join(marks[warning] for warning in entry.result.warnings))
+        text = entry.label + " (baseline)" * is_baseline(entry.result)
+        label = Label(text, ",".join(marks[warning] for warning in entry.result.warnings), entry.name)
         leads = rank == 1 and len(group.entries) > 1
         numbers = [estimate(entry, metric, leads and metric == group.metric) for metric in metrics]
         results.append([str(rank or ""), label, *numbers])
@@ -91,17 +103,17 @@ def _table(task: Task, group: Group, metrics: Sequence[str], name: str, title: s
     if group.metric and any(set(entry.result.biased) & set(metrics) for entry in group.entries):
         order += ", which unequal token counts do not distort"
     explained = [group.metrics[metric] for metric in metrics if group.metrics[metric].meaning]
-    meanings = "".join(f" {one.name[0].upper()}{one.name[1:]}: {one.meaning}." for one in explained)
     return TableBlock(
         f"{group.name}--{name}",
         title,
         group.subject(),
-        f"{order}. {group.size}, with {_intervals(group)}.{meanings}",
+        f"{order}. {methods(group.entries)}{group.size}, with {_intervals(group)}.",
         [Column("rank"), Column("system", "label"), *(Column(group.metrics[metric].name) for metric in metrics)],
         parts,
         biased_note(group, metrics) | {mark: warning for warning, mark in marks.items()},
         {entry.label: entry.result.signature for entry in group.entries},
         folded=group.metric is not None and group.metric not in metrics,
+        terms={one.name: one.meaning for one in explained},
     )
 
 
@@ -122,7 +134,7 @@ def _controls(task: Task, group: Group, metrics: Sequence[str]) -> list[TableBlo
                     Number(values[m], mark=BIASED if m in entry.result.biased else "") if m in values else None
                     for m in metrics
                 ]
-                parts[task.controls[control][0].upper() + task.controls[control][1:]].append([entry.label, *numbers])
+                parts[capitalised(task.controls[control])].append([entry.label, *numbers])
     caption = "The same models with part of the input removed. What they still get right does not depend on that part."
     columns = [Column("system", "label"), *(Column(group.metrics[metric].name) for metric in metrics)]
     name, notes = f"{group.name}--controls", biased_note(group, metrics)

@@ -14,10 +14,14 @@ from connectives.dataset_scripts.masking import is_arabic
 from connectives.harness.display import drawing, text
 from connectives.harness.display.blocks import Block, Cell, Column, Label, Number, Picture, TableBlock
 from connectives.harness.display.groups import Group, Listing
+from connectives.harness.display.systems import has_model, method_of
 from connectives.harness.display.text import counted
-from connectives.harness.report import folder, leaderboard
+from connectives.harness.report import folder, leaderboard, systems
+from connectives.harness.report.findings import Finding, findings
 from connectives.harness.report.groups import load_groups
+from connectives.harness.report.significance import against_best
 from connectives.harness.report.tables import to_latex, to_markdown
+from connectives.harness.results.reports import PAGE
 from connectives.harness.scoring.progress import progress
 from connectives.harness.tasks.base import Task
 from connectives.harness.tasks.registry import task_of
@@ -46,8 +50,9 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
     folder.check(output)
     entries = [entry for group in groups for entry in group.entries]
     sections = _sections(groups)
-    overview = _overview(groups)
-    blocks: list[Block] = [overview]
+    tests = [against_best(group) for group in groups]
+    overview = [*systems.tables(groups, tests), _overview(groups)]
+    blocks: list[Block] = [*overview]
     for section in sections:
         blocks += [*section.shared, *(block for _, own in section.each for block in own)]
 
@@ -59,7 +64,7 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
         elif isinstance(block, TableBlock):
             files[f"tables/{block.name}.md"] = to_markdown(block).encode()
             files[f"tables/{block.name}.tex"] = to_latex(block).encode()
-    files[folder.PAGE] = _html(overview, sections, len(entries)).encode()
+    files[PAGE] = _html(list(findings(groups, tests)), overview, sections, len(entries)).encode()
     folder.write(output, files)
 
     if missing := sum(entry.lost_rows for entry in entries):
@@ -68,7 +73,7 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
         logger.warning("In the figures: %s", _GLYPHS_NOTE)
     for group in filter(_quotes_private_text, groups):
         logger.warning("The worst errors quote %s, whose sentences may not be made public.", group.title)
-    return output / folder.PAGE
+    return output / PAGE
 
 
 def _sections(groups: Sequence[Group]) -> list[Section]:
@@ -96,26 +101,29 @@ def _blocks(task: Task, group: Group, entry: Listing | None) -> list[Block]:
 def _overview(groups: Sequence[Group]) -> TableBlock:
     rows: list[list[Cell]] = []
     for group in groups:
-        row: list[Cell] = [Label(group.title, "m" if group.model_written else ""), str(len(group.entries))]
+        row: list[Cell] = [Label(group.title, "m" * group.model_written, f"task-{group.name}"), str(len(group.entries))]
         if group.metric is None:
             rows.append([*row, "not ranked", None, None, None])
             continue
         best, level = group.entries[0], group.chance(group.metric)
         tied = sum(group.rank(entry) == 1 for entry in group.entries) - 1
-        name = Label(best.label + (f" (tied with {tied} more)" if tied else ""), "w" if best.result.warnings else "")
+        name = Label(
+            best.label + (f" (tied with {tied} more)" if tied else ""), "w" * bool(best.result.warnings), best.name
+        )
         value = leaderboard.estimate(best, group.metric)
         rows.append([*row, name, group.metrics[group.metric].name, value, None if level is None else Number(level)])
     notes = {"m": "Model-written data, not judged by people.", "w": "Has warnings: see the task's leaderboard."}
     used = {cell.mark for row in rows for cell in row if isinstance(cell, Label)}
-    labels = [Column("task", "label"), Column("results"), Column("highest", "label"), Column("metric", "label")]
+    labels = [Column("task", "label"), Column("results"), Column("best", "label"), Column("metric", "label")]
     return TableBlock(
         "overview",
         "Overview",
         "all tasks",
-        "The highest result on each task, with its 95% bootstrap interval.",
+        "The best result on each task, with its 95% bootstrap interval.",
         [*labels, Column("value"), Column("chance")],
         {"": rows},
         {mark: note for mark, note in notes.items() if mark in used},
+        folded=True,
     )
 
 
@@ -141,14 +149,16 @@ def _notices(group: Group) -> Iterator[str]:
 
 def _facts(entry: Listing) -> dict[str, str]:
     result = entry.result
-    facts = {"Models" if len(result.models) > 1 else "Model": ", ".join(result.models)}
+    facts = {"Models" if len(result.models) > 1 else "Model": ", ".join(result.models)} if has_model(result) else {}
+    if method := method_of(result):
+        facts["Method"] = method
     facts |= {"Run": entry.folder.resolve().name, **task_of(result).facts(result)}
     if trimmed := result.details.get("trimmed"):
         facts["Trimmed"] = f"{counted(trimmed, 'row')}, too long for a model"
     return facts
 
 
-def _html(overview: TableBlock, sections: Sequence[Section], results: int) -> str:
+def _html(found: Sequence[Finding], overview: Sequence[TableBlock], sections: Sequence[Section], results: int) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -172,6 +182,7 @@ def _html(overview: TableBlock, sections: Sequence[Section], results: int) -> st
         figure=lambda cell: isinstance(cell, Number),
     )
     return environment.get_template("report.html").render(
+        findings=found,
         overview=overview,
         sections=sections,
         results=results,

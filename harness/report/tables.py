@@ -1,9 +1,13 @@
 """Write a table as Markdown and as LaTeX."""
 
 from connectives.harness.display.blocks import Cell, Column, Label, Number, TableBlock
-from connectives.harness.display.text import latex, markdown, one_line
+from connectives.harness.display.text import capitalised, latex, markdown, one_line
 
 _EMPTY = "–"
+
+
+def _caption(table: TableBlock) -> str:
+    return " ".join([table.caption, *(f"{capitalised(term)}: {meaning}." for term, meaning in table.terms.items())])
 
 
 def to_markdown(table: TableBlock) -> str:
@@ -11,7 +15,7 @@ def to_markdown(table: TableBlock) -> str:
         return f"| {' | '.join(cells)} |"
 
     lines = [
-        f"**{markdown(f'{table.title}: {table.subject}')}.** {markdown(table.caption)}",
+        f"**{markdown(f'{table.title}: {table.subject}')}.** {markdown(_caption(table))}",
         "",
         line([markdown(column.title) for column in table.columns]),
         line(["---:" if column.kind == "number" else ":---" for column in table.columns]),
@@ -67,7 +71,7 @@ def to_latex(table: TableBlock) -> str:
         notes = (rf"{_superscript(mark)}\,{latex(note)}\par" for mark, note in table.notes.items())
         lines += [r"\par\smallskip{\footnotesize\raggedright", *notes, "}"]
     lines += [
-        rf"\caption{{{latex(f'{table.title}: {table.subject}. {table.caption}')}}}",
+        rf"\caption{{{latex(f'{table.title}: {table.subject}. {_caption(table)}')}}}",
         rf"\label{{tab:{table.name}}}",
         r"\end{table*}",
     ]

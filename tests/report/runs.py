@@ -72,6 +72,18 @@ def stance(model="org/small", score=0.7, task="ibmcs", data=None, text="Trams ar
     return Result(**fields | changes), rows
 
 
+def scored(model, wrong, task="ibmcs", **changes):
+    """A stance result on 200 rows, with the figures of its rows. `wrong` holds the indices of its errors."""
+    result, (row, *_) = stance(model, task=task, rows=200, interval_unit="row", **changes)
+    answers = [(index % 2, index % 2 ^ (index in wrong)) for index in range(200)]
+    rows = [
+        row | {"id": f"r{index}", "label": label, "prediction": answer, "probability": 0.1 + 0.8 * answer}
+        for index, (label, answer) in enumerate(answers)
+    ]
+    result.metrics = dict.fromkeys(result.metrics, around(1 - len(wrong) / 200))
+    return result, rows
+
+
 def baseline(name, score, **changes):
     return stance(name, score, recipe=name, details={"baseline": True, "confusion": [[1, 2], [1, 3]]}, **changes)
 

@@ -38,12 +38,9 @@ def test_a_report_is_one_self_contained_page_with_its_figures_and_tables_as_file
         assert b"/Type3" not in file.with_suffix(".pdf").read_bytes()
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert {b64decode(data) for data in re.findall('base64,([^"]*)"', page)} == {file.read_bytes() for file in pngs}
-    assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="([^"]*)"', page))
+    links = {link for link in re.findall('(?:src|href)="([^"]*)"', page) if not link.startswith(("data:", "#"))}
+    assert {tmp_path / "out" / link for link in links} == set((tmp_path / "out").glob("*/*"))
     assert "boxes" not in page
-    named = set(re.findall(r"tables/([\w-]+)\.\{md,tex\}", page))
-    assert {file.name for file in (tmp_path / "out" / "tables").iterdir()} == {
-        f"{name}.{suffix}" for name in named for suffix in ("md", "tex")
-    }
 
 
 def test_drawing_in_several_processes_gives_the_same_files(tmp_path, monkeypatch):
@@ -75,12 +72,21 @@ def test_a_run_without_its_rows_is_reported_as_far_as_it_can_be(tmp_path, figure
 def test_a_folder_of_runs_can_be_named_whole_or_by_a_wildcard(tmp_path, figures, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save(tmp_path / "results" / "one", stance("a"))
-    save(tmp_path / "results" / "two", stance("b"))
+    save(tmp_path / "results" / "two" / "seed" / "0", stance("b"))
+    save(tmp_path / "results" / "two" / ".trash", stance("c"))
     assert run("results") == 0
     assert run(*sorted((tmp_path / "results").iterdir())) == 0
     page = (tmp_path / "report" / "report.html").read_text()
     assert "2 results" in page
     assert page == (tmp_path / "results" / "report" / "report.html").read_text()
+
+
+def test_names_in_other_scripts_get_files_of_their_own_whatever_else_is_reported(report, figures):
+    report(stance(task="مقالات", user_data=True))
+    alone = set(figures)
+    report(*(stance(task=name, user_data=True) for name in ("تعليقات", "مقالات", "Débat")))
+    assert len(figures) == 3 * len(alone) and "debat--leaderboard" in figures
+    assert all(name.isascii() and "unnamed" not in name for name in figures)
 
 
 def test_a_second_report_removes_its_stale_files_and_keeps_the_users(tmp_path, figures):

@@ -116,8 +116,8 @@ def test_results_with_the_same_name_are_told_apart_by_what_differs(tmp_path):
     ]
     (group,) = load_groups([save(tmp_path, *made)])
     assert [entry.label for entry in group.entries] == [
-        "m, paper, a/m",
-        "m, paper, b/m",
+        "a/m, paper",
+        "b/m, paper",
         "n, paper, seed 0",
         "n, paper, seed 1",
         "N, paper",

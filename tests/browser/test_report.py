@@ -1,0 +1,78 @@
+"""The report in a real browser, with English and Arabic data, on a desktop and on a phone."""
+
+import pytest
+
+from connectives.harness.report import page as pages
+from tests.browser.conftest import DESKTOP, PHONE
+from tests.report.runs import preference, save, scored
+
+LONG = "Trams are quiet, and a town that lays a line seldom wants its buses back. " * 3
+MARKUP = "<img src=x onerror=alert(1)>"
+
+# The cells and sentences of which any part is outside the window or its own box.
+CUT_OFF = """() => [...document.querySelectorAll("td, p, li, dd, img, nav a, summary")].filter(element => {
+    const box = element.getBoundingClientRect(), frame = element.closest(".scroll")?.getBoundingClientRect();
+    return box.width && (box.left < 0 || box.right > (frame?.right ?? innerWidth) + 1
+        || element.scrollWidth > element.clientWidth + 12);
+}).map(element => element.textContent)"""
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    bare = {"details": {}}  # with fewer figures to draw
+    made = (
+        scored("org/strong", range(20), text=LONG + MARKUP, **bare),
+        scored("org/" + "a_very_long_name" * 4, range(60), text="https://example.org/" + "x" * 120, **bare),
+        scored("org/strong", range(30), "تعليقات", text="الترام هادي ومريح (Tram 5).", user_data=True, **bare),
+        preference(task="arz", biased=True),
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pages, "cpu_count", lambda: 1)
+        return pages.write_report([save(folder, *made)], folder / "report")
+
+
+@pytest.fixture(params=[PHONE, DESKTOP])
+def page(request, new_page, report):
+    page = new_page(request.param)
+    page.goto(report.as_uri())
+    return page
+
+
+def on_screen(page, locator):
+    return locator.is_visible() and 0 <= locator.bounding_box()["y"] < page.viewport_size["height"]
+
+
+def test_the_first_screen_has_the_contents_and_a_finding(page):
+    assert on_screen(page, page.get_by_role("navigation").get_by_role("link", name="ibmcs"))
+    assert on_screen(page, page.get_by_text("That beats chance").first)
+
+
+def test_no_score_and_no_example_is_cut_off(page):
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    assert page.evaluate(CUT_OFF) == []
+    assert page.get_by_text(LONG + MARKUP).first.is_visible()
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+
+
+def test_each_sentence_runs_in_its_own_direction(page):
+    def direction(text):
+        return page.locator("td.sentence", has_text=text).first.evaluate("cell => getComputedStyle(cell).direction")
+
+    assert [direction(text) for text in ("الترام هادي", "الساعة بقت", "Towns need trams")] == ["rtl", "rtl", "ltr"]
+    assert page.locator(".findings bdi", has_text="تعليقات").is_visible()
+
+
+def test_links_lead_from_the_contents_to_a_test_set_and_on_to_a_closed_result(page):
+    targets = page.evaluate("[...document.links].map(link => link.getAttribute('href')).filter(to => to[0] == '#')")
+    ids = page.evaluate("[...document.querySelectorAll('[id]')].map(element => '#' + element.id)")
+    assert set(targets) <= set(ids) and len(ids) == len(set(ids))
+
+    page.get_by_role("navigation").get_by_role("link", name="ibmcs").click()
+    section = page.locator("#task-ibmcs")
+    assert on_screen(page, section.get_by_role("heading").first)
+    facts = section.locator(".result dl").nth(1)
+    assert not facts.is_visible()
+    section.get_by_role("link", name="a_very_long_name").click()
+    assert on_screen(page, facts) and "mask" in facts.inner_text()
