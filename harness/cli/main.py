@@ -24,6 +24,7 @@ COMMANDS = {
     "compare": "test whether one result is better than another",
     "analyse": "compare the connective sets of the stance paper",
     "search": "search for the classifier's hyperparameters",
+    "mine": "find connectives in your own texts, and write a choice table",
     "build": "write the datasets as Hub-ready folders",
     "push": "publish a run, a classifier, datasets or the metric on the Hub",
     "survey": "validate so/but items on people",

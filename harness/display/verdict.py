@@ -22,7 +22,7 @@ class Measured(Protocol):
 
 
 def direction(metrics: Metrics, metric: str) -> int:
-    return -1 if getattr(metrics[metric], "lower_is_better", False) else 1
+    return -1 if metrics[metric].lower_is_better else 1
 
 
 def chance_of(result: Result, metric: str) -> float | None:

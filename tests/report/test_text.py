@@ -58,7 +58,7 @@ def test_arabic_reaches_matplotlib_as_typed_since_it_shapes_the_letters_itself(r
 
 @pytest.mark.parametrize(
     ("names", "slugs"),
-    [(["My File.csv", "my file.CSV"], ["my-file-csv", "my-file-csv-2"]), (["جمل", "أخرى"], ["unnamed", "unnamed-2"])],
+    [(["My File.csv", "my file.CSV"], ["my-file-csv", "my-file-csv-2"]), (["جمل", "أخرى"], ["846f77", "f6ed05"])],
 )
 def test_file_names_are_plain_and_distinct(names, slugs):
     assert text.unique_slugs(names) == slugs
