@@ -12,6 +12,7 @@ from pathlib import Path
 from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.dataset_card import card_text, data_file
 from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.files import naming
 from connectives.dataset_scripts.stored import Format
 
 MANIFEST = "connectives.json"
@@ -63,8 +64,9 @@ def write_files(files: Mapping[Path, bytes]) -> None:
     staged = {path: path.with_name(f".{path.name}.connectives-partial") for path in files}
     try:
         for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            staged[path].write_bytes(content)
+            with naming(path, staged[path]):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                staged[path].write_bytes(content)
         for path, partial in staged.items():
             partial.replace(path)
     finally:

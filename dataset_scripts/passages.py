@@ -1,4 +1,4 @@
-"""Cut the text around a connective into a context and two clauses, so that the gap shows nothing of what stood in it."""
+"""Cut the text around a connective into a context and two clauses, with a gap that does not show what stood in it."""
 
 import re
 import unicodedata

@@ -56,9 +56,9 @@ CARD = Card(
 the article's id, and `source` its address, where its authors are listed.
 
 **A rule found the items**, that of `connectives mine`, and no person has checked them. It takes `عشان كده`, in six
-spellings, and `لكن` after punctuation or `و`. It drops that `و`, diacritics, duplicates and repeated templates. There are
-as many *but* items as *so* items, and all come from articles that have a *so* item, so that dialect and topic do not
-tell the two apart. Spelling and punctuation vary as the authors' do, and some passages are in Standard Arabic.
+spellings, and `لكن` after punctuation or `و`. It drops that `و`, diacritics, duplicates and repeated templates.
+There are as many *but* items as *so* items, and all come from articles that have a *so* item, so that dialect and topic
+do not tell the two apart. Spelling and punctuation vary as the authors' do, and some passages are in Standard Arabic.
 
 Wikipedia is common training text, so **models may have seen it in training**. `عشان كده` has more tokens than `لكن`,
 so read the AUC or a calibrated accuracy, and not the raw one.

@@ -61,9 +61,9 @@ CARD = Card(
     "explica",
     """\
 The sentences of Miliani et al. (2025) and their participants' ratings, from
-[Unipisa/explica](https://github.com/Unipisa/explica) at commit `c6ecfca`. CC BY-NC-SA 4.0. **Its authors forbid training
-on it.** 600 pairs of sentences stand in both orders, and `group` is the pair. 15 people rated each connective from 1
-to 10. We join the two sentences, and the second begins in lower case unless it begins with a name.
+[Unipisa/explica](https://github.com/Unipisa/explica) at commit `c6ecfca`. CC BY-NC-SA 4.0. **Its authors forbid
+training on it.** 600 pairs of sentences stand in both orders, and `group` is the pair. 15 people rated each connective
+from 1 to 10. We join the two sentences, and the second begins in lower case unless it begins with a name.
 
 `answer` is the connective with the highest mean rating, and null in the 23 rows with a tie. In 353 rows no rating
 reaches 6, so that no connective fits well: read the figures on the other rows too.

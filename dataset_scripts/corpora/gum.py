@@ -127,8 +127,8 @@ non-commercial**: see GUM's `LICENSE.txt`. `group` and `source` are the document
 
 A row is an explicit connective between its two adjacent arguments, so the author chose the word. Rules of ours remove
 the spaces between tokens and cut the sentences around it, so `arg1` and `arg2` are not GUM's spans, and a heading may
-run into a sentence. In each split, *and* is sampled down to the number of *but*. The splits are GUM's own; `test2` holds
-GENTLE's genres, which the others lack. The Reddit documents have no text upstream, and are left out.
+run into a sentence. In each split, *and* is sampled down to the number of *but*. The splits are GUM's own; `test2`
+holds GENTLE's genres, which the others lack. The Reddit documents have no text upstream, and are left out.
 
 The texts are public, so **models may have seen them in training**. Another connective than the author's may fit too.
 """,

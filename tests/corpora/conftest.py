@@ -12,6 +12,10 @@ from connectives.dataset_scripts.corpora.argmin import CLAIMS
 HEADER = "topic\tretrievedUrl\tarchivedUrl\tsentenceHash\tsentence\tannotation\tset\n"
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64  # Downloads come several at a time.
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         state = self.server.state
@@ -35,7 +39,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="package")
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Server(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -49,6 +49,13 @@ def test_the_github_corpora_download_from_their_pinned_commits(upstream, corpora
     assert load_corpus("en_original", source=argmin)["test"].num_rows == 44
 
 
+def test_argkp_downloads_from_its_two_folders(upstream, corpora):
+    for folder, split in [("kpm_data", "train"), ("kpm_data", "dev"), ("test_data", "test")]:
+        address = f"/IBM/KPA_2021_shared_task/2f5e2d5ad5a387fe731da2f00b423ce1d845c5d2/{folder}/arguments_{split}.csv"
+        upstream.files[address] = (corpora / "argkp" / f"arguments_{split}.csv").read_bytes()
+    assert content_revision(load_corpus("argkp")) == content_revision(load_corpus("argkp", corpora))
+
+
 def test_the_hubs_two_ibmcs_files_give_the_rows_of_ibms_one(upstream, corpora):
     upstream.files = {f"{HUB}/train.csv": b"<html>Sign in</html>", f"{HUB}/test.csv": b"<html>Sign in</html>"}
     with pytest.raises(InputError, match="lacks the columns"):
