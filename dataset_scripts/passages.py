@@ -11,6 +11,7 @@ from connectives.dataset_scripts.sentences import CLAUSE_ENDS, SENTENCE_ENDS, is
 
 MIN_WORDS = 3
 MAX_WORDS = 50
+MAX_CHARACTERS = 1000
 
 GAP_MARKS = f"{SENTENCE_ENDS}{CLAUSE_ENDS}- "
 _PIECE = re.compile(rf"(?<=[{CLAUSE_ENDS}])(?!\d)")
@@ -48,11 +49,13 @@ def passage_at(text: str, starts: Sequence[int], start: int, end: int) -> Passag
     if _is_mark(text[before - 1]) or _is_mark(text[after]):
         return None
     sentence = bisect_left(starts, before) - 1
-    whole = text[starts[sentence] : before]
-    arg1 = "".join(_fitting(_PIECE.split(whole)[::-1])[::-1]).strip()
-    arg2 = "".join(_fitting(_PIECE.split(text[after : starts[bisect_right(starts, after)]]))).rstrip(f"{CLAUSE_ENDS} ")
-    context = text[starts[sentence - 1] : starts[sentence]].strip() if sentence and arg1 == whole else ""
-    passage = Passage(context if len(words(context)) <= MAX_WORDS else "", arg1, arg2)
+    # One character more than can fit, so that a piece that is cut here is dropped.
+    left = text[max(starts[sentence], before - MAX_CHARACTERS - 1) : before]
+    right = text[after : min(starts[bisect_right(starts, after)], after + MAX_CHARACTERS + 1)]
+    arg1 = "".join(_fitting(_PIECE.split(left)[::-1])[::-1]).strip()
+    arg2 = "".join(_fitting(_PIECE.split(right))).rstrip(f"{CLAUSE_ENDS} ")
+    context = text[starts[sentence - 1] : starts[sentence]].strip() if sentence and arg1 == left else ""
+    passage = Passage("".join(_fitting([context])), arg1, arg2)
     if min(len(words(arg1)), len(words(arg2))) < MIN_WORDS or MASK in "".join(passage):
         return None
     return passage
@@ -64,8 +67,8 @@ def _is_mark(character: str) -> bool:
 
 def _fitting(pieces: list[str]) -> list[str]:
     """A run-on sentence is cut at a comma, keeping the pieces nearest to the gap."""
-    total = 0
+    length = total = 0
     for count, piece in enumerate(pieces):
-        if (total := total + len(words(piece))) > MAX_WORDS:
+        if (length := length + len(piece)) > MAX_CHARACTERS or (total := total + len(words(piece))) > MAX_WORDS:
             return pieces[:count]
     return pieces

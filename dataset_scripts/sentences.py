@@ -14,7 +14,7 @@ CLAUSE_ENDS = ",;:–—،؛፣，、；："
 
 _CLOSERS = "\"'”’“»«)\\]」』）"
 _END = re.compile(
-    rf"[。！？]+[」』”）]*\s*|[{SENTENCE_ENDS}]+[{_CLOSERS}]*(?:\s+|$)"
+    rf"[。！？]+[」』”）]*\s*|(?<![{SENTENCE_ENDS}])[{SENTENCE_ENDS}]+[{_CLOSERS}]*(?:\s+|$)"
     # Arabic is often typed with no space after a full stop.
     r"|(?<=[\u0621-\u064a]{3})[.؟!]+(?=[\u0621-\u064a])"
 )
@@ -61,15 +61,15 @@ def paragraphs(pieces: Iterable[str]) -> Iterator[str]:
     """
     held = ""
     for line, whole in _lines(pieces):
+        if len(held) > MAX_PARAGRAPH and line.strip():
+            cut = sentence_starts(held)[-2] or len(held)
+            yield tidy(held[:cut])
+            held = held[cut:]
         held += line
         last = line.rstrip().rstrip(_CLOSERS)[-1:]
         if whole and not (last and (last in SENTENCE_ENDS + CLAUSE_ENDS or len(line.strip()) in _WRAPPED_LINE)):
             yield from filter(None, [tidy(held)])
             held = ""
-        elif len(held) > MAX_PARAGRAPH:
-            cut = sentence_starts(held)[-2] or len(held)
-            yield tidy(held[:cut])
-            held = held[cut:]
     yield from filter(None, [tidy(held)])
 
 
@@ -77,9 +77,9 @@ def _lines(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it is whole: one that is longer than a paragraph may be comes in parts."""
     rest = ""
     for piece in pieces:
-        *lines, rest = (rest + piece).split("\n")
-        yield from ((f"{line}\n", True) for line in lines)
         if len(rest) > MAX_PARAGRAPH:
             yield rest, False
             rest = ""
+        *lines, rest = (rest + piece).split("\n")
+        yield from ((f"{line}\n", True) for line in lines)
     yield rest, True

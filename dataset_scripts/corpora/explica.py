@@ -33,7 +33,8 @@ class Explica(ExternalReader):
     DIGEST = "81b6f5644009"
 
     def _parse(self, copy: Copy) -> list[Record]:
-        records, common = [], set(COMMON_FIRST_WORDS.split())
+        records: list[Record] = []
+        common = set(COMMON_FIRST_WORDS.split())
         for where, row in read_table(copy, FILE, ("pair_id", "Sentence_A", "Sentence_B", *RATINGS.values())):
             try:
                 # Rounded, so that a copy that a spreadsheet has saved holds the same ratings and the same ties.
