@@ -9,7 +9,7 @@ from connectives.harness.results.result import Result
 CHANCE = ("chance", "random")
 # In every release's warning about too few topics, scenarios or rows.
 _TOO_FEW = "to resample, the intervals"
-_RELATIONS = {1: ("beats", "and"), 0: ("is not clearly different from", "or"), -1: ("is worse than", "and")}
+_RELATIONS = {1: "beats", 0: "is not clearly different from", -1: "is worse than"}
 
 
 class Measured(Protocol):
@@ -36,13 +36,11 @@ def verdict(result: Result, task: Measured, metric: str | None = None) -> str:
     metric = metric or result.headline
     if doubt := _doubt(result, metric):
         return doubt
-    found: dict[int, list[str]] = {outcome: [] for outcome in _RELATIONS}
+    found: dict[int, list[str]] = {}
     for name, level in _levels(result, task, metric).items():
-        found[_outcome(result, task.metrics, metric, level)].append(f"{name} ({level:.3f})")
+        found.setdefault(_outcome(result, task.metrics, metric, level), []).append(f"{name} ({level:.3f})")
     return ", but ".join(
-        f"{relation} {f' {conjunction} '.join(found[outcome])}"
-        for outcome, (relation, conjunction) in _RELATIONS.items()
-        if found[outcome]
+        f"{_RELATIONS[outcome]} {(' and ' if outcome else ' or ').join(names)}" for outcome, names in found.items()
     )
 
 

@@ -61,11 +61,11 @@ def _sentences(group: Group, metric: str, p_values: PValues) -> Iterator[str]:
 
 
 def _lead(other: Listing, role: str, metric: str, p_values: PValues) -> str:
-    whom = f"{role}, “{other.label}” ({other.result.metrics[metric].value:.3f})"
+    whom = f"“{other.label}” ({other.result.metrics[metric].value:.3f})"
     if (p_value := p_values.get(other.label)) is None:
-        return f"It could not be tested against {whom}."
+        return f"{capitalised(role)} is {whom}, with no paired test."
     shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-    return f"It is {'clearly' if p_value < LEVEL else 'not clearly'} ahead of {whom}, with {shown}."
+    return f"It is {'clearly' if p_value < LEVEL else 'not clearly'} ahead of {role}, {whom}, with {shown}."
 
 
 def _cautions(group: Group) -> Iterator[str]:

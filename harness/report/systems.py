@@ -38,9 +38,9 @@ def tables(groups: Sequence[Group], tests: Sequence[PValues]) -> Iterator[TableB
 def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
     groups = [group for group, _ in columns]
     systems: dict[tuple[str, ...], dict[str, Listing]] = defaultdict(dict)
-    for group in groups:
-        for entry in group.entries:
-            systems[entry.label, *entry.result.models][group.name] = entry
+    every = [(group, entry) for group in groups for entry in group.entries]
+    for group, entry in sorted(every, key=lambda pair: pair[0].rank(pair[1]) or 0):  # each system by its best rank
+        systems[entry.label, *entry.result.models][group.name] = entry
     names = told_apart([key[0] for key in systems], [[" + ".join(key[1:]) for key in systems]])
     tested = any(p_values for _, p_values in columns)
     parts: dict[str, list[list[Cell]]] = {"": [], "Baselines": []}
@@ -58,7 +58,6 @@ def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
     titles = [group.subject() + f", {metric}" * mixed for group, metric in zip(groups, metrics, strict=True)]
     used = {cell.mark for rows in parts.values() for row in rows for cell in row if isinstance(cell, Label | Number)}
     used |= {"*"} if "**" in used else set()
-    every = [(group, entry) for group in groups for entry in group.entries]
     caption = (
         f"{'Each column names its metric' if mixed else f'Test {metrics[0]}'}. Each column's best is in bold. "
         + leaderboard.methods([entry for _, entry in every])

@@ -65,7 +65,7 @@ def test_a_result_without_rows_is_not_taken_for_a_tie(tmp_path, report):
     made = report(scored("best", range(20)), scored("weak", range(100)))
     assert main(["report", str(tmp_path / "run"), str(tmp_path / "old"), "--output", str(made.folder)]) == 0
     assert [row[1] for row in made.rows("stance--systems")[1:4]] == ["**0.900**", "0.550°", r"0.500\*\*"]
-    assert "It could not be tested against the next, “old, paper”" in findings(made)[0]
+    assert "The next is “old, paper” (0.550), with no paired test." in findings(made)[0]
 
 
 def test_the_method_is_shown_and_one_models_methods_are_different_systems(report):

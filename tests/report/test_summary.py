@@ -19,7 +19,7 @@ from tests.report.runs import baseline, preference, stance
     ("made", "words"),
     [
         (stance(score=0.7), "beats chance (0.498) and majority (0.364)"),
-        (stance(score=0.54), "beats majority (0.364), but is not clearly different from chance (0.498)"),
+        (stance(score=0.54), "is not clearly different from chance (0.498), but beats majority (0.364)"),
         (stance(score=0.2), "is worse than chance (0.498) and majority (0.364)"),
         (preference(item=0.56), "beats chance (0.500), but is not clearly different from negation rule (0.520)"),
         (preference(item=0.5), "is not clearly different from chance (0.500) or negation rule (0.520)"),
