@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from connectives.dataset_scripts.config import SO_BUT
 from connectives.dataset_scripts.configs import CONFIGS
-from connectives.harness.cli.connective_options import add_relation_options
+from connectives.harness.cli.connective_options import add_case_option, add_relation_options
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.display.terminal import format_table
 from connectives.harness.tasks.options import Options
+from connectives.harness.userdata.reading import QUOTINGS
 
 if TYPE_CHECKING:
     from connectives.harness.survey.tally import Tally
@@ -41,6 +42,7 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of all shuffling (default: %(default)s)")
     parser.add_argument("--instructions", metavar="TEXT", help="your own opening text, such as consent and contact")
     parser.add_argument("--distractors", metavar="FILE", help="your own: a table of context, arg1, arg2, relation")
+    add_case_option(parser)
     options = parser.add_argument_group("answer options (default: those of Ruby et al. in the items' language)")
     add_relation_options(options)
     add_data_options(parser)
@@ -55,6 +57,11 @@ def _add_import(parser: argparse.ArgumentParser) -> None:
         "--exclude", nargs="+", action="extend", default=[], metavar="PARTICIPANT", help="count none of their answers"
     )
     parser.add_argument("--encoding", default="utf-8", help="of text files, such as cp1256 (default: %(default)s)")
+    parser.add_argument(
+        "--quoting",
+        choices=QUOTINGS,
+        help="whether a text file's quotation marks are text, or enclose cells (default: as the file shows)",
+    )
     parser.add_argument(
         "--column",
         action="append",
@@ -76,8 +83,9 @@ def _export(args: argparse.Namespace) -> None:
     from connectives.harness.survey.planning import plan_survey, survey_items
 
     named = Options(so=args.so, but=args.but, when=args.when, in_fact=args.in_fact).by_relation
-    corpus = survey_items(args.task, args.data, args.source, read_options(args))
-    survey = plan_survey(corpus, named, args.distractors, args.encoding, args.minutes, args.seed)
+    options = read_options(args)
+    corpus = survey_items(args.task, args.data, args.source, options)
+    survey = plan_survey(corpus, named, args.distractors, options, args.minutes, args.seed, args.keep_case)
     name, items, lists = survey.name, survey.items, survey.lists
     write_survey(survey, args.output, args.instructions)
 

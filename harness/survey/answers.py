@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.survey import platforms
 from connectives.harness.survey.manifest import CODE, Question, Survey, option_key
 from connectives.harness.userdata.cells import name_key, quoted
 from connectives.harness.userdata.header import Layout
@@ -15,12 +16,12 @@ from connectives.harness.userdata.reading import ReadOptions, UserTable, read_ta
 log = logging.getLogger(__name__)
 
 _ROLES = ("participant", "question", "answer")
-# Ours, then those of Qualtrics and LimeSurvey, and of SurveyMonkey.
-_PARTICIPANT_COLUMNS = ("participant", "Response ID", "Respondent ID")
+_PARTICIPANT_COLUMNS = ("participant", *platforms.ID_COLUMNS)
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
-# Below the names, platforms put a row of question texts, of import ids or of answer types.
-_SUBHEADING = re.compile(r'.*___.*|\{"ImportId".*|Response')
+_ANSWER_CODE = re.compile(r"(AO?)?\d+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+
+_Column = tuple[Question, list[str]]
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,30 @@ def read_answers(survey: Survey, paths: Sequence[Path], options: ReadOptions) ->
     options.check_roles(_ROLES)
     reader = _Reader(survey)
     layouts = _layouts(options)
-    answers = []
+    files = []
     for path in _files(paths):
         # The user's names are layouts of their own, so that a platform's table and the pages' files can come together.
         table = read_table(path, replace(options, columns={}), layouts)
-        found = list(reader.long(table) if len(table.layout) == len(_ROLES) else reader.wide(table))
+        form = None
+        if len(table.layout) == len(_ROLES):
+            found = list(reader.long(table))
+        else:
+            columns = reader.columns(table)
+            found = list(reader.wide(table, columns))
+            if table.layout[0] in platforms.ID_COLUMNS and all(answer.participant.isdigit() for answer in found):
+                form = min(filter(None, (survey.list_of(question) for question, _ in columns)), default=None)
         if not any(answer.choice for answer in found):
             log.warning("%s has no answer in it.", path)
-        answers += found
-    return answers
+        files.append((found, form))
+    # LimeSurvey counts each form's responses from 1, so equal numbers on different forms are different people.
+    if len({form for _, form in files if form}) > 1:
+        log.info("Several forms number their responses, so their participants are named as in list-01/7.")
+        return [
+            replace(answer, participant=f"{form}/{answer.participant}") if form else answer
+            for found, form in files
+            for answer in found
+        ]
+    return [answer for found, _ in files for answer in found]
 
 
 def _layouts(options: ReadOptions) -> list[Layout]:
@@ -86,6 +102,7 @@ class _Reader:
 
     def long(self, table: UserTable) -> Iterator[Answer]:
         participant, question, answer = table.layout
+        rows = platforms.real_rows(table)
         names = table.filled(question)
         found = {name: self._question(name, table.source) for name in dict.fromkeys(names)}
         table.refuse(
@@ -96,7 +113,6 @@ class _Reader:
             },
             "Give a question's code or its whole text, as in the export's platform folder.",
         )
-        rows = range(len(table))
         people = _participants(table, participant, rows)
         choices = self._choices(table, table[answer], rows)
         answers = [Answer(people[i], asked, choices[i], table.source) for i in rows if (asked := found[names[i]])]
@@ -106,28 +122,40 @@ class _Reader:
             if one.question.is_distractor or (one.participant, self.survey.list_of(one.question)) in begun:
                 yield one
 
-    def wide(self, table: UserTable) -> Iterator[Answer]:
+    def columns(self, table: UserTable) -> list[_Column]:
+        """The questions of a table with a row for each participant, and their cells."""
+        has_texts = platforms.qualtrics_subheadings(table) > 0
         columns = []
         for heading, cells in zip(table.header, table.columns.values(), strict=True):
-            if question := self._question(heading, table.source):
+            holds_answers = any(option_key(cell) in self.relations for cell in set(cells))
+            if not holds_answers and platforms.ABOUT_A_QUESTION.search(heading):
+                continue
+            question = self._question(heading, table.source)
+            if not question and has_texts:
+                question = self._question(cells[0], table.source)
+            if question:
                 columns.append((question, cells))
-            elif any(option_key(cell) in self.relations for cell in set(cells)):
+            elif holds_answers:
                 raise InputError(
                     f"{table.source}: the column {quoted(heading)} holds answers, but its question is unknown. "
-                    "Put the question's code in its heading, or delete it. A table with one answer in each row needs "
-                    "the columns participant, question and answer."
+                    "Export with the questions' whole texts, put the question's code in its heading, or delete it. "
+                    "A table with one answer in each row needs the columns participant, question and answer."
                 )
         if not columns:
             raise InputError(
                 f"{table.source} has no column that is headed by the code or the text of a question of this survey. "
                 "Rename its columns, or give the answers in the columns participant, question and answer."
             )
-        start = 0
+        return columns
+
+    def wide(self, table: UserTable, columns: list[_Column]) -> Iterator[Answer]:
+        start = platforms.qualtrics_subheadings(table)
         while start < len(table) and _is_subheading(cells[start] for _, cells in columns):
             start += 1
         # An empty cell may be another list's question, so it does not count as seen.
-        rows = [index for index in range(start, len(table)) if any(cells[index] for _, cells in columns)]
-        if idle := len(table) - start - len(rows):
+        real = platforms.real_rows(table, start)
+        rows = [index for index in real if any(cells[index] for _, cells in columns)]
+        if idle := len(real) - len(rows):
             log.info("%s: rows without any answer: %d.", table.source, idle)
         people = _participants(table, table.layout[0], rows)
         for question, cells in columns:
@@ -142,7 +170,8 @@ class _Reader:
                     "Import it with the folder of its own export, or leave it out."
                 )
             return self.by_code.get(code[0].casefold())
-        questions = list(self.by_text.get(name_key(name), {}).values())
+        found = self.by_text.get(name_key(name)) or self.by_text.get(name_key(platforms.OWN_NAME.sub("", name)), {})
+        questions = list(found.values())
         if len(questions) > 1:
             raise InputError(f"{source}: several questions read {quoted(name)}. Give their codes instead.")
         return questions[0] if questions else None
@@ -152,8 +181,8 @@ class _Reader:
         unknown = {index: cells[index] for index in rows if cells[index] and not choices[index]}
         if any("??" in cell for cell in unknown.values()):
             remedy = "A spreadsheet saved the file in an encoding without these letters. Use the file as it was sent."
-        elif any(cell.isdigit() for cell in unknown.values()):
-            remedy = "Options are shuffled, so a number is ambiguous. Export the answers as text."
+        elif any(_ANSWER_CODE.fullmatch(cell) for cell in unknown.values()):
+            remedy = "Options are shuffled, so a number or a code is ambiguous. Export the answers as text."
         else:
             remedy = f"The options are: {', '.join(self.survey.connectives.values())}. Correct the cell, or empty it."
         table.refuse({index: f"the answer {quoted(cell)} is not an option" for index, cell in unknown.items()}, remedy)
@@ -162,7 +191,7 @@ class _Reader:
 
 def _is_subheading(cells: Iterable[str]) -> bool:
     filled = [cell for cell in cells if cell]
-    return bool(filled) and all(map(_SUBHEADING.fullmatch, filled))
+    return bool(filled) and all(map(platforms.SUBHEADING.fullmatch, filled))
 
 
 def _participants(table: UserTable, column: str, rows: Sequence[int]) -> list[str]:

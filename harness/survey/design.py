@@ -3,9 +3,10 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, cycle, islice
 
+from connectives.dataset_scripts.casing import Casing
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import so_but_parts
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row
@@ -21,7 +22,17 @@ MAX_ITEMS = 20_000
 _Stimulus = tuple[str, str | None, str, Sequence[str]]
 
 
-def make_lists(items: Sequence[Row], distractors: Distractors, minutes: int, seed: int) -> list[list[Question]]:
+def clauses(row: Row) -> tuple[str, str, str]:
+    return row["context"], row["arg1"], row["arg2"]
+
+
+def casing_of(items: Sequence[Row], keep_case: bool, more: Iterable[Sequence[str]] = ()) -> Casing:
+    return Casing.of(chain(*map(clauses, items), *more), keep_case)
+
+
+def make_lists(
+    items: Sequence[Row], distractors: Distractors, minutes: int, seed: int, keep_case: bool = False
+) -> list[list[Question]]:
     """Lists that hold every item exactly once, and never two of one scenario. The items must come in whole pairs."""
     if len(items) > MAX_ITEMS:
         raise InputError(f"A survey takes at most {MAX_ITEMS:,} items, and there are {len(items):,}. Take a sample.")
@@ -33,15 +44,16 @@ def make_lists(items: Sequence[Row], distractors: Distractors, minutes: int, see
     wanted = math.ceil(max(map(len, dealt)) / (2 * ITEMS_PER_MINUTE))
     each = min(wanted, *map(len, distractors.values()))
     banks = [_in_turn(relation, texts, generator) for relation, texts in distractors.items()]
+    # A model never sees the distractors, so they have no say in the capitals of the items.
+    of_items, of_distractors = casing_of(items, keep_case), casing_of(items, keep_case, chain(*distractors.values()))
     lists = []
     for rows in dealt:
         stimuli: list[_Stimulus] = [
-            (row["id"], row["scenario_id"], SO_BUT_LABELS[row["label"]], (row["context"], row["arg1"], row["arg2"]))
-            for row in rows
+            (row["id"], row["scenario_id"], SO_BUT_LABELS[row["label"]], clauses(row)) for row in rows
         ]
         stimuli += [stimulus for bank in banks for stimulus in islice(bank, each)]
         generator.shuffle(stimuli)
-        lists.append([_question(stimulus, generator) for stimulus in stimuli])
+        lists.append([_question(one, of_distractors if one[1] is None else of_items, generator) for one in stimuli])
     return lists
 
 
@@ -75,10 +87,10 @@ def _in_turn(relation: str, texts: list[list[str]], generator: random.Random) ->
     return cycle(stimuli)
 
 
-def _question(stimulus: _Stimulus, generator: random.Random) -> Question:
+def _question(stimulus: _Stimulus, casing: Casing, generator: random.Random) -> Question:
     """People read the very text that a model scores."""
     item, scenario, intended, (context, arg1, arg2) = stimulus
-    before, after = so_but_parts("", arg1, arg2)
+    before, after = so_but_parts("", arg1, arg2, casing.inside)
     context = so_but_parts(context, arg1, arg2)[0].removesuffix(before)
     order = generator.sample(VOTE_OPTIONS, len(VOTE_OPTIONS))
     return Question(item, scenario, context.strip(), before.strip(), after.strip(), intended, order)

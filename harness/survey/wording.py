@@ -45,10 +45,12 @@ def answer_options(language: str, named: Mapping[str, str]) -> dict[str, str]:
     return options
 
 
-def read_distractors(source: str, encoding: str) -> Distractors:
+def read_distractors(source: str, options: ReadOptions) -> Distractors:
     """A user's own distractors, from a table of context, arg1, arg2 and relation."""
     texts = ("context", "arg1", "arg2")
-    table = read_table(source, ReadOptions(encoding=encoding), [(*texts, "relation"), (*texts, "label")])
+    # The other options name things in the items' table.
+    shared = ReadOptions(encoding=options.encoding, quoting=options.quoting)
+    table = read_table(source, shared, [(*texts, "relation"), (*texts, "label")])
     relations = [cell.casefold() for cell in table.filled(table.layout[-1])]
     table.refuse(
         {i: f"unknown relation {quoted(cell)}" for i, cell in enumerate(relations) if cell not in DISTRACTOR_RELATIONS},

@@ -90,7 +90,7 @@ def test_what_participants_get_names_no_relation_and_no_item(bundled):
 
 def test_a_page_loads_nothing_from_elsewhere(small):
     links = [value for _, found in small.page(1).tags for name, value in found.items() if name in ("src", "href")]
-    assert links == ["data:,"]
+    assert links == ["data:,", "#"]
     assert not re.search(r"https?:|@import|url\(", (small.folder / "pages/list-01.html").read_text(encoding="utf-8"))
 
 
@@ -143,6 +143,42 @@ def test_another_language_brings_its_own_connectives_and_distractors(export, tmp
     assert len(page.texts) == 11
     assert any(text.endswith("Il était midi. Je lisais, _____ le téléphone a sonné.") for text in page.texts.values())
     assert {row["connective"] for row in survey.manifest["survey"]["items"]} == {"donc", "mais"}
+
+
+def sentences(survey):
+    """What participants read after the gap, on the page and on a platform alike."""
+    texts = [text for number in (1, 2) for text in survey.page(number).texts.values()]
+    rows = [row for number in (1, 2) for row in read_csv(survey.folder / f"platform/list-{number:02}.csv")]
+    [after] = {frozenset(text.split("_____ ")[1] for text in own) for own in (texts, [row["text"] for row in rows])}
+    return after
+
+
+def test_names_and_german_nouns_keep_their_capitals_in_items_distractors_and_rows(export, tmp_path):
+    rows = [
+        *own_items(1, ("We flew to Paris.", "Paris was grey.")),
+        ("so2", "Wir suchten Brot.", "Es war spät.", "Brot gab es nicht.", "so"),
+        ("but2", "Wir hatten Glück.", "Es war spät.", "Brot gab es nicht.", "but"),
+        ("so3", "It was dry.", "We left.", "Rose bushes died.", "so"),
+        ("but3", "It was wet.", "We left.", "Rose bushes died.", "but"),
+    ]
+    distractors = [
+        ("context", "arg1", "arg2", "relation"),
+        ("I met Ann and Rose.", "We were eating.", "Ann rang.", "temporal"),
+        ("We moved.", "The city is big.", "Paris is huge.", "expansion"),
+    ]
+    survey = export(rows, "--distractors", write_csv(tmp_path / "own.csv", distractors))
+    items = {"Paris was grey.", "Brot gab es nicht.", "rose bushes died."}
+    assert sentences(survey) == items | {"Ann rang.", "Paris is huge."}
+    assert {row["masked"].split("[MASK] ")[1] for row in survey.manifest["survey"]["items"]} == items
+
+
+@pytest.mark.parametrize("arg2", ["Zoe took a taxi.", "we took a taxi."])
+def test_keep_case_shows_clauses_as_typed_and_no_capital_marks_a_distractor(export, arg2):
+    survey = export(own_items(1, ("The bus was late.", arg2)), "--keep-case")
+    shown = sentences(survey)
+    assert arg2 in shown
+    assert {text[0].isupper() for text in shown if not text.startswith("I ")} == {arg2[0].isupper()}
+    assert all(row["masked"].endswith(f"[MASK] {arg2}") for row in survey.manifest["survey"]["items"])
 
 
 def test_items_whose_connective_is_not_an_option_get_a_warning(export, capsys):
