@@ -21,6 +21,8 @@ def variants(more_passes: bool) -> dict[str, Recipe]:
     asserted = best.templates[0]
     recipes = {
         "best": best,
+        "without the contrast as its start": replace(best, supporting=()),
+        "zero-shot: the contrast alone": replace(best, trains=False),
         "with the vectors": replace(best, vectors=True),
         "the asserted claim alone (one pass)": replace(best, templates=[asserted]),
         "the denied claim alone (one pass)": replace(best, templates=best.templates[1:]),
@@ -41,12 +43,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="answerdotai/ModernBERT-large")
     parser.add_argument("--task", required=True)
+    parser.add_argument("--dtype", default="auto")
     parser.add_argument("--train-limit", type=int)
     parser.add_argument("--more-passes", action="store_true", help="also the variants that `run` has not cached")
     parser.add_argument("--output", type=Path, required=True)
     args = parser.parse_args()
     rows = builtin_corpus(args.task).limited(TASKS["stance"].sample, None, args.train_limit, seed=0).splits["train"]
-    scorer, figures = Scorer.from_pretrained(args.model, dtype="float32"), {}
+    scorer, figures = Scorer.from_pretrained(args.model, dtype=args.dtype), {}
     for name, recipe in variants(args.more_passes).items():
         table = score_pairs(scorer, recipe, [(row["claim"], row["premise"]) for row in rows])
         figures[name] = Problem(recipe, table, rows, len(rows), seed=0).macro_f1("lightgbm", {})

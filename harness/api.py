@@ -29,11 +29,15 @@ def run(
     *,
     task: str | Sequence[str] | None = None,
     data: Source | Sequence[Source] = None,
+    train: Source | Sequence[Source] = None,
+    test: Source | Sequence[Source] = None,
+    folds: int | None = None,
     source: str | Path | None = None,
     limit: int | None = None,
     train_limit: int | None = None,
     seed: int = 0,
-    recipe: str = "best",
+    recipe: str | Sequence[str] = "best",
+    baseline: str | Sequence[str] | None = None,
     set: str | None = None,
     connectives: str | Sequence[str] | None = None,
     vectors: bool = False,
@@ -77,10 +81,13 @@ def run(
         model: A Hub id, `id@revision`, a folder or a `Scorer`, or a list of them. For stance, several are also joined.
         task: Built-in configs. With neither `task` nor `data`, the bundled ones.
         data: Your own tables, whose columns tell the task: files, Hub datasets, DataFrames, Datasets or DatasetDicts.
+        train: Tables or configs to fit on, for each of `test`. Neither is split again.
+        folds: Cross-validate stance over topics, in so many folds.
         source: A local copy of the corpora.
         limit: A seeded sample of at most so many rows of each split. `train_limit` does the same for train alone.
         seed: Of samples, splits, classifiers and intervals.
-        recipe: How stance is detected.
+        recipe: How stance is detected: best, zero-shot, plain or paper.
+        baseline: Further stance results: majority, tfidf, premise-only, nli or nli=MODEL.
         set: One of the stance paper's sets, in place of the recipe's connectives. `connectives` names your own.
         vectors: Add a stance result that also uses the vector at the mask.
         params: The folder of a search, to take LightGBM's parameters from.
@@ -101,11 +108,16 @@ def run(
     """
     arguments = dict(locals())
     inputs, upload = picked(Inputs, arguments), picked(Upload, arguments)
-    options = picked(Options, arguments | {"seed": inputs.seed, "default_corpora": not inputs.names_corpora})
+    options = picked(
+        Options,
+        arguments | {"seed": inputs.seed, "scoring": inputs.scoring, "default_corpora": not inputs.names_corpora},
+    )
     if output is not None:
         check_output(Path(output).expanduser(), overwrite)
     upload.check()
-    corpora = inputs.corpora([name for name in config_names() if CONFIGS[name].bundled])
+    corpora = inputs.corpora(
+        [name for name in config_names() if CONFIGS[name].bundled], lambda one: one.takes_whole(options)
+    )
     _refuse_idle(options, [corpus.kind for corpus in corpora])
     jobs = [(corpus, TASKS[corpus.kind].job(corpus, options)) for corpus in corpora]
     results = Results(evaluate(inputs, jobs, options.default_corpora))
@@ -135,6 +147,6 @@ def _refuse_idle(options: Options, kinds: Sequence[str]) -> None:
     taken = [name for task in tasks for name in task.arguments]
     for other in TASKS.values():
         for name in other.arguments:
-            if name not in taken and getattr(options, name) not in (None, False):
+            if name not in taken and all(getattr(options, name) is not unset for unset in (None, False)):
                 own = ", ".join(f"`{argument}=`" for argument in tasks[0].arguments) or "none of its own"
                 raise InputError(f"`{name}=` is for {other.title}. The task {tasks[0].title} takes {own}.")

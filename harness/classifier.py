@@ -21,16 +21,20 @@ from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.tasks.stance.features import FeatureTable, Pair, score_joined
 from connectives.harness.tasks.stance.head import fit_head
 from connectives.harness.tasks.stance.labels import stance_label
-from connectives.harness.tasks.stance.recipes import RECIPES, get_recipe
+from connectives.harness.tasks.stance.pairs import as_pairs, columns_of
+from connectives.harness.tasks.stance.recipes import RECIPES, Recipe, get_recipe
 from connectives.harness.tasks.stance.saved import Fitted, StoredModel
+from connectives.harness.tasks.stance.wording import TARGETS_WARNING, look_like_targets
 
 log = logging.getLogger(__name__)
 
 VECTORS = "(vectors)"
 
+Explanation = list[tuple[str, float]]
+
 
 class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Whether a premise supports or attacks a claim, from a frozen masked LM's probabilities of connectives.
+    """Whether a premise supports or attacks a claim, from a frozen language model's probabilities of connectives.
 
     >>> from connectives import load_corpus
     >>> rows = load_corpus("sample")["train"].to_pandas()
@@ -38,11 +42,14 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     >>> model.predict_proba([("Cities should ban cars.", "Clean air saves lives.")]).shape
     (1, 2)
 
-    Pairs are a list of (claim, premise), or a DataFrame or a Dataset with those columns.
+    Pairs are a list of (claim, premise), or a DataFrame or a Dataset with those columns. The column `target`, for
+    a noun phrase, may stand in place of `claim`. The recipe `zero-shot` needs no `fit`.
     `model` is a name or a `Scorer`, or a list of them, whose features are joined.
     `connectives` is a list or the name of one of the paper's sets.
-    `dtype` defaults to the recipe's, and the arguments after it are those of `Scorer.from_pretrained`.
+    `dtype` defaults to the recipe's. It, `method` and the arguments after it are those of `Scorer.from_pretrained`.
     """
+
+    _untrained: "StanceClassifier | None" = None
 
     def __init__(
         self,
@@ -52,44 +59,56 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         connectives: str | Sequence[str] | None = None,
         vectors: bool = False,
         seed: int = 0,
+        keep_case: bool = False,
+        method: str | None = None,
         dtype: str | None = None,
         device: str = "auto",
+        device_map: str | None = None,
         threads: int | None = None,
         cache: bool = True,
         trust_remote_code: bool = False,
     ) -> None:
         self.model, self.recipe, self.connectives, self.vectors, self.seed = model, recipe, connectives, vectors, seed
         self.dtype, self.device, self.threads, self.cache = dtype, device, threads, cache
+        self.keep_case, self.method, self.device_map = keep_case, method, device_map
         self.trust_remote_code = trust_remote_code
 
     def fit(
         self, pairs: Iterable[Pair], labels: Iterable[Any] | None = None, groups: Iterable[Any] | None = None
     ) -> Self:
-        """Labels are 1 and 0, support and attack, pro and con... `groups` are the topics, by default the claims.
+        """Labels are 1 and 0, support and attack, pro and con..., and perhaps neutral.
 
-        Without `labels`, a table's columns `label` and `topic` are taken.
+        `groups` are the topics, by default the claims. Without `labels`, a table's `label` and `topic` are taken.
         """
         if labels is None:
-            columns = _columns(pairs)
+            columns = columns_of(pairs)
             if "label" not in columns:
                 raise InputError("Give `labels=`, or a table with the column label.")
             labels, groups = columns["label"], columns.get("topic") if groups is None else groups
-        checked, given = _as_pairs(pairs), [np.asarray(label).item() for label in labels]
+        checked, given = as_pairs(pairs), [np.asarray(label).item() for label in labels]
         topics = [claim for claim, _ in checked] if groups is None else [str(group) for group in groups]
         if not len(checked) == len(given) == len(topics):
             raise InputError(f"There are {len(checked)} pairs, {len(given)} labels and {len(topics)} groups.")
-        stances = {label: stance_label(label) for label in given}
-        if sorted(stances.values()) != [0, 1]:
-            raise InputError(f"The labels are {list(stances)}. Give both attack and support, each in one spelling.")
-        recipe = get_recipe(self.recipe, vectors=self.vectors)
-        if self.connectives is not None:
-            recipe = recipe.with_connectives(self.connectives)
+        recipe, stances = self._recipe(), {label: stance_label(label) for label in given}
+        if sorted(stances.values()) not in ([0, 1], [0, 1, 2]):
+            raise InputError(
+                f"The labels are {list(stances)}. Give both attack and support, and perhaps neutral, each in one spelling."
+            )
+        spellings = sorted(stances, key=stances.__getitem__)
+        if not recipe.trains and len(spellings) > 2:
+            raise InputError(
+                f"The recipe {recipe.name} has two labels. Leave out the neutral rows, or use the recipe best."
+            )
         scorers = [self._scorer(model, recipe.dtype) for model in as_models(self.model)]
-        table = score_joined(scorers, recipe, checked)
+        _warn_of_misuse(recipe, checked)
+        trained = checked if recipe.trains else []
+        table = score_joined(scorers, recipe, trained)
         head = fit_head(recipe, table, np.array([stances[label] for label in given]), topics, self.seed)
         head.warn_if_constant(len(checked))
-        models, spellings = [StoredModel.of(scorer) for scorer in scorers], sorted(stances, key=stances.__getitem__)
-        self.fitted_ = Fitted(models, scorers[0].dtype, recipe, table.features, head, len(given), self.seed, spellings)
+        models = [StoredModel.of(scorer) for scorer in scorers]
+        self.fitted_ = Fitted(
+            models, scorers[0].dtype, recipe, table.features, head, len(trained), self.seed, spellings
+        )
         self._scorers: list[Scorer] | None = scorers
         self._places: list[Model] = [
             given if isinstance(given, Scorer) else stored.name
@@ -97,43 +116,63 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ]
         return self
 
+    def _recipe(self) -> Recipe:
+        recipe = get_recipe(self.recipe, vectors=self.vectors, keep_case=self.keep_case)
+        return recipe if self.connectives is None else recipe.with_connectives(self.connectives)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "fitted_") or not self._recipe().trains
+
+    def _ready(self) -> "StanceClassifier":
+        """Itself once it is fitted, or a fitted copy where the recipe needs no labels."""
+        check_is_fitted(self)
+        if hasattr(self, "fitted_"):
+            return self
+        parameters = self.get_params(deep=False)
+        if self._untrained is None or self._untrained.get_params(deep=False) != parameters:
+            self._untrained = StanceClassifier(**parameters).fit([("It is so.", "Yes.")] * 2, [0, 1])
+        return self._untrained
+
     @property
     def classes_(self) -> NDArray[Any]:
-        return np.sort(self.fitted_.labels)
+        return np.sort(self.fitted_.labels if hasattr(self, "fitted_") or self._recipe().trains else [0, 1])
 
-    def support_probability(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
-        """The probability of support, however the labels were spelt."""
-        table = self._table(pairs)
-        return self.fitted_.head.probabilities(self.fitted_.recipe, table)
-
-    def predict_proba(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
-        """A column for each of `classes_`: attack, then support, for 0 and 1 and the usual spellings."""
-        support = self.support_probability(pairs)
-        return np.column_stack([1 - support, support])[:, np.argsort(self.fitted_.labels)]
-
-    def predict(self, pairs: Iterable[Pair]) -> NDArray[Any]:
-        support = self.support_probability(pairs) > 0.5
-        return np.take(self.fitted_.labels, support.astype(int))
-
-    def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[list[tuple[str, float]]]:
-        """For each pair, the connectives that moved its log-odds of support most, with how far. None gives all.
-
-        A connective counts by being unusually unlikely as well as likely: an unlikely "however" speaks for support.
-        Its contributions are summed over models and templates.
-        """
-        table = self._table(pairs)
-        words = [feature.connective.lower() for feature in table.features] + [VECTORS] * self.fitted_.recipe.vectors
+    def decide(self, pairs: Iterable[Pair], top: int | None = 0) -> tuple[NDArray[np.float64], list[Explanation]]:
+        """From one scoring: the probabilities of attack, support and any neutral, and what `explain` gives."""
+        ready = self._ready()
+        fitted, table = ready.fitted_, ready._table(pairs)
+        words = [feature.connective.lower() for feature in table.features] + [VECTORS] * fitted.recipe.vectors
         explanations = []
-        for row in self.fitted_.head.contributions(self.fitted_.recipe, table):
+        for row in fitted.head.contributions(fitted.recipe, table) if top != 0 else np.zeros((len(table.trimmed), 0)):
             sums: dict[str, float] = defaultdict(float)
             for word, contribution in zip(words, row.tolist(), strict=False):
                 sums[word] += contribution
             explanations.append(sorted(sums.items(), key=lambda item: -abs(item[1]))[:top])
-        return explanations
+        return fitted.head.probabilities(fitted.recipe, table), explanations
+
+    def support_probability(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
+        """The probability of support, however the labels were spelt. That of `zero-shot` is not calibrated."""
+        return self.decide(pairs)[0][:, 1]
+
+    def predict_proba(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
+        """A column for each of `classes_`."""
+        return self.decide(pairs)[0][:, np.argsort(self._ready().fitted_.labels)]
+
+    def predict(self, pairs: Iterable[Pair]) -> NDArray[Any]:
+        """In the labels that `fit` was given. Without it, 1 is support and 0 attack."""
+        return np.take(self._ready().fitted_.labels, self.decide(pairs)[0].argmax(axis=1))
+
+    def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[Explanation]:
+        """For each pair, the connectives that moved its log-odds of support most, with how far. None gives all.
+
+        A connective counts by being unusually unlikely as well as likely: an unlikely "however" speaks for support.
+        Its contributions are summed over models and templates. For a pair that is labelled neutral, they are to the
+        log-odds of neutral.
+        """
+        return self.decide(pairs, top)[1]
 
     def save_pretrained(self, folder: str | Path) -> None:
-        check_is_fitted(self)
-        self.fitted_.save(folder)
+        self._ready().fitted_.save(folder)
 
     @classmethod
     def from_pretrained(cls, source: str | Path, *, model: Models | None = None, **options: Any) -> Self:
@@ -152,7 +191,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             for stored, name in zip(fitted.models, names, strict=True)
         ]
         fitted = replace(fitted, models=moved)
-        stored = {"vectors": fitted.recipe.vectors, "seed": fitted.seed}
+        stored = {"vectors": fitted.recipe.vectors, "seed": fitted.seed, "keep_case": fitted.recipe.keeps_case}
         usual = RECIPES.get(fitted.recipe.name, fitted.recipe)
         if set(fitted.recipe.connectives) != set(usual.connectives):  # so that fitting a clone uses them too
             options = {"connectives": fitted.recipe.connectives, **options}
@@ -168,21 +207,31 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         """joblib's workers get the estimator without the language models."""
-        return {**super().__getstate__(), "_scorers": None}
+        return {**super().__getstate__(), "_scorers": None, "_untrained": None}
 
-    def _scorer(self, model: Model, dtype: str, revision: str | None = None) -> Scorer:
-        options = {name: getattr(self, name) for name in ("dtype", "device", "threads", "cache", "trust_remote_code")}
-        return scorer_for(model, dtype, revision=revision, **options)
+    def _scorer(self, model: Model, dtype: str, stored: StoredModel | None = None) -> Scorer:
+        names = ("method", "dtype", "device", "device_map", "threads", "cache", "trust_remote_code")
+        options = {name: value for name in names if (value := getattr(self, name)) is not None}
+        if stored is not None:
+            if options.setdefault("method", stored.method) != stored.method:
+                raise InputError(f"The classifier was fitted with the method {stored.method}. Leave out `method=`.")
+            options["revision"] = None if stored.in_memory else stored.revision
+            if stored.local and not isinstance(model, Scorer) and not Path(model).expanduser().is_dir():
+                raise InputError(
+                    f"The classifier needs the local model {model}, which is not there. Say where it is now with `model=`."
+                )
+        return scorer_for(model, dtype, **options)
 
     def _fitted_scorers(self) -> list[Scorer]:
         """The models that it was fitted on, wherever they are now."""
         fitted = self.fitted_
         if self._scorers is None:
             self._scorers = [
-                self._scorer(place, fitted.dtype, None if stored.in_memory else stored.revision)
+                self._scorer(place, fitted.dtype, stored)
                 for place, stored in zip(self._places, fitted.models, strict=True)
             ]
-        for scorer, stored in zip(self._scorers, fitted.models, strict=True):
+        # With nothing fitted, any weights will do.
+        for scorer, stored in zip(self._scorers, fitted.models, strict=True) if fitted.recipe.trains else ():
             if scorer.in_memory != stored.in_memory:
                 log.warning("Cannot check that %s has the weights that the classifier was fitted on.", scorer.name)
             elif scorer.revision != stored.revision:
@@ -192,13 +241,8 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._scorers
 
     def _table(self, pairs: Iterable[Pair]) -> FeatureTable:
-        check_is_fitted(self)
-        checked, fitted = _as_pairs(pairs), self.fitted_
-        arabic = [number for number, pair in enumerate(checked, 1) if is_arabic(" ".join(pair))]
-        if arabic and not any(map(is_arabic, fitted.recipe.connectives)):
-            log.warning(
-                "Pair %d and %d more are in Arabic script, but the connectives are not.", arabic[0], len(arabic) - 1
-            )
+        checked, fitted = as_pairs(pairs), self.fitted_
+        _warn_of_misuse(fitted.recipe, checked)
         table = score_joined(self._fitted_scorers(), fitted.recipe, checked)
         if table.features != fitted.features:
             raise InputError(
@@ -207,31 +251,11 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return table
 
 
-def _columns(table: Any) -> dict[str, Any]:
-    """Those of a DataFrame or a Dataset, by their names in lower case."""
-    if not hasattr(table, "column_names"):
-        return {str(name).strip().lower(): table[name] for name in getattr(table, "columns", ())}
-    # A dataset numbers its classes as it likes, so their names count where they are stance labels.
-    names = {name: getattr(feature, "names", None) for name, feature in table.features.items()}
-    usual = (None, ["attack", "support"])
-    return {
-        name.strip().lower(): table[name] if known in usual else [known[value] for value in table[name]]
-        for name, known in names.items()
-    }
-
-
-def _as_pairs(pairs: Any) -> list[Pair]:
-    if columns := _columns(pairs):
-        named = {"claim", "premise"} <= columns.keys()
-        if not named and len(columns) != 2:
-            raise InputError(f"The table has the columns {', '.join(columns)}. Name two of them claim and premise.")
-        pairs = zip(*((columns["claim"], columns["premise"]) if named else columns.values()), strict=True)
-    checked = []
-    for number, pair in enumerate(pairs, 1):
-        parts = tuple(pair) if isinstance(pair, tuple | list | np.ndarray) else ()
-        if len(parts) != 2 or not all(isinstance(part, str) and part.strip() for part in parts):
-            raise InputError(f"Pair {number} is {pair!r:.100}. Give a list of (claim, premise), both with some text.")
-        checked.append((str(parts[0]), str(parts[1])))
-    if not checked:
-        raise InputError("There are no pairs. Give a list of (claim, premise).")
-    return checked
+def _warn_of_misuse(recipe: Recipe, pairs: Sequence[Pair]) -> None:
+    arabic = [number for number, pair in enumerate(pairs, 1) if is_arabic(" ".join(pair))]
+    if arabic and not any(map(is_arabic, recipe.connectives)):
+        log.warning(
+            "Pair %d and %d more are in Arabic script, but the connectives are not.", arabic[0], len(arabic) - 1
+        )
+    elif not recipe.any_language and look_like_targets(claim for claim, _ in pairs):
+        log.warning("%s For one that all rows share, `predict` has `target=`.", TARGETS_WARNING)

@@ -1,6 +1,7 @@
 """The models and the rows that `run`, `analyse` and `search` are given."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral
 from pathlib import Path
@@ -8,8 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.scoring.models import Model, Models, as_models, scorer_for
+from connectives.harness.tasks.base import Task
 from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.loading import builtin_corpus, user_corpus
+from connectives.harness.tasks.loading import builtin_corpus, config_names, user_corpus
+from connectives.harness.tasks.options import one_or_more
 from connectives.harness.tasks.registry import TASKS
 from connectives.harness.userdata.reading import ReadOptions, Source
 
@@ -24,10 +27,6 @@ def picked(kind: type[T], arguments: Mapping[str, Any]) -> T:
     return kind(**{one.name: arguments[one.name] for one in fields(kind) if one.name in arguments})  # type: ignore[arg-type]
 
 
-def one_or_more(value: Any) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
-
-
 @dataclass(frozen=True)
 class Inputs:
     """The fields are the arguments of `connectives.run` that have the same names."""
@@ -35,6 +34,8 @@ class Inputs:
     model: Models
     task: str | Sequence[str] | None = None
     data: Source | Sequence[Source] = None
+    train: Source | Sequence[Source] = None
+    test: Source | Sequence[Source] = None
     source: str | Path | None = None
     limit: int | None = None
     train_limit: int | None = None
@@ -73,24 +74,58 @@ class Inputs:
 
     @property
     def names_corpora(self) -> bool:
-        return bool(one_or_more(self.task) or one_or_more(self.data))
+        return any(map(one_or_more, (self.task, self.data, self.test)))
 
     def scorer(self, model: Model, usual_dtype: str) -> "Scorer":
         names = ("method", "dtype", "device", "device_map", "threads", "trust_remote_code")
         options = {name: value for name in names if (value := getattr(self, name)) is not None}
         return scorer_for(model, usual_dtype, cache=self.cache and not self.no_cache, **options)
 
-    def corpora(self, default: Sequence[str]) -> list[Corpus]:
-        options = ReadOptions.of(vars(self))
-        tables = {str(one) if isinstance(one, str | Path) else id(one): one for one in one_or_more(self.data)}
-        corpora = [
-            user_corpus(table, options, self.seed, f"data-{number}" if len(tables) > 1 else "data")
-            for number, table in enumerate(tables.values(), 1)
-        ]
-        if len({corpus.name for corpus in corpora}) < len(corpora):
-            raise InputError("Two of the `data=` files have the same name, and so would their results. Rename one.")
+    @property
+    def scoring(self) -> dict[str, Any]:
+        cache = self.cache and not self.no_cache
+        return {
+            "dtype": self.dtype or "auto",
+            "device": self.device,
+            "cache": cache,
+            "trust_remote_code": self.trust_remote_code,
+        }
+
+    def corpora(self, default: Sequence[str], whole: Callable[[Task], bool] = lambda _: False) -> list[Corpus]:
+        if self.train is not None and (self.task or one_or_more(self.data) or not one_or_more(self.test)):
+            raise InputError("`train=` goes with `test=`, in place of `task=` and `data=`.")
+        corpora = self._tables("data", whole)
         names = one_or_more(self.task) if self.names_corpora else default
         corpora += {corpus.name: corpus for corpus in (builtin_corpus(name, self.source) for name in names)}.values()
+        tests, train = self._tables("test", lambda _: True), self._tables("train", lambda _: True)
+        if wrong := [
+            one
+            for one in tests + train
+            if train and (one.kind != train[0].kind or "train" not in TASKS[one.kind].arguments)
+        ]:
+            raise InputError(f"`train=` is for stance, and {wrong[0].name} is a {TASKS[wrong[0].kind].title} task.")
+        corpora += [test.with_train(train) if train else test for test in tests]
+        if len({corpus.name for corpus in corpora}) < len(corpora):
+            raise InputError("Two of the tables have the same name, and so would their results. Rename one.")
         return [
             corpus.limited(TASKS[corpus.kind].sample, self.limit, self.train_limit, self.seed) for corpus in corpora
         ]
+
+    def _tables(self, argument: str, whole: Callable[[Task], bool]) -> list[Corpus]:
+        """Those that an argument names. All but `data` also take a config's name."""
+        given = {
+            str(one) if isinstance(one, str | Path) else id(one): one for one in one_or_more(getattr(self, argument))
+        }
+        corpora = []
+        for number, one in enumerate(given.values(), 1):
+            # A bare word that is no file is meant as a config.
+            if (
+                argument != "data"
+                and isinstance(one, str)
+                and (one in config_names() or not (Path(one).exists() or re.search(r"[./\\]", one)))
+            ):
+                corpora.append(builtin_corpus(one, self.source))
+            else:
+                unnamed = f"{argument}-{number}" if len(given) > 1 else argument
+                corpora.append(user_corpus(one, ReadOptions.of(vars(self)), self.seed, unnamed, whole))
+        return corpora

@@ -12,11 +12,13 @@ from connectives.harness.results.outcome import Outcome
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.registry import TASKS
 from connectives.harness.tasks.stance import search as searching
-from connectives.harness.tasks.stance.evaluation import Setup
-from connectives.harness.tasks.stance.features import score_joined
+from connectives.harness.tasks.stance.design import Design
+from connectives.harness.tasks.stance.evaluation import Evaluation
+from connectives.harness.tasks.stance.features import row_pairs, score_joined
 from connectives.harness.tasks.stance.job import StanceJob
-from connectives.harness.tasks.stance.recipes import get_recipe
+from connectives.harness.tasks.stance.recipes import for_corpus, get_recipe
 from connectives.harness.tasks.stance.spaces import SPACES, check_installed
+from connectives.harness.tasks.stance.systems.recipe import RecipeSystem
 
 _IMPORTANCE_ROWS = 200  # for the sets whose importance is stored but not printed
 
@@ -25,11 +27,15 @@ def analyse(inputs: Inputs, recipe: str, sets: Sequence[str], validation: bool) 
     """Group 1 and then each of `sets`, from one pass over each model."""
     corpora = _stance_corpora(inputs, ["ibmcs", "perspectrum"])
     splits = ("train", "validation", "test") if validation else ("train", "test")
-    setup = Setup(get_recipe(recipe), inputs.seed, "all", splits=splits)
-    others = [name for name in dict.fromkeys(sets) if name != "group1"]
-    fits = [replace(setup, connectives="group1")]
-    fits += [replace(setup, connectives=name, importance_rows=_IMPORTANCE_ROWS) for name in others]
-    outcomes = evaluate(inputs, [(corpus, StanceJob(corpus, setup, fits)) for corpus in corpora])
+    jobs = []
+    for corpus in corpora:
+        scored = RecipeSystem(for_corpus(get_recipe(recipe), corpus.name), inputs.seed, "all")
+        fits = [
+            replace(scored, connectives=name, importance_rows=None if name == "group1" else _IMPORTANCE_ROWS)
+            for name in dict.fromkeys(["group1", *sets])
+        ]
+        jobs.append((corpus, StanceJob(Evaluation(corpus, Design.of(corpus, splits), inputs.seed), [(scored, fits)])))
+    outcomes = evaluate(inputs, jobs)
     return [replace(outcome, classifier=None) for outcome in outcomes]
 
 
@@ -40,12 +46,14 @@ def search(inputs: Inputs, recipe: str, classifiers: Sequence[str], trials: int,
     corpus, *others = _stance_corpora(inputs, ["sample"])
     if others:
         raise InputError("A search is for one task. Run it once for each, with an `output=` of its own.")
-    setup = Setup(get_recipe(recipe), inputs.seed, splits=("train", "validation"))
-    scorers = [inputs.scorer(model, setup.recipe.dtype) for model in inputs.models]
-    rows = setup.rows(corpus)
-    table = score_joined(scorers, setup.recipe_for(corpus), [(row["claim"], row["premise"]) for row in rows])
-    problem = searching.Problem(setup.recipe_for(corpus), table, rows, len(corpus.splits["train"]), inputs.seed)
-    identity = corpus.provenance(scorers, inputs.seed, recipe=recipe)
+    system = RecipeSystem(for_corpus(get_recipe(recipe), corpus.name), inputs.seed)
+    if not system.trains:
+        raise InputError(f"The recipe {recipe} has no classifier to tune. Use another `recipe=`.")
+    scorers = [inputs.scorer(model, system.dtype) for model in inputs.models]
+    rows = Design.of(corpus, ("train", "validation")).rows
+    table = score_joined(scorers, system.recipe, row_pairs(rows))
+    problem = searching.Problem(system.recipe, table, rows, len(corpus.splits["train"]), inputs.seed)
+    identity = corpus.provenance(scorers, inputs.seed, recipe=recipe, **system.provenance())
     del identity["version"]  # so that an upgrade can resume the search
     return searching.search(problem, classifiers, trials, folder, identity)
 

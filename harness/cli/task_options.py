@@ -20,7 +20,9 @@ def seed(text: str) -> int:
     return int(text)
 
 
-def add_task_options(parser: argparse.ArgumentParser, *, recipe: str, tasks: str, models: str | None = None) -> None:
+def add_task_options(
+    parser: argparse.ArgumentParser, *, tasks: str, recipe: str | None = None, models: str | None = None
+) -> None:
     """`tasks` and `models` describe the defaults. Without `models`, --model is required."""
     parser.add_argument(
         "--model",
@@ -39,7 +41,8 @@ def add_task_options(parser: argparse.ArgumentParser, *, recipe: str, tasks: str
         help="your own tables or Hub datasets; the columns tell the task",
     )
     parser.add_argument("--source", type=Path, metavar="PATH", help="a local copy of the corpora")
-    parser.add_argument("--recipe", choices=RECIPES, default=recipe, help="for stance (default: %(default)s)")
+    if recipe:
+        parser.add_argument("--recipe", choices=RECIPES, default=recipe, help="default: %(default)s")
     parser.add_argument("--limit", type=positive, metavar="N", help="a seeded sample of at most N rows of each split")
     parser.add_argument("--train-limit", type=positive, metavar="N", help="the same for train alone")
     parser.add_argument("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")

@@ -77,6 +77,14 @@ class Task(Protocol):
     def read(self, table: UserTable, options: ReadOptions, name: str, seed: int) -> Items:
         """Check a user's table, and make the rows of the corpus `name` from it. Each needs an `id`."""
 
+    def takes_whole(self, options: Options) -> bool:
+        """Whether these options need no train split to be drawn from a user's table."""
+        return False
+
+    def read_whole(self, table: UserTable, options: ReadOptions, name: str) -> Items:
+        """As `read`, but rows that the user did not split are all in test."""
+        return self.read(table, options, name, 0)
+
     def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
         """The indices of the rows that a limit keeps."""
         return random.Random(seed).sample(range(len(rows)), most)
@@ -100,6 +108,10 @@ class Task(Protocol):
     def check_comparable(self, metric: str, first: Sequence[Row], second: Sequence[Row]) -> None:
         """Raise if a paired test of the metric would mean nothing, though the test rows are the same."""
         return
+
+    def baseline_rows(self, name: str, result: Result, rows: Sequence[Row]) -> list[Row] | None:
+        """The rows as one of the result's `baselines` answers them, if it can stand in a paired test."""
+        return None
 
     def score_names(self, result: Result) -> list[str]:
         """What each of a row's `scores` is the score of."""

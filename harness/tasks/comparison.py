@@ -1,13 +1,13 @@
 """Whether one result is better than another."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.harness.results.bootstrap import Difference, paired_test
-from connectives.harness.results.measures import FEWEST_GROUPS
+from connectives.harness.results.measures import FEWEST_GROUPS, estimates
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import Row, load_rows
 from connectives.harness.tasks.registry import checked_results, task_of
@@ -19,8 +19,12 @@ log = logging.getLogger(__name__)
 class Side:
     folder: Path
     result: Result
+    own_rows: list[Row] | None = None
+    """Those of a baseline, which are not stored."""
 
     def rows(self) -> list[Row]:
+        if self.own_rows is not None:
+            return self.own_rows
         if (rows := load_rows(self.folder, self.result, task_of(self.result).row_type)) is None:
             raise InputError(
                 f"{self.folder} has no rows file for {self.result.name}, and a paired test needs the rows."
@@ -57,9 +61,25 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
 def matching(folder: Path, text: str) -> list[Side]:
     """The results with rows whose name has the text."""
     results = [result for result in checked_results(folder) if result.rows_file]
-    if not (found := [result for result in results if text.lower() in result.name.lower() or [text] == result.models]):
+    found = [Side(folder, one) for one in results if text.lower() in one.name.lower() or [text] == one.models]
+    if not found:
+        one_of_each = {result.test_set: Side(folder, result) for result in results}
+        found = [baseline for side in one_of_each.values() if (baseline := _baseline(side, text.lower()))]
+    if not found:
         raise InputError(f"No result in {folder} has {text!r} in its name: {', '.join(one.name for one in results)}.")
-    return [Side(folder, result) for result in found]
+    return found
+
+
+def _baseline(side: Side, name: str) -> Side | None:
+    """One of the baselines that a result holds, as a result of its own."""
+    task, result = task_of(side.result), side.result
+    if name not in result.baselines or (rows := task.baseline_rows(name, result, side.rows())) is None:
+        return None
+    metrics = estimates(task.statistics(rows), {}, task.groups(result.interval_unit, rows), seed=0)
+    own = replace(
+        result, models=[name], recipe=None, variant="", metrics=metrics, signature=f"{name}|{result.test_set}"
+    )
+    return Side(side.folder, own, rows)
 
 
 def comparable(firsts: list[Side], seconds: list[Side]) -> list[tuple[Side, Side]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import connectives
 from connectives.dataset_scripts.errors import InputError
@@ -10,8 +10,18 @@ from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
 from connectives.harness.scoring.tidying import TIDYING
 
-if TYPE_CHECKING:
-    from connectives.harness.scoring.scorer import Scorer
+
+class ModelInfo(Protocol):
+    """What a result records of a model."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def revision(self) -> str: ...
+    @property
+    def dtype(self) -> str: ...
+    @property
+    def method(self) -> str: ...
 
 
 class Items(NamedTuple):
@@ -33,6 +43,22 @@ class Corpus:
     user_data: bool = False
     notes: list[str] = field(default_factory=list)
     limits: dict[str, int] = field(default_factory=dict)
+    dropped: int = 0
+    """Rows that the user left out by their label."""
+    trained_on: dict[str, str] = field(default_factory=dict)
+    """The revisions by name of the corpora that its train rows come from, if they are not its own."""
+
+    def with_train(self, others: Sequence["Corpus"]) -> "Corpus":
+        """Its test rows, and the train rows of the others. One that has no train split gives all its rows."""
+        train = [
+            # Two corpora may number their topics alike.
+            row | {"topic": f"{other.name}:{row['topic']}"} if len(others) > 1 and row["topic"].isdecimal() else row
+            for other in others
+            for row in other.splits.get("train") or other.splits["test"]
+        ]
+        notes = [*self.notes, *(f"{other.name}: {note}" for other in others if other != self for note in other.notes)]
+        revisions = {other.name: other.revision for other in others}
+        return replace(self, splits={"train": train, "test": self.splits["test"]}, notes=notes, trained_on=revisions)
 
     def limited(
         self,
@@ -52,11 +78,12 @@ class Corpus:
                     limits[option] = most
         return replace(self, splits=splits, limits=limits)
 
-    def provenance(self, scorers: Sequence["Scorer"], seed: int, **settings: Any) -> dict[str, Any]:
+    def provenance(self, scorers: Sequence[ModelInfo], seed: int, **settings: Any) -> dict[str, Any]:
         settings.setdefault("tidying", TIDYING)
         return {
             "models": [f"{scorer.name}@{scorer.revision}" for scorer in scorers],
             "data": f"{self.name}@{self.revision}",
+            **({"train": [f"{name}@{at}" for name, at in self.trained_on.items()]} if self.trained_on else {}),
             **{name: value for name, value in settings.items() if value is not None},
             **self.limits,
             "method": [scorer.method for scorer in scorers]
@@ -68,10 +95,11 @@ class Corpus:
         }
 
     def identity(
-        self, scorers: Sequence["Scorer"], seed: int, changes: Sequence[str] = (), **settings: Any
+        self, scorers: Sequence[ModelInfo], seed: int, changes: Sequence[str] = (), **settings: Any
     ) -> dict[str, Any]:
         """The fields of a `Result` that say what was run. `changes` set it apart from the usual, in a few words."""
         provenance = self.provenance(scorers, seed, **settings)
+        changes = [*changes, *(["train=" + "+".join(self.trained_on)] if self.trained_on else [])]
         return {
             "task": self.name,
             "kind": self.kind,

@@ -1,14 +1,17 @@
 """A built-in config or a user's table as a corpus."""
 
 import logging
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 
 from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.digests import digest
 from connectives.dataset_scripts.errors import InputError, unknown_name
+from connectives.harness.tasks.base import Task
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.registry import TASKS
+from connectives.harness.userdata.labels import dropped_rows
 from connectives.harness.userdata.reading import ReadOptions, Source, read_table
 
 log = logging.getLogger(__name__)
@@ -29,11 +32,22 @@ def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
     builder = prepared_builder(name, source)
     config, splits = builder.spec, {str(split): rows.to_list() for split, rows in builder.as_dataset().items()}
     notes = [f"This copy of {name} differs from its release, so published figures may not be comparable."]
-    return Corpus(name, config.kind, config.language, splits, digest(splits), notes=notes * builder.altered)
+    return Corpus(
+        name, config.kind, config.language, splits, digest(splits), notes=[*config.notes, *notes * builder.altered]
+    )
 
 
-def user_corpus(source: Source, options: ReadOptions, seed: int, unnamed: str = "data") -> Corpus:
-    """Read, check and split a table. Its columns tell the task. `unnamed` is what one in memory is called."""
+def user_corpus(
+    source: Source,
+    options: ReadOptions,
+    seed: int,
+    unnamed: str = "data",
+    whole: Callable[[Task], bool] = lambda _: False,
+) -> Corpus:
+    """Read, check and split a table. Its columns tell the task. `unnamed` is what one in memory is called.
+
+    For a task that takes it `whole`, no split is drawn.
+    """
     tasks = {layout: task for task in reversed(TASKS.values()) for layout in task.layouts}
     layouts = [layout for task in TASKS.values() for layout in task.layouts]
     options.check_roles(chain(*layouts, *(task.optional_columns for task in TASKS.values())))
@@ -42,8 +56,26 @@ def user_corpus(source: Source, options: ReadOptions, seed: int, unnamed: str = 
         path = Path(source).expanduser()
         name = path.stem if path.is_file() else path.resolve().name if path.is_dir() else str(source)
     task = tasks[table.layout]
-    language, splits, notes = task.read(table, options, name, seed)
+    if dropped := dropped_rows(table, options.labels):
+        if len(dropped) == len(table):
+            raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")
+        table = table.without(dropped)
+    language, splits, notes = (
+        task.read_whole(table, options, name) if whole(task) else task.read(table, options, name, seed)
+    )
+    notes = [f"Left out by their label: {len(dropped):,} of {len(table) + len(dropped):,} rows."] * bool(
+        dropped
+    ) + notes
     for note in notes:
         log.info("%s: %s", table.source, note)
     # A user's `ibmcs.csv` must not pass for the corpus that the published figures are on.
-    return Corpus(f"{name}-own" if name in CONFIGS else name, task.kind, language, splits, digest(splits), True, notes)
+    return Corpus(
+        f"{name}-own" if name in CONFIGS else name,
+        task.kind,
+        language,
+        splits,
+        digest(splits),
+        True,
+        notes,
+        dropped=len(dropped),
+    )

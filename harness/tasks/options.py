@@ -1,8 +1,9 @@
 """What a user asks of the tasks. The fields are the arguments of `connectives.run` that have the same names."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.userdata.cells import as_text
@@ -14,7 +15,10 @@ RELATIONS = {"causal": "so", "concessive": "but", "temporal": "when", "expansion
 @dataclass(frozen=True)
 class Options:
     seed: int = 0
-    recipe: str = "best"
+    recipe: str | Sequence[str] = "best"
+    baseline: str | Sequence[str] | None = None
+    train: Any = None
+    folds: int | None = None
     set: str | None = None
     connectives: str | Sequence[str] | None = None
     vectors: bool = False
@@ -29,10 +33,24 @@ class Options:
     keep_case: bool = False
     default_corpora: bool = False
     """Whether the user named none. Those that a model cannot read are then skipped."""
+    scoring: Mapping[str, Any] = field(default_factory=dict)
+    """The dtype, the device and so on, for a model that a task opens itself."""
+
+    @property
+    def recipes(self) -> list[str]:
+        return list(dict.fromkeys(one_or_more(self.recipe))) or ["best"]
+
+    @property
+    def baselines(self) -> list[str]:
+        return list(dict.fromkeys(one_or_more(self.baseline)))
 
     @property
     def by_relation(self) -> dict[str, str]:
         return {relation: word for relation, name in RELATIONS.items() if (word := getattr(self, name)) is not None}
+
+
+def one_or_more(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
 def listed(words: str | Sequence[str]) -> list[str]:

@@ -10,20 +10,23 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.harness.userdata.cells import as_cell, as_text, quoted
 from connectives.harness.userdata.reading import UserTable
 
+DROP = "drop"
+
 
 @dataclass(frozen=True)
 class Spellings:
-    """The spellings of label 0 and of label 1. The first of each is its name."""
+    """The spellings of each label, from 0 on. The first of each is its name. A table needs the first two labels."""
 
-    spellings: tuple[tuple[str, ...], tuple[str, ...]]
+    spellings: tuple[tuple[str, ...], ...]
 
     @property
-    def names(self) -> tuple[str, str]:
-        return self.spellings[0][0], self.spellings[1][0]
+    def names(self) -> tuple[str, ...]:
+        return tuple(spellings[0] for spellings in self.spellings)
 
     @property
     def usual(self) -> str:
-        return ", ".join(f"{one}/{zero}" for zero, one in zip(*(side[:3] for side in self.spellings), strict=True))
+        zero, one, *others = (side[:3] for side in self.spellings)
+        return ", ".join(map("/".join, zip(one, zero, *others, strict=True)))
 
     def find(self, value: object) -> int | None:
         key = _key(value)
@@ -34,9 +37,12 @@ class Spellings:
             raise InputError(f"Unknown label {quoted(str(value))}. Use {self.usual}.")
         return label
 
-    def read(self, table: UserTable, role: str, mapping: Mapping[str, str]) -> list[int]:
-        """The table's labels, where `mapping` turns the user's own spellings into usual ones."""
-        own = {_key(value): self.of(label) for value, label in mapping.items()}
+    def read(self, table: UserTable, role: str, mapping: Mapping[str, str], both: bool = True) -> list[int]:
+        """The table's labels, where `mapping` turns the user's own spellings into usual ones.
+
+        Without `both`, one label may be missing.
+        """
+        own = {_key(value): self.of(label) for value, label in mapping.items() if _key(label) != DROP}
         cells = table.filled(role)
         found = {cell: own.get(_key(cell), self.find(cell)) for cell in dict.fromkeys(cells)}
         known = {cell: label for cell, label in found.items() if label is not None}
@@ -44,15 +50,23 @@ class Spellings:
             example = json.dumps({next(iter(unknown.values()))[:50]: "LABEL"}, ensure_ascii=False)
             table.refuse(
                 {index: f"unknown label {quoted(cell)}" for index, cell in unknown.items()},
-                f"Use {self.usual}, or map your own with `label={example}`. Delete rows of a third class.",
+                f"Use {self.usual}, or map your own with `label={example}`. The LABEL {DROP} leaves rows out.",
             )
-        if len(labels := set(known.values())) == 1:
-            [only] = labels
+        labels = set(known.values())
+        if both and (missing := {0, 1} - labels) and not unknown and labels:
+            meanings = " or ".join(self.names[label] for label in sorted(labels))
             raise InputError(
-                f"{table.source} has a single class: every label from {table.row_name(0)} on means "
-                f"{self.names[only]}. Add {self.names[1 - only]} rows, or map a spelling with `label=`."
+                f"{table.source} has {'a single class' if len(labels) == 1 else 'one side alone'}: every label from "
+                f"{table.row_name(0)} on means {meanings}. Add {self.names[min(missing)]} rows, or map a spelling with `label=`."
             )
         return [known[cell] for cell in cells]
+
+
+def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:
+    """The rows whose label the user mapped to `DROP`."""
+    values = {_key(value) for value, label in mapping.items() if _key(label) == DROP}
+    role = next((role for role in ("label", "relation", "answer") if role in table), None) if values else None
+    return [index for index, cell in enumerate(table[role]) if _key(cell) in values] if role else []
 
 
 def _key(value: object) -> str:

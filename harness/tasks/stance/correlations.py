@@ -26,7 +26,8 @@ def blocks(group: Group) -> Iterator[Block]:
     """One map for each recipe, since recipes word the same connective differently."""
     recipes: dict[str, list[Listing]] = defaultdict(list)
     for entry in group.entries:
-        recipes[entry.result.recipe or ""].append(entry)
+        if not entry.result.details.get("baseline"):
+            recipes[entry.result.recipe or ""].append(entry)
     for (recipe, entries), slug in zip(recipes.items(), unique_slugs(recipes), strict=True):
         title = f"Correlation with stance, recipe {recipe}"
         columns = _columns(entries)

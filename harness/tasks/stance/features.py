@@ -7,15 +7,24 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.results.store import Row
 from connectives.harness.scoring.passes import Floats
 from connectives.harness.scoring.tokens import UnspellableError
-from connectives.harness.tasks.stance.lexicon import LEXICON
-from connectives.harness.tasks.stance.recipes import Recipe, Template
+from connectives.harness.tasks.stance.lexicon import ADVERBS, LEXICON
+from connectives.harness.tasks.stance.recipes import RECIPES, Recipe, Template
+from connectives.harness.tasks.stance.wording import Target
 
 if TYPE_CHECKING:  # reading a saved classifier needs no torch
     from connectives.harness.scoring.scorer import Scorer
 
-Pair = tuple[str, str]
+Pair = tuple[str, str]  # the first may be a `Target`
+
+_EVERY_WORD_AT_ONCE = "mask"  # the method in which one pass scores all connectives
+
+
+def row_pairs(rows: Sequence[Row]) -> list[Pair]:
+    return [(Target(row["target"]) if "target" in row else row["claim"], row["premise"]) for row in rows]
 
 
 class Feature(NamedTuple):
@@ -32,6 +41,10 @@ class FeatureTable:
     log_probs: NDArray[np.float64]
     vectors: Floats
     trimmed: NDArray[np.bool_]
+
+    @classmethod
+    def empty(cls, rows: int) -> "FeatureTable":
+        return cls([], np.zeros((rows, 0)), np.zeros((rows, 0), np.float32), np.zeros(rows, np.bool_))
 
     def rows(self, rows: slice | NDArray[np.intp]) -> "FeatureTable":
         return FeatureTable(self.features, self.log_probs[rows], self.vectors[rows], self.trimmed[rows])
@@ -71,31 +84,51 @@ def _side_by_side(features: list[Feature], tables: Sequence[FeatureTable]) -> Fe
 
 def usable_connectives(scorer: "Scorer", recipe: Recipe, template: Template) -> list[str]:
     """The template's connectives that this model is asked for. Raises if it cannot spell what is needed."""
-    if not recipe.single_tokens:
-        for word in template.connectives:
-            scorer.spell(word)
-        return list(template.connectives)
-    words = [word for word in template.connectives if scorer.is_one_token(word)]
-    if len(words) < 2:
+    if scorer.method not in (_EVERY_WORD_AT_ONCE, *recipe.short_lists):
+        others = [one.name for one in RECIPES.values() if scorer.method in one.short_lists]
         raise UnspellableError(
-            f"{scorer.name} has a token for fewer than two of the English connectives of the recipe {recipe.name}. "
-            "Name connectives of its language with `connectives=`."
+            f"The recipe {recipe.name} takes the method {' or '.join([_EVERY_WORD_AT_ONCE, *recipe.short_lists])}"
+            f"{'' if recipe.short_lists else ', so masked models alone'}, and {scorer.name} is scored by {scorer.method}. "
+            + (f"Use the recipe {' or '.join(others)}." if others else "Leave out `method=`.")
+        )
+    if not recipe.single_tokens or scorer.method in recipe.short_lists:
+        words = list(recipe.short_lists[scorer.method] if recipe.single_tokens else template.connectives)
+        for word in words:
+            scorer.spell(word)
+        return words
+    words = [word for word in template.connectives if scorer.is_one_token(word)]
+    if len(words) < 2 or not (
+        recipe.trains or all(set(words) & set(side) for side in (recipe.supporting, recipe.opposing))
+    ):
+        raise UnspellableError(
+            f"{scorer.name} has a token for too few of the English connectives of the recipe {recipe.name}. "
+            "Use an English model, or name connectives of its language with `connectives=`."
         )
     return words
 
 
+def check_targets(recipe: Recipe, pairs: Sequence[Pair]) -> None:
+    if not all(one.target_text for one in recipe.templates) and any(isinstance(claim, Target) for claim, _ in pairs):
+        raise InputError(
+            f"This recipe ({recipe.name}) has no wording for a target. Give whole claims, or fit the recipe best anew."
+        )
+
+
 def score_pairs(scorer: "Scorer", recipe: Recipe, pairs: Sequence[Pair]) -> FeatureTable:
     """One model's table."""
+    check_targets(recipe, pairs)
     tables = []
     for template in recipe.templates:
         words = usable_connectives(scorer, recipe, template)
         # The rest of the lexicon comes free with the pass, and then any of its sets is in the cache.
-        spare = [word for word in map(template.spelt, LEXICON) if word not in words and scorer.is_one_token(word)]
+        free = (*LEXICON, *ADVERBS * template.opens_sentence) * (scorer.method == _EVERY_WORD_AT_ONCE)
+        spare = [word for word in map(template.spelt, free) if word not in words and scorer.is_one_token(word)]
         scores = scorer.read(
-            (template.fill(*pair) for pair in pairs),
+            (template.fill(*pair, recipe.keeps_case) for pair in pairs),
             words + spare,
             vectors=recipe.vectors,
             bare_entries=LEXICON if recipe.bare_entries else (),
+            tidy=recipe.tidy,
         )
         features = [Feature(0, template.name, word) for word in words]
         tables.append(FeatureTable(features, scores.log_probs[:, : len(words)].copy(), scores.vectors, scores.trimmed))

@@ -1,32 +1,44 @@
 """A user's labelled claims and premises."""
 
 from collections import defaultdict
-from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from connectives.dataset_scripts.rows import stance_row
 from connectives.harness.tasks.corpus import Items
-from connectives.harness.tasks.stance.labels import STANCE
-from connectives.harness.tasks.stance.splitting import MIN_ROWS, assign_splits
+from connectives.harness.tasks.stance.labels import NEUTRAL, STANCE
+from connectives.harness.tasks.stance.splitting import MIN_ROWS, assign_splits, given_splits, with_test
 from connectives.harness.userdata.clauses import clause_key, clauses, languages, row_ids, row_list
-from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, read_table
-from connectives.harness.userdata.unlabelled import PAIR, pairs_of
+from connectives.harness.userdata.reading import ReadOptions, UserTable
 
-LAYOUTS = [("claim", "premise", "label")]
+PREMISES = ("premise", "text", "comment")
+# `target` goes with `premise` alone, because a so/but table has a target too, and may well have comments.
+LAYOUTS = [
+    ("claim", "premise", "label"),
+    ("target", "premise", "label"),
+    *(("claim", name, "label") for name in PREMISES[1:]),
+]
 OPTIONAL = ("topic", "split", "id")
 
 
-def stance_items(table: UserTable, options: ReadOptions, seed: int) -> Items:
-    labels = STANCE.read(table, "label", options.labels)
-    notes: list[str] = []
-    claims, premises = clauses(table, "claim"), clauses(table, "premise")
+def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> Items:
+    """Without a seed, no split is drawn: the rows keep the user's, or are all in test."""
+    labels = STANCE.read(table, "label", options.labels, both=seed is not None)
+    notes = ["The label 2 is read as neutral, 1 as support and 0 as attack."] * (
+        NEUTRAL in labels and "2" in table["label"] and not options.labels
+    )
+    first, second, _ = table.layout
+    claims, premises = clauses(table, first), clauses(table, second)
     groupings = {"claim": list(map(clause_key, claims)), "premise": list(map(clause_key, premises))}
     topics = claims
     if table.optional("topic"):
         topics = table.filled("topic")
         groupings = {"topic": list(map(clause_key, topics)), **groupings}
-    splits = assign_splits(table, labels, groupings, seed, notes)
+    if seed is not None:
+        splits = assign_splits(table, labels, groupings, seed, notes)
+    elif len(set(splits := given_splits(table))) > 1:
+        splits = with_test(splits, notes)
+    else:
+        splits = ["test"] * len(table)
     _note_repeats(table, list(zip(groupings["claim"], groupings["premise"], strict=True)), labels, splits, notes)
     language, others = languages([f"{claim} {premise}" for claim, premise in zip(claims, premises, strict=True)])
     if others:
@@ -41,10 +53,10 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int) -> Items:
             stance_row(
                 id=row_id,
                 topic=spellings.setdefault(clause_key(topics[index]), topics[index]),
-                claim=claims[index],
                 premise=premises[index],
                 label=labels[index],
                 position=position,
+                **{first: claims[index]},
             )
         )
     return Items(language, items, notes)
@@ -74,12 +86,3 @@ def _note_repeats(
     for finding, groups in findings.items():
         if groups:
             notes.append(f"{finding}: {row_list(table, sorted(index for rows in groups for index in rows[1:]))}.")
-
-
-def read_pairs(source: Source, options: ReadOptions) -> tuple[UserTable, list[tuple[str, str]]]:
-    """The table, and each row's claim and premise."""
-    # The options that `run` needed for the same file do no harm here.
-    options.check_roles([*chain(*LAYOUTS), *OPTIONAL])
-    used = {role: name for role, name in options.columns.items() if role in PAIR}
-    table = read_table(source, replace(options, columns=used), [PAIR])
-    return table, pairs_of(table)

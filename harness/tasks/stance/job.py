@@ -1,57 +1,79 @@
-"""Stance on one corpus: each model alone, and then all of them joined."""
+"""Stance on one corpus: every system with each model alone, and then with all of them joined."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from connectives.dataset_scripts.errors import InputError, unknown_name
+from connectives.dataset_scripts.errors import InputError
 from connectives.harness.results.outcome import Outcome
-from connectives.harness.scoring.scorer import Scorer
+from connectives.harness.results.store import Row
 from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.options import Options, listed
-from connectives.harness.tasks.stance.evaluation import Setup, evaluate_stance, score_task
-from connectives.harness.tasks.stance.features import FeatureTable, join, usable_connectives
-from connectives.harness.tasks.stance.lexicon import SET_NAMES
+from connectives.harness.tasks.options import Options
+from connectives.harness.tasks.stance.design import Design
+from connectives.harness.tasks.stance.evaluation import Evaluation
+from connectives.harness.tasks.stance.features import FeatureTable, join, row_pairs
 from connectives.harness.tasks.stance.recipes import get_recipe
-from connectives.harness.tasks.stance.search import lightgbm_parameters
+from connectives.harness.tasks.stance.systems.base import System
+from connectives.harness.tasks.stance.systems.registry import systems_for
+from connectives.harness.tasks.stance.wording import TARGETS_WARNING, look_like_targets
+
+if TYPE_CHECKING:
+    from connectives.harness.scoring.scorer import Scorer
 
 
-@dataclass
 class StanceJob:
-    corpus: Corpus
-    scored: Setup
-    fits: Sequence[Setup]
-    """What is fitted on the scores."""
-    tables: list[tuple[Scorer, FeatureTable]] = field(default_factory=list)
+    def __init__(self, evaluation: Evaluation, groups: Sequence[tuple[System, Sequence[System]]]) -> None:
+        """Each group is the system that scores the rows, and those that are fitted on its scores."""
+        self._evaluation, self._groups = evaluation, groups
+        self._tables: dict[int, list[tuple[Any, FeatureTable]]] = defaultdict(list)
+        for _, systems in groups:
+            for system in systems:
+                if system.trains:
+                    evaluation.design.check_trainable(evaluation.corpus, system.name)
 
     @classmethod
     def of(cls, corpus: Corpus, options: Options) -> "StanceJob":
-        if options.set is not None and options.connectives is not None:
-            raise InputError("Give `set=` or `connectives=`, not both.")
-        if options.set not in (None, *SET_NAMES):
-            raise unknown_name("connective set", str(options.set), SET_NAMES)
-        parameters = lightgbm_parameters(Path(options.params), options.recipe, [corpus]) if options.params else {}
-        words = options.set if options.connectives is None else listed(options.connectives)
-        fits = [Setup(get_recipe(options.recipe), options.seed, words, parameters)]
-        if options.vectors:
-            fits.append(replace(fits[0], recipe=get_recipe(options.recipe, vectors=True)))
-        return cls(corpus, fits[-1], fits)
+        groups = [(systems[-1], systems) for systems in systems_for(corpus, options)]
+        if options.folds is None:
+            design = Design.of(corpus, ("train", "test"))
+        elif not isinstance(options.folds, int) or options.folds < 2 or corpus.trained_on:
+            raise InputError("`folds=` is a whole number of 2 or more, and goes with `task=` or `data=`, not `train=`.")
+        else:
+            design = Design.cross_validation(corpus, options.folds, options.seed)
+        notes = design.overlap() if corpus.trained_on else []
+        if corpus.language == "en" and look_like_targets(claim for claim, _ in row_pairs(design.rows)):
+            notes.append(TARGETS_WARNING)
+        portable = options.connectives is not None and all(get_recipe(name).any_language for name in options.recipes)
+        if corpus.language != "en" and not portable:
+            notes.append(
+                'The text is not English, but the recipe is. Use `recipe="plain"` with its own `connectives=`.'
+            )
+        settings = {"folds": options.folds, "keep_case": "yes" if options.keep_case else None}
+        return cls(Evaluation(corpus, design, options.seed, settings, notes), groups)
 
     @property
     def dtype(self) -> str:
-        return self.scored.recipe.dtype
+        dtypes = {system.dtype for system, _ in self._groups}
+        return dtypes.pop() if len(dtypes) == 1 else "float32"
 
-    def check(self, scorer: Scorer) -> None:
-        recipe = self.scored.recipe_for(self.corpus)
-        for template in recipe.templates:
-            usable_connectives(scorer, recipe, template)
+    def _rows(self, system: System) -> list[Row]:
+        return [self._evaluation.design.rows[index] for index in self._evaluation.needed(system)]
 
-    def score(self, scorer: Scorer) -> None:
-        self.tables.append((scorer, score_task(scorer, self.corpus, self.scored)))
+    def check(self, scorer: "Scorer") -> None:
+        for system, _ in self._groups:
+            system.check(scorer, self._rows(system))
+
+    def score(self, scorer: "Scorer") -> None:
+        for index, (system, _) in enumerate(self._groups):
+            if system.own_model is None:
+                self._tables[index].append((scorer, system.score(scorer, self._rows(system))))
 
     def outcomes(self) -> list[Outcome]:
         outcomes = []
-        for together in [[single] for single in self.tables] + [self.tables] * (len(self.tables) > 1):
-            scorers, table = [scorer for scorer, _ in together], join([table for _, table in together])
-            outcomes += [evaluate_stance(self.corpus, scorers, table, fit) for fit in self.fits]
+        for index, (reader, systems) in enumerate(self._groups):
+            own = reader.own_model
+            singles = self._tables[index] if own is None else [(own, reader.score(own, self._rows(reader)))]
+            for together in [[single] for single in singles] + [singles] * (len(singles) > 1):
+                models, table = [model for model, _ in together], join([table for _, table in together])
+                outcomes += [self._evaluation.outcome(system, models, table) for system in systems]
         return outcomes

@@ -65,3 +65,12 @@ def random_sets(seed: int) -> list[tuple[str, ...]]:
     """The paper's "random 24", five times: the 12 other connectives and 12 drawn from Group 1."""
     draw = random.Random(seed)
     return [(*draw.sample(SETS["group1"], 12), *SETS["other"]) for _ in range(5)]
+
+
+# Not the paper's: further words that can open a sentence.
+ADVERBS = tuple(
+    "accordingly actually additionally admittedly again alternatively basically besides certainly clearly consequently "
+    "conversely despite especially essentially even finally first firstly furthermore generally granted hence however "
+    "importantly indeed ironically likewise meanwhile moreover nevertheless nonetheless now obviously otherwise "
+    "overall regardless sadly second similarly simply specifically therefore thus ultimately unfortunately whereas".split()
+)

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from connectives.harness.results.bootstrap import Statistic
-from connectives.harness.results.measures import f1_of_sums, macro_f1, share
+from connectives.harness.results.measures import macro_f1, share
 from connectives.harness.results.metrics import Metric, Metrics
 from connectives.harness.results.store import Row
 
 FEWEST_TOPICS = 20
 
 METRICS = Metrics(
-    macro_f1=Metric("macro-F1", on_card=True),
-    accuracy=Metric("accuracy", on_card=True),
+    macro_f1=Metric("macro-F1", "the mean over the labels of F1, which combines precision and recall", on_card=True),
+    accuracy=Metric("accuracy", "the share of rows with the right label", on_card=True),
     unseen_premise_macro_f1=Metric(
         "macro-F1, unseen premises", "on the test rows whose premise is not among the training rows"
     ),
@@ -30,17 +30,31 @@ def groups(unit: str, rows: Sequence[Row]) -> Sequence[Any]:
 
 
 def stance_statistics(rows: Sequence[Row]) -> dict[str, Statistic]:
-    labels = np.array([row["label"] for row in rows])
-    right = labels == [row["prediction"] for row in rows]
-    statistics = {"macro_f1": macro_f1(labels, right), "accuracy": share(right)}
+    labels, predictions = (np.array([row[key] for row in rows]) for key in ("label", "prediction"))
+    right = labels == predictions
+    statistics = {"macro_f1": macro_f1(labels, right, predictions=predictions), "accuracy": share(right)}
     unseen = np.array([not row["seen_premise"] for row in rows])
-    if not unseen.all() and len(set(labels[unseen])) == 2:
-        statistics["unseen_premise_macro_f1"] = macro_f1(labels, right, unseen)
+    if not unseen.all() and len(set(labels[unseen])) == max(2, len(set(labels))):
+        statistics["unseen_premise_macro_f1"] = macro_f1(labels, right, unseen, predictions)
     return statistics
 
 
 def random_guessing(labels: Any, seed: int) -> dict[str, float]:
-    """The mean stance metrics of many coin flips for each row: a single one could score anything on a small set."""
-    right = np.random.default_rng(seed).binomial(np.bincount(labels, minlength=2), 0.5, size=(10_000, 2))
-    sums = np.column_stack([right, len(labels) - right.sum(axis=1)]).astype(float)
-    return {"macro_f1": float(f1_of_sums(sums).mean()), "accuracy": 0.5}
+    """The mean stance metrics of many random guesses for each row: a single one could score anything on a small set."""
+    sizes = np.bincount(labels, minlength=2)
+    confusions = np.random.default_rng(seed).multinomial(
+        sizes, np.full(len(sizes), 1 / len(sizes)), (10_000, len(sizes))
+    )
+    both = sizes + confusions.sum(axis=1)
+    scores = 2 * confusions.diagonal(axis1=1, axis2=2) / np.maximum(both, 1)
+    return {"macro_f1": float((scores.sum(axis=1) / (both > 0).sum(axis=1)).mean()), "accuracy": 1 / len(sizes)}
+
+
+def agreement(labels: Sequence[int], predictions: Sequence[int], known: int) -> str:
+    """A sentence on how predictions match a user's labels. The classifier knows the first `known` labels."""
+    right = np.equal(labels, predictions)
+    score = macro_f1(np.array(labels), right, predictions=np.array(predictions)).value
+    line = f"Macro-F1 {score:.3f} and accuracy {right.mean():.3f} on the {len(labels):,} rows with a label."
+    if neutral := sum(label >= known for label in labels):
+        line += f" The classifier has two labels, so the {neutral:,} neutral rows count as wrong."
+    return line

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from typing import Any
 
+from connectives.dataset_scripts.casing import Casing
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.dataset_scripts.masking import MASK
-from connectives.harness.tasks.stance.lexicon import LEXICON, SETS
-from connectives.harness.tasks.stance.wording import STEPS, upper_first
+from connectives.harness.tasks.stance.lexicon import ADVERBS, LEXICON, SETS
+from connectives.harness.tasks.stance.wording import INSIDE, STEPS, Target, rewrite, upper_first
 
 _PLACEHOLDER = re.compile(r"\{claim\}|\{premise\}")
 
@@ -25,9 +25,14 @@ class Template:
     connectives: Sequence[str]
     opens_sentence: bool = False
     """Whether the mask is a sentence's first word."""
+    sign: int = 0
+    """1 where the claim is asserted and -1 where it is denied, for the contrast that needs no labels."""
+    target_text: str = ""
+    """If any, the text for a target, which the steps of `target` rewrite."""
+    target: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        if unknown := {*self.claim, *self.premise} - STEPS.keys():
+        if unknown := {*self.claim, *self.premise, *self.target} - {*STEPS, INSIDE}:
             raise InputError(f"The recipe rewrites text with {', '.join(unknown)}. Upgrade connectives.")
         if self.text.count(MASK) != 1:
             raise InputError(f"The text of the template {self.name} needs exactly one {MASK}.")
@@ -35,18 +40,17 @@ class Template:
     def spelt(self, connective: str) -> str:
         return upper_first(connective) if self.opens_sentence else connective
 
-    def fill(self, claim: str, premise: str) -> tuple[str, str]:
-        parts = {"{claim}": _rewrite(claim, self.claim), "{premise}": _rewrite(premise, self.premise)}
-        left, right = (_PLACEHOLDER.sub(lambda found: parts[found[0]], side) for side in self.text.split(MASK))
+    def fill(self, claim: str, premise: str, keep_case: bool = False) -> tuple[str, str]:
+        text, steps = (self.target_text, self.target) if isinstance(claim, Target) else (self.text, self.claim)
+        # From the pair alone, so that a prediction never depends on the other rows.
+        casing = Casing.of([claim, premise], keep_case)
+        parts = {"{claim}": rewrite(claim, steps, casing), "{premise}": rewrite(premise, self.premise, casing)}
+        left, right = (_PLACEHOLDER.sub(lambda found: parts[found[0]], side) for side in text.split(MASK))
         return left, right
 
     @property
     def premise_first(self) -> bool:
         return self.text.index("{premise}") < self.text.index("{claim}")
-
-
-def _rewrite(text: str, steps: Sequence[str]) -> str:
-    return reduce(lambda done, step: STEPS[step](done), steps, text)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,17 @@ class Recipe:
     """A search scores the validation rows, and does not cross-validate by topic."""
     claim_steps: dict[str, Sequence[str]] = field(default_factory=dict)
     """By built-in corpus, steps that come before the templates' own."""
+    tidy: bool = False
+    """Tidy the text at the gap. Without it, a text has the tokens that classifiers of format 1 were fitted on."""
+    supporting: Sequence[str] = ()
+    """With `opposing`, the words of the contrast from which the linear part starts."""
+    opposing: Sequence[str] = ()
+    trains: bool = True
+    """If not, that contrast is the whole classifier."""
+    keeps_case: bool = False
+    """Every clause keeps its first letter as it was written."""
+    short_lists: dict[str, Sequence[str]] = field(default_factory=dict)
+    """The methods besides `mask` that it takes. There each connective costs a pass, so each has a short list."""
 
     @property
     def connectives(self) -> list[str]:
@@ -80,6 +95,8 @@ class Recipe:
 
     def with_connectives(self, connectives: str | Sequence[str]) -> "Recipe":
         """The same recipe on one of the paper's sets, by name, or on a list of connectives."""
+        if not self.trains:
+            raise InputError(f"The recipe {self.name} needs to know each connective's side. For your own, use best.")
         if isinstance(connectives, str):
             if connectives not in SETS:
                 raise unknown_name("connective set", connectives, SETS)
@@ -96,6 +113,12 @@ class Recipe:
             templates.append(replace(template, connectives=list(dict.fromkeys(map(template.spelt, own)))))
         # A connective that was asked for by name is never left out.
         return replace(self, templates=[one for one in templates if one.connectives], single_tokens=False)
+
+    def keeping_case(self) -> "Recipe":
+        """The same recipe, with each clause's first letter as it was written."""
+        if not any(INSIDE in template.premise or INSIDE in template.claim for template in self.templates):
+            raise InputError(f"The recipe {self.name} has its own rule for capitals. Leave out `keep_case=`.")
+        return replace(self, keeps_case=True)
 
 
 # Appendix A, and `min_child_samples`, which only the authors' code has.
@@ -121,41 +144,69 @@ def _both_orders(first: Sequence[str], second: Sequence[str]) -> list[Template]:
 
 _PLAIN = ("plain_motion", "detokenise")
 _SENTENCE = (*_PLAIN, "upper_first", "closed")
-_LAST = (*_PLAIN, "lower_first", "closed")
-_ADVERBS = (
-    "accordingly actually additionally admittedly again alternatively basically besides certainly clearly consequently "
-    "conversely despite especially essentially even finally first firstly furthermore generally granted hence however "
-    "importantly indeed ironically likewise meanwhile moreover nevertheless nonetheless now obviously otherwise "
-    "overall regardless sadly second similarly simply specifically therefore thus ultimately unfortunately whereas"
+_LAST = (*_PLAIN, INSIDE, "closed")
+_OPENERS = [word.capitalize() for word in (*LEXICON, *ADVERBS)]
+# The ten at each end of the correlation with stance, on the train rows of ibmcs and perspectrum.
+_SUPPORTING = (
+    "Indeed Moreover Furthermore Particularly Especially Specifically Firstly Essentially Basically Ultimately".split()
 )
-_OPENERS = [word.capitalize() for word in (*LEXICON, *_ADVERBS.split())]
+_OPPOSING = "But However Although Though Yet Nevertheless Nonetheless Still Despite Except".split()
+_SHORT_LIST = ("Indeed", "Moreover", "However", "But")
+
+
+def _contrast(name: str, words: Sequence[str], lightgbm: dict[str, Any], **fields: Any) -> Recipe:
+    """What a premise invites whatever the claim is the same in both passes, so their difference is its stance."""
+    rest, target = "[MASK], {premise}", ("detokenise", "open")
+    asserted = Template(
+        "asserted", "{claim} " + rest, _SENTENCE, _LAST, words, True, 1, "I am in favor of {claim}. " + rest, target
+    )
+    denied = Template(
+        "denied",
+        "I disagree that {claim} " + rest,
+        _LAST,
+        _LAST,
+        words,
+        True,
+        -1,
+        "I am against {claim}. " + rest,
+        target,
+    )
+    return Recipe(
+        name,
+        [asserted, denied],
+        lightgbm,
+        dtype="auto",
+        one_order=False,
+        single_tokens=True,
+        centred=True,
+        tidy=True,
+        supporting=_SUPPORTING,
+        opposing=_OPPOSING,
+        short_lists=dict.fromkeys(("sentence", "infill"), _SHORT_LIST),
+        **fields,
+    )
+
 
 RECIPES = {
     recipe.name: recipe
     for recipe in (
-        Recipe(
+        _contrast(
             "best",
-            # What a premise invites whatever the claim is the same in both, so the difference is its stance.
-            [
-                Template("asserted", "{claim} [MASK], {premise}", _SENTENCE, _LAST, _OPENERS, opens_sentence=True),
-                Template(
-                    "denied", "I disagree that {claim} [MASK], {premise}", _LAST, _LAST, _OPENERS, opens_sentence=True
-                ),
-            ],
+            _OPENERS,
             {
                 "num_iterations": 150,
                 "learning_rate": 0.03,
                 "num_leaves": 6,
                 "feature_fraction": 0.3,
                 "extra_trees": True,
+                "lambda_l2": 30,
             },
-            dtype="auto",
-            one_order=False,
-            single_tokens=True,
-            centred=True,
-            linear=(0.003, 0.01, 0.03, 0.1, 0.3),
+            linear=(0.0003, 0.003, 0.01, 0.03, 0.1, 0.3),
         ),
-        Recipe("plain", _both_orders(("strip", "open"), ("strip", "lower_first")), _PAPER_LIGHTGBM, any_language=True),
+        _contrast("zero-shot", (*_SUPPORTING, *_OPPOSING), {}, trains=False),
+        Recipe(
+            "plain", _both_orders(("strip", "open"), ("strip", INSIDE)), _PAPER_LIGHTGBM, any_language=True, tidy=True
+        ),
         Recipe(
             "paper",
             _both_orders(("paper_first",), ("paper_second",)),
@@ -169,12 +220,12 @@ RECIPES = {
 }
 
 
-def get_recipe(name: str, *, vectors: bool = False) -> Recipe:
+def get_recipe(name: str, *, vectors: bool = False, keep_case: bool = False) -> Recipe:
     if name not in RECIPES:
         raise unknown_name("recipe", name, RECIPES)
     if vectors and not RECIPES[name].linear:
         raise InputError(f"The recipe {name} has no linear part to take the vectors. Use the recipe best.")
-    return replace(RECIPES[name], vectors=vectors)
+    return replace(RECIPES[name].keeping_case() if keep_case else RECIPES[name], vectors=vectors)
 
 
 def for_corpus(recipe: Recipe, corpus: str) -> Recipe:

@@ -7,14 +7,14 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 
 from connectives.harness.display import drawing
-from connectives.harness.display.blocks import Block, Cell, Column, Number, Remark
+from connectives.harness.display.blocks import Block, Cell, Column, Number, Remark, TableBlock
 from connectives.harness.display.drawing import BLUE, GREY, INK, LINE, ORANGE
 from connectives.harness.display.examples import LENGTH, SHOWN, example_table
 from connectives.harness.display.groups import Group, Listing, model_names
 from connectives.harness.display.text import counted, shorten
 from connectives.harness.results.store import Row
+from connectives.harness.tasks.stance.labels import STANCE
 
-_LABELS = ("attack", "support")
 _FEATURES_SHOWN = 15
 _DIRECTIONS = {1: (BLUE, "goes with support"), -1: (ORANGE, "goes with attack"), 0: (GREY, "no correlation")}
 
@@ -23,7 +23,15 @@ def blocks(group: Group, entry: Listing) -> Iterator[Block]:
     if "draws" in entry.result.details:
         yield Remark("Features and errors", "None: this is a mean over several classifiers, each on a random set.")
         return
-    yield _importance(group, entry)
+    if not entry.result.details.get("baseline"):
+        yield _importance(group, entry)
+    if folds := entry.result.details.get("folds"):
+        cells: list[list[Cell]] = [
+            [str(n), str(one["topics"]), str(one["rows"]), Number(one["macro_f1"])] for n, one in enumerate(folds, 1)
+        ]
+        columns = [Column("fold", "label"), *map(Column, ("topics", "rows", "macro-F1"))]
+        caption = "Each fold is labelled by a classifier that was fitted on the others."
+        yield TableBlock(f"{entry.name}--folds", "Folds", group.subject(entry), caption, columns, {"": cells})
     yield _confusion(group, entry)
     if rows := entry.rows():
         yield _errors(group, entry, rows)
@@ -69,35 +77,47 @@ def _confusion(group: Group, entry: Listing) -> Block:
     title = "Confusion matrix"
     if not (confusion := entry.result.details.get("confusion")):
         return Remark(title, "Missing from this result.")
-    counts = np.array(confusion)
+    counts, places = np.array(confusion), range(len(confusion))
+    names = STANCE.names[: len(confusion)]
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
-    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 1.8, 1.8)
-    edges, blues = [-0.5, 0.5, 1.5], LinearSegmentedColormap.from_list("blues", ["#f4f8fc", "#78afd8", "#0f4a80"])
+    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 0.9 * len(names), 0.9 * len(names))
+    edges, blues = (
+        np.arange(len(names) + 1) - 0.5,
+        LinearSegmentedColormap.from_list("blues", ["#f4f8fc", "#78afd8", "#0f4a80"]),
+    )
     axes.pcolormesh(edges, edges, shares, cmap=blues, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
     for (y, x), share in np.ndenumerate(shares):
         colour = "white" if share > 0.65 else INK
         axes.text(x, y, f"{counts[y, x]:,}", ha="center", va="bottom", size=12, color=colour)
         axes.text(x, y + 0.07, f"{share:.0%}", ha="center", va="top", color=colour)
-    axes.set(ylim=(1.5, -0.5), xlabel="predicted", ylabel="true", frame_on=False)
-    axes.set_xticks([0, 1], _LABELS)
-    axes.set_yticks([0, 1], _LABELS, rotation=90, va="center")
+    axes.set(ylim=(edges[-1], -0.5), xlabel="predicted", ylabel="true", frame_on=False)
+    axes.set_xticks(places, names)
+    axes.set_yticks(places, names, rotation=90, va="center")
     axes.tick_params(length=0)
-    right = " and ".join(f"{counts[i, i]:,} of {counts[i].sum():,} {label} rows" for i, label in enumerate(_LABELS))
+    right = " and ".join(f"{counts[i, i]:,} of {counts[i].sum():,} {label} rows" for i, label in enumerate(names))
     caption = f"Right: {right}. Percentages are of the true label."
     return drawing.picture(axes, f"{entry.name}--confusion", title, group.subject(entry), caption)
+
+
+def _doubt(row: Row) -> float:
+    """The probability that was not given to the row's label."""
+    support, neutral = row["probability"], row.get("neutral_probability", 0)
+    return float(1 - (1 - support - neutral, support, neutral)[row["label"]])
 
 
 def _errors(group: Group, entry: Listing, rows: Sequence[Row]) -> Block:
     wrong = [row for row in rows if row["prediction"] != row["label"]]
     if not wrong:
         return Remark("Worst errors", "Every test row is right.")
-    wrong.sort(key=lambda row: -abs(row["probability"] - row["label"]))
+    three = "neutral_probability" in rows[0]
+    wrong.sort(key=lambda row: -_doubt(row))
     cells: list[list[Cell]] = [
         [
             shorten(row["id"], 24),
             shorten(row["claim"], LENGTH),
             shorten(row["premise"], LENGTH),
-            ("attack", "support")[row["label"]],
+            STANCE.names[row["label"]],
+            *[STANCE.names[row["prediction"]]] * three,
             Number(row["probability"]),
         ]
         for row in wrong[:SHOWN]
@@ -107,6 +127,7 @@ def _errors(group: Group, entry: Listing, rows: Sequence[Row]) -> Block:
         Column("claim", "sentence"),
         Column("premise", "sentence"),
         Column("label", "label"),
+        *[Column("predicted", "label")] * three,
         Column("p(support)"),
     ]
     caption = f"Wrong: {len(wrong):,} of {counted(len(rows), 'row')}. The most confident come first."

@@ -29,11 +29,12 @@ class StoredModel:
     revision: str
     local: bool
     in_memory: bool = False
+    method: str = "mask"
 
     @classmethod
     def of(cls, scorer: "Scorer") -> "StoredModel":
         name = str(Path(scorer.name).resolve()) if scorer.local and not scorer.in_memory else scorer.name
-        return cls(name, scorer.revision, scorer.local, scorer.in_memory)
+        return cls(name, scorer.revision, scorer.local, scorer.in_memory, scorer.method)
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,14 @@ class Fitted:
     train_rows: int
     seed: int
     labels: list[Any] = field(default_factory=lambda: [0, 1])
-    """How the training data spelt attack and support."""
+    """How the training data spelt attack, support and any neutral."""
     version: str = field(default_factory=lambda: connectives.__version__)
 
     def __post_init__(self) -> None:
-        if len(self.labels) != 2 or not self.models:
-            raise ValueError("it needs two labels and at least one model")
+        if len(self.labels) != 2 + (self.head.neutral_intercept is not None) or not self.models:
+            raise ValueError("it needs a spelling for each of its labels, and at least one model")
+        if self.head.weights and not self.recipe.vectors and len(self.head.weights) != len(self.features):
+            raise ValueError("it needs a weight for each feature")
 
     def content(self) -> bytes:
         fields = asdict(self)

@@ -17,9 +17,9 @@ from connectives.dataset_scripts.stored import Format, check, damaged
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.stance.evaluation import labels_of
 from connectives.harness.tasks.stance.features import FeatureTable
-from connectives.harness.tasks.stance.head import Rows, fit_head, topic_folds
+from connectives.harness.tasks.stance.head import fit_head
+from connectives.harness.tasks.stance.linear import LabelArray, Rows, topic_folds
 from connectives.harness.tasks.stance.recipes import Recipe
 from connectives.harness.tasks.stance.spaces import SPACES, make_estimator
 from connectives.metrics.loading import load_metric
@@ -72,19 +72,23 @@ class Problem:
         """Where a recipe asks for it: in ibmcs, validation shares its topics with train."""
         return self.recipe.selects_on_validation and self.train_rows < len(self.rows)
 
+    @property
+    def labels(self) -> LabelArray:
+        return np.array([row["label"] for row in self.rows], np.int64)
+
     def folds(self) -> list[tuple[Rows, Rows]]:
         if self.on_validation:
             return [(np.arange(self.train_rows), np.arange(self.train_rows, len(self.rows)))]
-        return list(topic_folds(labels_of(self.rows), [row["topic"] for row in self.rows], self.seed))
+        return list(topic_folds(self.labels, [row["topic"] for row in self.rows], self.seed))
 
     def macro_f1(self, classifier: str, parameters: dict[str, Any]) -> float:
-        labels, predictions, references = labels_of(self.rows), [], []
+        labels, predictions, references = self.labels, [], []
         for fit, held in self.folds():
             train, test = self.table.rows(fit), self.table.rows(held)
             if classifier == "lightgbm":
                 recipe = replace(self.recipe, lightgbm=self.recipe.lightgbm | parameters)
                 head = fit_head(recipe, train, labels[fit], [self.rows[row]["topic"] for row in fit], self.seed)
-                predictions.append(head.probabilities(recipe, test) > 0.5)
+                predictions.append(head.probabilities(recipe, test).argmax(axis=1))
             else:
                 with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                     model = make_estimator(classifier, parameters, self.seed).fit(
@@ -103,9 +107,18 @@ def search(
 ) -> Search:
     """Bring each classifier to `trials` trials. The file is written after every one, and is all of the state."""
     state = _load(folder) if (folder / FILE).exists() else Search(provenance, {})
-    if {"method": "mask"} | state.provenance != provenance:  # the first searches did not record the method
+    later = {
+        name: provenance[name] for name in ("method", "tidying") if name in provenance and name not in state.provenance
+    }
+    if state.provenance | later != provenance:
         raise InputError(f"{folder} holds another search ({signature(state.provenance)}). Name another `output=`.")
+    if "tidying" in later:  # its trials were on other features, so their parameters are tried again
+        for name, done in state.trials.items():
+            done[:] = [Trial(problem.macro_f1(name, trial.parameters), trial.parameters) for trial in done]
+    state.provenance = provenance
     state.selection = "validation" if problem.on_validation else "cross-validation by topic"
+    if later:
+        write_bytes(folder / FILE, FORMAT.dump(asdict(state)))
     for classifier in classifiers:
         done = state.trials.setdefault(classifier, [])
         for _ in tqdm(range(len(done), trials), desc=classifier, unit="trial", leave=False, disable=None):

@@ -9,6 +9,7 @@ from connectives.dataset_scripts.config import STANCE
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.display.blocks import Block
 from connectives.harness.display.groups import Group, Listing
+from connectives.harness.display.terminal import format_table, number
 from connectives.harness.display.text import counted
 from connectives.harness.results.bootstrap import Statistic
 from connectives.harness.results.result import Result, short_name
@@ -18,6 +19,7 @@ from connectives.harness.tasks.corpus import Corpus, Items
 from connectives.harness.tasks.options import Options
 from connectives.harness.tasks.stance import items, metrics
 from connectives.harness.tasks.stance.published import published_macro_f1
+from connectives.harness.tasks.stance.recipes import get_recipe
 from connectives.harness.userdata.reading import ReadOptions, UserTable
 
 
@@ -32,8 +34,19 @@ class _Feature:
 
 
 @dataclass(frozen=True)
+class _Fold:
+    rows: int
+    topics: int
+    macro_f1: float
+
+
+_Three = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
 class _Details(Details):
-    confusion: tuple[tuple[int, int], tuple[int, int]] | None = None
+    confusion: tuple[tuple[int, int], tuple[int, int]] | tuple[_Three, _Three, _Three] | None = None
+    folds: Sequence[_Fold] = ()
     features: Sequence[_Feature] = ()
     correlation_splits: Sequence[str] = ()
 
@@ -44,18 +57,20 @@ class _Row:
     topic: str
     claim: str
     premise: str
-    label: Literal[0, 1]
-    prediction: Literal[0, 1]
+    label: Literal[0, 1, 2]
+    prediction: Literal[0, 1, 2]
     probability: float
     seen_premise: bool
     scores: list[float]
+    neutral_probability: float = 0.0
+    majority: Literal[0, 1, 2] = 0
 
 
 class Stance(Task):
     kind, title = STANCE.kind, "stance"
     metrics = metrics.METRICS
     layouts, optional_columns = items.LAYOUTS, items.OPTIONAL
-    arguments = ("connectives", "set", "vectors", "params")
+    arguments = ("connectives", "set", "vectors", "params", "baseline", "train", "folds")
     details_type, row_type = _Details, _Row
     hub_task: Mapping[str, str] = {
         "type": "text-classification",
@@ -65,12 +80,25 @@ class Stance(Task):
     def read(self, table: UserTable, options: ReadOptions, name: str, seed: int) -> Items:
         return items.stance_items(table, options, seed)
 
+    def read_whole(self, table: UserTable, options: ReadOptions, name: str) -> Items:
+        return items.stance_items(table, options, None)
+
+    def takes_whole(self, options: Options) -> bool:
+        needs_train = [name for name in options.baselines if name.partition("=")[0] not in ("premise-only", "nli")]
+        return options.folds is not None or not (
+            needs_train or any(get_recipe(name).trains for name in options.recipes)
+        )
+
     def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
         """The labels keep their proportions."""
-        attack, support = ([index for index, row in enumerate(rows) if row["label"] == label] for label in (0, 1))
-        attacks = min(max(round(most * len(attack) / len(rows)), bool(attack)), most - bool(support))
-        draw = random.Random(seed)
-        return draw.sample(attack, attacks) + draw.sample(support, most - attacks)
+        members = [[index for index, row in enumerate(rows) if row["label"] == label] for label in range(3)]
+        members = [indices for indices in members if indices][:most]
+        draw, chosen = random.Random(seed), list[int]()
+        for place, indices in enumerate(members):
+            later, room = members[place + 1 :], most - len(chosen)
+            share = max(round(most * len(indices) / len(rows)), 1, room - sum(map(len, later)))
+            chosen += draw.sample(indices, min(share, room - len(later), len(indices)))
+        return chosen
 
     def job(self, corpus: Corpus, options: Options) -> Job:
         from connectives.harness.tasks.stance.job import StanceJob
@@ -88,6 +116,22 @@ class Stance(Task):
         if metric == "unseen_premise_macro_f1" and seen[0] != seen[1]:
             raise InputError("The two results were trained on different premises. Compare macro_f1.")
 
+    def baseline_rows(self, name: str, result: Result, rows: Sequence[Row]) -> list[Row] | None:
+        if name != "majority":
+            return None
+        # Rows of the first release do not name the majority label, but its accuracy tells it.
+        accuracy = result.baselines[name]["accuracy"]
+        told = min((0, 1), key=lambda label: abs(sum(row["label"] == label for row in rows) / len(rows) - accuracy))
+        return [row | {"prediction": row.get("majority", told)} for row in rows]
+
+    def summary(self, results: Sequence[Result]) -> list[str]:
+        folded = [result for result in results if result.details.get("folds")]
+        lines = [
+            [one.system, one.recipe, *(number(fold["macro_f1"]) for fold in one.details["folds"])] for one in folded
+        ]
+        header = ["macro-F1 by fold", "recipe", *map(str, range(1, len(lines[0]) - 1 if lines else 0))]
+        return [*super().summary(results), *([format_table(header, lines)] if lines else [])]
+
     def score_names(self, result: Result) -> list[str]:
         joined = len(result.models) > 1
         return [
@@ -96,7 +140,11 @@ class Stance(Task):
         ]
 
     def published(self, group: Group) -> Reference:
-        figures = published_macro_f1(group.first.task) if group.is_whole_corpus else {}
+        figures = (
+            published_macro_f1(group.first.task)
+            if group.is_whole_corpus and "folds" not in group.first.provenance
+            else {}
+        )
         return {name: {"macro_f1": value} for name, value in sorted(figures.items(), key=lambda item: -item[1])}
 
     def group_blocks(self, group: Group) -> Iterable[Block]:
@@ -110,4 +158,4 @@ class Stance(Task):
         return report.blocks(group, entry)
 
     def facts(self, result: Result) -> dict[str, str]:
-        return {"Fitted on": counted(result.details["train_rows"], "row")} if "train_rows" in result.details else {}
+        return {"Fitted on": counted(result.details["train_rows"], "row")} if result.details.get("train_rows") else {}

@@ -1,8 +1,9 @@
 """How a recipe rewrites a claim or a premise before it goes into a template."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
+from connectives.dataset_scripts.casing import Casing
 from connectives.dataset_scripts.masking import lower_first, strip_final_punctuation
 
 _MOTIONS = [
@@ -16,6 +17,16 @@ _MOTIONS = [
         (r"this house regrets", "We should regret "),
     )
 ]
+_SENTENCE_SIGN = re.compile(
+    r"[.!?][\"'”’]?$|n['’]t\b|^(?:we|I|THW|THBT|this house)\b"
+    r"|\b(?:is|are|was|were|be|has|have|had|do|does|did|should|must|can|cannot|could|will|would|shall|may|might|ought|needs?)\b",
+    re.IGNORECASE,
+)
+TARGETS_WARNING = (
+    "The claims look like bare noun phrases, which are then worded as if they were sentences. "
+    "If they are, name their column target."
+)
+
 _DETOKENISE = [
     (re.compile(pattern), joined)
     for pattern, joined in (
@@ -28,6 +39,16 @@ _DETOKENISE = [
         (r" (n['’]t|['’](?:s|re|ve|ll|d|m))\b", r"\1"),
     )
 ]
+
+
+class Target(str):
+    """A noun phrase in the place of a claim."""
+
+
+def look_like_targets(claims: Iterable[str]) -> bool:
+    """Whether most of the distinct claims have neither a sentence's end nor a verb such as "is" or "should"."""
+    bare = [not _SENTENCE_SIGN.search(claim.strip()) for claim in set(claims) if not isinstance(claim, Target)]
+    return 3 * sum(bare) >= 2 * len(bare) > 0
 
 
 def plain_motion(text: str) -> str:
@@ -80,3 +101,10 @@ STEPS: dict[str, Callable[[str], str]] = {
     "paper_second": paper_second,
     "spaced_stop": lambda text: text.removesuffix(".") + " .",
 }
+INSIDE = "inside"  # as "lower_first", except for a word that the pair itself writes with a capital
+
+
+def rewrite(text: str, steps: Sequence[str], casing: Casing) -> str:
+    for step in steps:
+        text = casing.inside(text) if step == INSIDE else STEPS[step](text)
+    return text

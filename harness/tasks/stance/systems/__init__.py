@@ -1,0 +1,1 @@
+"""How pairs become labels: the recipes, and the baselines."""

@@ -1,0 +1,86 @@
+"""A user's comments to label, which may come without a claim and without labels."""
+
+import logging
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.tasks.stance.items import LAYOUTS, OPTIONAL, PREMISES
+from connectives.harness.tasks.stance.labels import STANCE
+from connectives.harness.tasks.stance.wording import Target
+from connectives.harness.userdata.cells import as_text, quoted
+from connectives.harness.userdata.clauses import clauses
+from connectives.harness.userdata.labels import dropped_rows
+from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, read_table
+
+log = logging.getLogger(__name__)
+
+_SIDES = ("claim", "target")
+_HEADER_WORDS = 4  # a longer header of the only column is more likely the first comment
+
+
+class Comments(NamedTuple):
+    table: UserTable
+    pairs: list[tuple[str, str]]
+    labels: dict[int, int]
+    """By row, where the table has them."""
+
+
+def read_comments(
+    source: Source, options: ReadOptions, claim: str | None = None, target: str | None = None
+) -> Comments:
+    """`claim` or `target` is that of every row."""
+    # The options that `run` needed for the same file do no harm here.
+    options.check_roles([*chain(*LAYOUTS), *OPTIONAL])
+    used = {role: name for role, name in options.columns.items() if role in (*_SIDES, *PREMISES)}
+    shared = claim if target is None else target
+    layouts: list[tuple[str, ...]] = [(side, premise) for premise in PREMISES for side in _SIDES]
+    if shared is not None:
+        if not any(character.isalnum() for character in shared):
+            raise InputError(
+                "The claim or target is empty. Give the statement or the topic that the comments are about."
+            )
+        layouts = [*((premise,) for premise in PREMISES), ()]
+    # Columns that the user names go before those that we find.
+    layouts.sort(key=lambda layout: -sum(bool(used.get(role)) for role in layout))
+    try:
+        table = read_table(source, replace(options, columns=used), layouts)
+    except InputError as error:
+        if shared is None and "needs a header row" in str(error):
+            raise InputError(f"{error} If all rows are about one claim, give it as `claim=` or `target=`.") from None
+        raise
+    if not table.layout:
+        [name] = table.columns
+        if len(name.split()) >= _HEADER_WORDS or name.endswith((".", "!")):
+            raise InputError(
+                f"The first row of {table.source}, {quoted(name)}, is its header but reads like a comment. "
+                "Put a row with the word comment above it, or in its place."
+            )
+    premises = clauses(table, table.layout[-1] if table.layout else next(iter(table.columns)))
+    if shared is None:
+        claims, is_target = clauses(table, table.layout[0]), table.layout[0] == "target"
+    else:
+        claims, is_target = [as_text(shared)] * len(table), target is not None
+        if ignored := [side for side in _SIDES if side in table]:
+            log.warning(
+                "%s has a column %s, which is ignored: every row gets %s.", table.source, ignored[0], quoted(shared)
+            )
+    pairs = list(zip(map(Target, claims) if is_target else claims, premises, strict=True))
+    return Comments(table, pairs, _labels(table, options))
+
+
+def _labels(table: UserTable, options: ReadOptions) -> dict[int, int]:
+    """A column of that name may mean anything, and never stops the labelling."""
+    table = replace(table, roles={**table.roles, "label": options.columns.get("label", "label")})
+    if not table.optional("label"):
+        return {}
+    left_out = {*dropped_rows(table, options.labels), *(index for index, cell in enumerate(table["label"]) if not cell)}
+    kept = [index for index in range(len(table)) if index not in left_out]
+    try:
+        return dict(
+            zip(kept, STANCE.read(table.without(sorted(left_out)), "label", options.labels, both=False), strict=True)
+        )
+    except InputError as error:
+        log.warning("There is no macro-F1, because the labels are not understood:\n%s", error)
+        return {}
