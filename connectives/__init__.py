@@ -1,4 +1,4 @@
-"""Ask a masked language model which connective belongs between two clauses."""
+"""Ask a language model which connective belongs between two clauses."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -10,9 +10,20 @@ if TYPE_CHECKING:
     from connectives.harness.classifier import StanceClassifier
     from connectives.harness.collection import Results
     from connectives.harness.scoring.scorer import Scorer
+    from connectives.harness.userdata.mining import mine
     from connectives.metrics.loading import load_metric
 
-__all__ = ["InputError", "Results", "Scorer", "StanceClassifier", "load_corpus", "load_metric", "load_results", "run"]
+__all__ = [
+    "InputError",
+    "Results",
+    "Scorer",
+    "StanceClassifier",
+    "load_corpus",
+    "load_metric",
+    "load_results",
+    "mine",
+    "run",
+]
 
 _MODULES = {
     "InputError": "dataset_scripts.errors",
@@ -22,6 +33,7 @@ _MODULES = {
     "load_corpus": "dataset_scripts.loading",
     "load_metric": "metrics.loading",
     "load_results": "harness.api",
+    "mine": "harness.userdata.mining",
     "run": "harness.api",
 }
 

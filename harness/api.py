@@ -66,6 +66,7 @@ def run(
     data_config: str | None = None,
     output: str | Path | None = None,
     overwrite: bool = False,
+    verbose: bool = False,
     push_to_hub: str | None = None,
     public: bool = False,
     push_rows: bool = False,
@@ -79,7 +80,7 @@ def run(
 
     Args:
         model: A Hub id, `id@revision`, a folder or a `Scorer`, or a list of them. For stance, several are also joined.
-        task: Built-in configs. With neither `task` nor `data`, the bundled ones.
+        task: Built-in configs, by default the bundled ones. With `data`, also the kind to read it as, such as choice.
         data: Your own tables, whose columns tell the task: files, Hub datasets, DataFrames, Datasets or DatasetDicts.
         train: Tables or configs to fit on, for each of `test`. Neither is split again.
         folds: Cross-validate stance over topics, in so many folds.
@@ -103,6 +104,7 @@ def run(
         column: Your names for columns, as in `{"claim": "Motion"}`.
         label: Your spellings of labels, as in `{"refutes": "attack"}`.
         output: A folder to save the results in. Nothing is written without it. `overwrite` replaces earlier ones.
+        verbose: Let the results show every metric, and not only their headlines.
         push_to_hub: A dataset to add the results to. It is private unless `public`. `push_rows` adds the test rows,
             and `model_card_pr` proposes the results for each model's card.
     """
@@ -120,7 +122,7 @@ def run(
     )
     _refuse_idle(options, [corpus.kind for corpus in corpora])
     jobs = [(corpus, TASKS[corpus.kind].job(corpus, options)) for corpus in corpora]
-    results = Results(evaluate(inputs, jobs, options.default_corpora))
+    results = Results(evaluate(inputs, jobs, options.default_corpora), verbose)
     if output is not None or push_to_hub is not None:
         # A failed upload keeps even a temporary folder, and names it.
         folder = results.save(output or tempfile.mkdtemp(prefix="connectives-"), overwrite=overwrite)

@@ -92,7 +92,8 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         recipe, stances = self._recipe(), {label: stance_label(label) for label in given}
         if sorted(stances.values()) not in ([0, 1], [0, 1, 2]):
             raise InputError(
-                f"The labels are {list(stances)}. Give both attack and support, and perhaps neutral, each in one spelling."
+                f"The labels are {list(stances)}. Give both attack and support, and perhaps neutral, "
+                "each in one spelling."
             )
         spellings = sorted(stances, key=stances.__getitem__)
         if not recipe.trains and len(spellings) > 2:
@@ -160,7 +161,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, pairs: Iterable[Pair]) -> NDArray[Any]:
         """In the labels that `fit` was given. Without it, 1 is support and 0 attack."""
-        return np.take(self._ready().fitted_.labels, self.decide(pairs)[0].argmax(axis=1))
+        return np.asarray(np.asarray(self._ready().fitted_.labels)[self.decide(pairs)[0].argmax(axis=1)])
 
     def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[Explanation]:
         """For each pair, the connectives that moved its log-odds of support most, with how far. None gives all.
@@ -218,7 +219,8 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             options["revision"] = None if stored.in_memory else stored.revision
             if stored.local and not isinstance(model, Scorer) and not Path(model).expanduser().is_dir():
                 raise InputError(
-                    f"The classifier needs the local model {model}, which is not there. Say where it is now with `model=`."
+                    f"The classifier needs the local model {model}, which is not there. "
+                    "Say where it is now with `model=`."
                 )
         return scorer_for(model, dtype, **options)
 

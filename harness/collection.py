@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.display.terminal import format_table
+from connectives.harness.display.verdict import verdict
 from connectives.harness.results.outcome import Outcome, check_output, save_run
-from connectives.harness.results.result import Result
+from connectives.harness.results.result import Result, labels
 from connectives.harness.tasks.registry import task_of
 
 if TYPE_CHECKING:
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 class Results(Sequence[Result]):
     """A sequence of `Result`, each with the fields of `results.json`. A notebook shows it as a table."""
 
-    def __init__(self, outcomes: Sequence[Outcome]) -> None:
-        self._outcomes = list(outcomes)
+    def __init__(self, outcomes: Sequence[Outcome], verbose: bool = False) -> None:
+        self._outcomes, self._verbose = list(outcomes), verbose
 
     def __len__(self) -> int:
         return len(self._outcomes)
@@ -40,8 +41,8 @@ class Results(Sequence[Result]):
         """A row for each result and metric, with its value and its 95% interval from `low` to `high`."""
         return _frame(
             [
-                _which(result) | {"metric": name, **asdict(estimate), "biased": name in result.biased}
-                for result in self
+                which | {"metric": name, **asdict(estimate), "biased": name in result.biased}
+                for which, result in self._labelled()
                 for name, estimate in result.metrics.items()
             ]
         )
@@ -49,11 +50,10 @@ class Results(Sequence[Result]):
     def rows(self) -> "pandas.DataFrame":
         """A row for each result and test item. The columns `logp_...` hold its scores."""
         records = []
-        for outcome in self._outcomes:
-            result = outcome.result
+        for (which, result), outcome in zip(self._labelled(), self._outcomes, strict=True):
             if outcome.rows is None and result.rows_file:
                 raise InputError(f"The rows of {result.name} are missing. Restore {result.rows_file}, or run it again.")
-            which, names = _which(result), [f"logp_{name}" for name in task_of(result).score_names(result)]
+            names = [f"logp_{name}" for name in task_of(result).score_names(result)]
             for row in outcome.rows or ():
                 scores = row.get("scores", ())
                 records.append(
@@ -69,16 +69,20 @@ class Results(Sequence[Result]):
         check_output(folder, overwrite)
         return save_run(self._outcomes, folder, overwrite)
 
+    def _labelled(self) -> list[tuple[dict[str, Any], Result]]:
+        """Each result, after the columns that say which it is."""
+        return [
+            ({"task": one.task, "system": label.system, "recipe": one.recipe, "variant": one.variant}, one)
+            for label, one in zip(labels(self), self, strict=True)
+        ]
+
     def _headlines(self) -> list[dict[str, Any]]:
         return [
-            {name: value or "" for name, value in _which(result).items()}
-            | {
-                "rows": result.rows,
-                "metric": result.headline,
-                "value [95% interval]": str(result.metrics[result.headline]),
-            }
-            | {"warnings": " ".join(result.warnings)}
-            for result in self
+            {name: value or "" for name, value in which.items()}
+            | {"rows": one.rows, "metric": metric, "value [95% interval]": str(one.metrics[metric])}
+            | {"verdict": verdict(one, task_of(one), metric), "warnings": " ".join(one.warnings)}
+            for which, one in self._labelled()
+            for metric in (one.metrics if self._verbose else [one.headline])
         ]
 
     def __repr__(self) -> str:
@@ -87,10 +91,6 @@ class Results(Sequence[Result]):
 
     def _repr_html_(self) -> str:
         return str(_frame(self._headlines()).to_html(index=False))
-
-
-def _which(result: Result) -> dict[str, Any]:
-    return {"task": result.task, "system": result.system, "recipe": result.recipe, "variant": result.variant}
 
 
 def _frame(records: list[dict[str, Any]]) -> "pandas.DataFrame":

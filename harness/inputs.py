@@ -94,8 +94,14 @@ class Inputs:
     def corpora(self, default: Sequence[str], whole: Callable[[Task], bool] = lambda _: False) -> list[Corpus]:
         if self.train is not None and (self.task or one_or_more(self.data) or not one_or_more(self.test)):
             raise InputError("`train=` goes with `test=`, in place of `task=` and `data=`.")
-        corpora = self._tables("data", whole)
         names = one_or_more(self.task) if self.names_corpora else default
+        # The name of a kind, such as "choice", says how to read tables that fit several tasks.
+        kinds = [name for name in names if isinstance(name, str) and name in TASKS]
+        if kinds and (len(kinds) > 1 or not one_or_more(self.data)):
+            raise InputError(
+                f'`task="{kinds[0]}"` says how to read `data=`. Give tables and one kind, or name a config.'
+            )
+        corpora, names = self._tables("data", whole, *kinds), [name for name in names if name not in kinds]
         corpora += {corpus.name: corpus for corpus in (builtin_corpus(name, self.source) for name in names)}.values()
         tests, train = self._tables("test", lambda _: True), self._tables("train", lambda _: True)
         if wrong := [
@@ -111,7 +117,7 @@ class Inputs:
             corpus.limited(TASKS[corpus.kind].sample, self.limit, self.train_limit, self.seed) for corpus in corpora
         ]
 
-    def _tables(self, argument: str, whole: Callable[[Task], bool]) -> list[Corpus]:
+    def _tables(self, argument: str, whole: Callable[[Task], bool], kind: str | None = None) -> list[Corpus]:
         """Those that an argument names. All but `data` also take a config's name."""
         given = {
             str(one) if isinstance(one, str | Path) else id(one): one for one in one_or_more(getattr(self, argument))
@@ -127,5 +133,5 @@ class Inputs:
                 corpora.append(builtin_corpus(one, self.source))
             else:
                 unnamed = f"{argument}-{number}" if len(given) > 1 else argument
-                corpora.append(user_corpus(one, ReadOptions.of(vars(self)), self.seed, unnamed, whole))
+                corpora.append(user_corpus(one, ReadOptions.of(vars(self)), self.seed, unnamed, whole, kind))
         return corpora

@@ -16,6 +16,7 @@ from connectives.harness.tasks.stance.recipes import RECIPES
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser, tasks="the bundled en, arz and sample")
     add_output_options(parser)
+    parser.add_argument("--verbose", action="store_true", help="also print every metric, and the signatures")
     add_case_option(parser)
     stance = parser.add_argument_group("stance")
     stance.add_argument("--recipe", nargs="+", choices=RECIPES, default="best", help="default: %(default)s")
@@ -56,9 +57,9 @@ def _run(args: argparse.Namespace) -> None:
     check_output(args.output, args.overwrite)
     check_hub_options(args)
     # The summary is printed between saving and the upload, which may fail.
-    later = {"command", "execute", "output", "overwrite", *vars(Upload())}
+    later = {"command", "execute", "verbose", "output", "overwrite", *vars(Upload())}
     results = run(**{name: value for name, value in vars(args).items() if name not in later})
     folder = results.save(args.output, overwrite=args.overwrite)
-    print(summary(results))
+    print(summary(results, args.verbose))
     print(f"Saved in {folder}")
     push_finished_run(folder, args)

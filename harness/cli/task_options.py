@@ -32,7 +32,13 @@ def add_task_options(
         metavar="M",
         help="a Hub id, ID@REVISION or a folder; several are also joined" + (f" (default: {models})" if models else ""),
     )
-    parser.add_argument("--task", nargs="+", action="extend", metavar="T", help=f"config names (default: {tasks})")
+    parser.add_argument(
+        "--task",
+        nargs="+",
+        action="extend",
+        metavar="T",
+        help=f"config names (default: {tasks}), or the kind to read --data as",
+    )
     parser.add_argument(
         "--data",
         nargs="+",

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.paths import cache_root
 from connectives.harness.scoring.cache import ScoreCache
-from connectives.harness.scoring.checkpoint import Checkpoint, max_length
+from connectives.harness.scoring.checkpoint import Checkpoint
 from connectives.harness.scoring.hardware import choose_device, choose_dtype
 from connectives.harness.scoring.passes import Pass, Reading
 from connectives.harness.scoring.processes import Team
 from connectives.harness.scoring.progress import progress
+from connectives.harness.scoring.quirks import max_length
 
 RELATIONS = ("contradiction", "entailment", "neutral")
 _TOKENS = 1_024  # in a batch

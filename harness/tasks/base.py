@@ -15,7 +15,7 @@ from connectives.harness.display.terminal import format_table, number
 from connectives.harness.results.bootstrap import Statistic
 from connectives.harness.results.metrics import Metrics
 from connectives.harness.results.outcome import Outcome
-from connectives.harness.results.result import Result
+from connectives.harness.results.result import Result, labels
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.corpus import Corpus, Items
 from connectives.harness.tasks.options import Options
@@ -124,11 +124,16 @@ class Task(Protocol):
         """The terminal's paragraphs for the results on one corpus."""
         keys = self.metrics.in_order(results[0].metrics)
         rows: list[list[object]] = [
-            [result.system, ", ".join(filter(None, [result.recipe, result.variant])), *map(result.metrics.get, keys)]
-            for result in results
+            [
+                label.system,
+                ", ".join(filter(None, [one.recipe, one.variant])),
+                *(one.metrics.get(key, "-") for key in keys),
+            ]
+            for label, one in zip(labels(results), results, strict=True)
         ]
         for name, values in results[0].baselines.items():
-            rows.append([self.baseline_name(name), "baseline", *(number(values.get(key)) for key in keys)])
+            if all(result.recipe != name for result in results):
+                rows.append([self.baseline_name(name), "baseline", *(number(values.get(key)) for key in keys)])
         return [format_table(["model", "recipe", *(self.metrics[key].name for key in keys)], rows)]
 
     def published(self, group: Group) -> Reference:

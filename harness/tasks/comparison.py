@@ -8,7 +8,7 @@ from pathlib import Path
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.harness.results.bootstrap import Difference, paired_test
 from connectives.harness.results.measures import FEWEST_GROUPS, estimates
-from connectives.harness.results.result import Result
+from connectives.harness.results.result import Result, labels
 from connectives.harness.results.store import Row, load_rows
 from connectives.harness.tasks.registry import checked_results, task_of
 
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 class Side:
     folder: Path
     result: Result
+    name: str
     own_rows: list[Row] | None = None
     """Those of a baseline, which are not stored."""
 
@@ -54,6 +55,14 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
     ours, theirs = (task.statistics(side) for side in rows)
     if metric not in ours or metric not in theirs:
         raise unknown_name("metric", metric, [name for name in ours if name in theirs])
+    for side, statistics in ((first, ours), (second, theirs)):
+        if (
+            metric not in side.result.metrics
+            or abs(statistics[metric].value - side.result.metrics[metric].value) > 1e-6
+        ):
+            raise InputError(
+                f"The rows of {side.name} do not give its {metric}. Restore the run, or run the evaluation again."
+            )
     task.check_comparable(metric, *rows)
     return metric, paired_test(ours[metric], theirs[metric], resampled, seed)
 
@@ -61,12 +70,16 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
 def matching(folder: Path, text: str) -> list[Side]:
     """The results with rows whose name has the text."""
     results = [result for result in checked_results(folder) if result.rows_file]
-    found = [Side(folder, one) for one in results if text.lower() in one.name.lower() or [text] == one.models]
+    named = [(label.name, one) for label, one in zip(labels(results), results, strict=True)]
+    # A recipe's own name comes first, so that "best" does not find its premise-only baseline too.
+    exact = [(name, one) for name, one in named if text == one.recipe]
+    partly = [(name, one) for name, one in named if text.lower() in name.lower() or [text] == one.models]
+    found = [Side(folder, one, name) for name, one in exact or partly]
     if not found:
-        one_of_each = {result.test_set: Side(folder, result) for result in results}
+        one_of_each = {one.test_set: Side(folder, one, name) for name, one in named}
         found = [baseline for side in one_of_each.values() if (baseline := _baseline(side, text.lower()))]
     if not found:
-        raise InputError(f"No result in {folder} has {text!r} in its name: {', '.join(one.name for one in results)}.")
+        raise InputError(f"No result in {folder} has {text!r} in its name: {', '.join(name for name, _ in named)}.")
     return found
 
 
@@ -79,7 +92,7 @@ def _baseline(side: Side, name: str) -> Side | None:
     own = replace(
         result, models=[name], recipe=None, variant="", metrics=metrics, signature=f"{name}|{result.test_set}"
     )
-    return Side(side.folder, own, rows)
+    return Side(side.folder, own, own.name, rows)
 
 
 def comparable(firsts: list[Side], seconds: list[Side]) -> list[tuple[Side, Side]]:

@@ -79,6 +79,7 @@ class Corpus:
         return replace(self, splits=splits, limits=limits)
 
     def provenance(self, scorers: Sequence[ModelInfo], seed: int, **settings: Any) -> dict[str, Any]:
+        methods = [scorer.method for scorer in scorers]
         settings.setdefault("tidying", TIDYING)
         return {
             "models": [f"{scorer.name}@{scorer.revision}" for scorer in scorers],
@@ -86,9 +87,7 @@ class Corpus:
             **({"train": [f"{name}@{at}" for name, at in self.trained_on.items()]} if self.trained_on else {}),
             **{name: value for name, value in settings.items() if value is not None},
             **self.limits,
-            "method": [scorer.method for scorer in scorers]
-            if len({scorer.method for scorer in scorers}) > 1
-            else scorers[0].method,
+            **({"method": methods if len(set(methods)) > 1 else methods[0]} if any(methods) else {}),
             "dtype": scorers[0].dtype,
             "seed": seed,
             "version": connectives.__version__,

@@ -43,13 +43,15 @@ def user_corpus(
     seed: int,
     unnamed: str = "data",
     whole: Callable[[Task], bool] = lambda _: False,
+    kind: str | None = None,
 ) -> Corpus:
-    """Read, check and split a table. Its columns tell the task. `unnamed` is what one in memory is called.
+    """Read, check and split a table. Its columns tell the task, unless `kind` does.
 
-    For a task that takes it `whole`, no split is drawn.
+    `unnamed` is what one in memory is called. For a task that takes it `whole`, no split is drawn.
     """
-    tasks = {layout: task for task in reversed(TASKS.values()) for layout in task.layouts}
-    layouts = [layout for task in TASKS.values() for layout in task.layouts]
+    asked = [TASKS[kind]] if kind else list(TASKS.values())
+    tasks = {layout: task for task in reversed(asked) for layout in task.layouts}
+    layouts = [layout for task in asked for layout in task.layouts]
     options.check_roles(chain(*layouts, *(task.optional_columns for task in TASKS.values())))
     table, name = read_table(source, options, layouts), unnamed
     if isinstance(source, str | Path):

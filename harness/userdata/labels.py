@@ -57,7 +57,8 @@ class Spellings:
             meanings = " or ".join(self.names[label] for label in sorted(labels))
             raise InputError(
                 f"{table.source} has {'a single class' if len(labels) == 1 else 'one side alone'}: every label from "
-                f"{table.row_name(0)} on means {meanings}. Add {self.names[min(missing)]} rows, or map a spelling with `label=`."
+                f"{table.row_name(0)} on means {meanings}. "
+                f"Add {self.names[min(missing)]} rows, or map a spelling with `label=`."
             )
         return [known[cell] for cell in cells]
 

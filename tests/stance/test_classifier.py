@@ -76,7 +76,7 @@ def test_a_moved_model_can_be_named_and_a_changed_one_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"format": 1', '"format": 2', "Upgrade"), ("Tree=0", "Tree=", "damaged"), ('"closed"', '"newer"', "Upgrade")],
+    [('"format": 2', '"format": 3', "Upgrade"), ("Tree=0", "Tree=", "damaged"), ('"closed"', '"newer"', "Upgrade")],
 )
 def test_a_damaged_or_newer_file_is_named(fitted, tmp_path, old, new, message):
     fitted.save_pretrained(tmp_path)

@@ -12,7 +12,7 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.harness.scoring.families import MASKED, Family
 from connectives.harness.scoring.methods.base import Question, Term
 from connectives.harness.scoring.passes import Pass, Tokens
-from connectives.harness.scoring.tokens import Encoder, Gap, Sides, trim
+from connectives.harness.scoring.tokens import Anchor, Encoder, Gap, Sides, trim
 
 
 class _Step(NamedTuple):
@@ -39,7 +39,7 @@ class Mask:
         self._end = tuple(framed[framed.index(self._mask) + 1 :])
         self._steps = lru_cache(1024)(self._plan)
 
-    def _plan(self, anchor: str, question: Question) -> list[_Step]:
+    def _plan(self, anchor: Anchor, question: Question) -> list[_Step]:
         """Connectives of one length share their first pass, and further ones for as long as they begin alike."""
         encoder, mask = self._encoder, self._mask
         wanted: dict[tuple[int, ...], dict[int, int]] = defaultdict(dict, {(mask,): {}} if question.at_gap else {})

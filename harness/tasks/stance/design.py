@@ -58,7 +58,8 @@ class Design:
         labels = {self.rows[index]["label"] for index in self.folds[0][0]}
         if not labels:
             raise InputError(
-                f'{system} needs rows to train on, and {corpus.name} has none. Give `train=`, or use `recipe="zero-shot"`.'
+                f"{system} needs rows to train on, and {corpus.name} has none. "
+                'Give `train=`, or use `recipe="zero-shot"`.'
             )
         if missing := [name for label, name in enumerate(STANCE_LABELS[:2]) if label not in labels]:
             raise InputError(f"The train rows for {corpus.name} have no label {missing[0]}. Add some.")
@@ -79,5 +80,8 @@ class Design:
         seen = sum(premises[index] in known_premises for index in held)
         shared = {self.rows[index]["topic"] for index in held if topics[index] & known_topics}
         total = len({self.rows[index]["topic"] for index in held})
-        note = f"Also in train: the premises of {seen:,} of {len(held):,} test rows, and {len(shared):,} of {total:,} test topics."
-        return [f"{note} Expect lower scores on new ones."] if seen or shared else []
+        note = (
+            f"Also in train: the premises of {seen:,} of {len(held):,} test rows, and {len(shared):,} of {total:,} "
+            "test topics. Expect lower scores on new ones."
+        )
+        return [note] if seen or shared else []

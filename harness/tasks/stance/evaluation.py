@@ -47,7 +47,7 @@ class Evaluation:
         def part(indices: Any) -> Examples:
             return examples.take(np.searchsorted(needed, indices))
 
-        rows, by_fold, folds = [], [], self.design.folds
+        rows, by_fold, folds = list[Row](), [], self.design.folds
         for number, (fit, held) in enumerate(folds, 1):
             predictor = system.fit(part(fit if system.trains else fit[:0]), self.seed)
             labelled = self._rows(predictor, part(held), [self.design.rows[index] for index in fit], system.is_baseline)

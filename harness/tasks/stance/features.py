@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.results.store import Row
 from connectives.harness.scoring.passes import Floats
+from connectives.harness.scoring.progress import one_job
 from connectives.harness.scoring.tokens import UnspellableError
 from connectives.harness.tasks.stance.lexicon import ADVERBS, LEXICON
 from connectives.harness.tasks.stance.recipes import RECIPES, Recipe, Template
@@ -88,7 +89,8 @@ def usable_connectives(scorer: "Scorer", recipe: Recipe, template: Template) -> 
         others = [one.name for one in RECIPES.values() if scorer.method in one.short_lists]
         raise UnspellableError(
             f"The recipe {recipe.name} takes the method {' or '.join([_EVERY_WORD_AT_ONCE, *recipe.short_lists])}"
-            f"{'' if recipe.short_lists else ', so masked models alone'}, and {scorer.name} is scored by {scorer.method}. "
+            f"{'' if recipe.short_lists else ', so masked models alone'}, "
+            f"and {scorer.name} is scored by {scorer.method}. "
             + (f"Use the recipe {' or '.join(others)}." if others else "Leave out `method=`.")
         )
     if not recipe.single_tokens or scorer.method in recipe.short_lists:
@@ -117,22 +119,29 @@ def check_targets(recipe: Recipe, pairs: Sequence[Pair]) -> None:
 def score_pairs(scorer: "Scorer", recipe: Recipe, pairs: Sequence[Pair]) -> FeatureTable:
     """One model's table."""
     check_targets(recipe, pairs)
-    tables = []
-    for template in recipe.templates:
-        words = usable_connectives(scorer, recipe, template)
-        # The rest of the lexicon comes free with the pass, and then any of its sets is in the cache.
-        free = (*LEXICON, *ADVERBS * template.opens_sentence) * (scorer.method == _EVERY_WORD_AT_ONCE)
-        spare = [word for word in map(template.spelt, free) if word not in words and scorer.is_one_token(word)]
-        scores = scorer.read(
-            (template.fill(*pair, recipe.keeps_case) for pair in pairs),
-            words + spare,
-            vectors=recipe.vectors,
-            bare_entries=LEXICON if recipe.bare_entries else (),
-            tidy=recipe.tidy,
-        )
-        features = [Feature(0, template.name, word) for word in words]
-        tables.append(FeatureTable(features, scores.log_probs[:, : len(words)].copy(), scores.vectors, scores.trimmed))
+    with one_job(len(recipe.templates)):
+        tables = [_score_template(scorer, recipe, template, pairs) for template in recipe.templates]
     return _side_by_side([feature for table in tables for feature in table.features], tables)
+
+
+def _score_template(scorer: "Scorer", recipe: Recipe, template: Template, pairs: Sequence[Pair]) -> FeatureTable:
+    if recipe.vectors and scorer.method != _EVERY_WORD_AT_ONCE:
+        raise InputError(
+            f"Under {scorer.method}, the vector at the gap has not seen the premise. Leave out `vectors=`."
+        )
+    words = usable_connectives(scorer, recipe, template)
+    # The rest of the lexicon comes free with the pass, and then any of its sets is in the cache.
+    free = (*LEXICON, *ADVERBS * template.opens_sentence) * (scorer.method == _EVERY_WORD_AT_ONCE)
+    spare = [word for word in map(template.spelt, free) if word not in words and scorer.is_one_token(word)]
+    scores = scorer.read(
+        (template.fill(*pair, recipe.keeps_case) for pair in pairs),
+        words + spare,
+        vectors=recipe.vectors,
+        bare_entries=LEXICON if recipe.bare_entries else (),
+        tidy=recipe.tidy,
+    )
+    features = [Feature(0, template.name, word) for word in words]
+    return FeatureTable(features, scores.log_probs[:, : len(words)].copy(), scores.vectors, scores.trimmed)
 
 
 def score_joined(scorers: Sequence["Scorer"], recipe: Recipe, pairs: Sequence[Pair]) -> FeatureTable:

@@ -68,9 +68,10 @@ def random_sets(seed: int) -> list[tuple[str, ...]]:
 
 
 # Not the paper's: further words that can open a sentence.
-ADVERBS = tuple(
+_ADVERBS = (
     "accordingly actually additionally admittedly again alternatively basically besides certainly clearly consequently "
     "conversely despite especially essentially even finally first firstly furthermore generally granted hence however "
     "importantly indeed ironically likewise meanwhile moreover nevertheless nonetheless now obviously otherwise "
-    "overall regardless sadly second similarly simply specifically therefore thus ultimately unfortunately whereas".split()
+    "overall regardless sadly second similarly simply specifically therefore thus ultimately unfortunately whereas"
 )
+ADVERBS = tuple(_ADVERBS.split())

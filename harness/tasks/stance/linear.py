@@ -28,7 +28,7 @@ _NOISE = 2.0  # nats of held-out loss. Within them the weights that move least w
 def logits(margins: Matrix) -> Matrix:
     """A column for each label."""
     axes = margins.shape[1]
-    return margins @ _AXES[:axes, : axes + 1]
+    return np.asarray(margins @ _AXES[:axes, : axes + 1])
 
 
 def margins_of(logits: Matrix) -> Matrix:

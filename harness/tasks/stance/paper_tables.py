@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from connectives.harness.results.result import Result, short_name
+from connectives.harness.results.result import Result, model_names, short_name
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.stance import published
 
@@ -66,7 +66,8 @@ def correlation_grid(results: Sequence[Result]) -> Grid:
 
 def importance_grid(result: Result, top: int = 10) -> Grid:
     features = sorted(result.details["features"], key=lambda feature: -feature["importance"])[:top]
-    rows = [[short_name(one["model"]), one["connective"], f"{one['importance']:.3f}"] for one in features]
+    names = model_names(result.models)
+    rows = [[names[one["model"]], one["connective"], f"{one['importance']:.3f}"] for one in features]
     return Grid(["model", "connective", "importance"], rows)
 
 

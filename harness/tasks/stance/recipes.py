@@ -147,10 +147,8 @@ _SENTENCE = (*_PLAIN, "upper_first", "closed")
 _LAST = (*_PLAIN, INSIDE, "closed")
 _OPENERS = [word.capitalize() for word in (*LEXICON, *ADVERBS)]
 # The ten at each end of the correlation with stance, on the train rows of ibmcs and perspectrum.
-_SUPPORTING = (
-    "Indeed Moreover Furthermore Particularly Especially Specifically Firstly Essentially Basically Ultimately".split()
-)
-_OPPOSING = "But However Although Though Yet Nevertheless Nonetheless Still Despite Except".split()
+_FOR = "Indeed Moreover Furthermore Particularly Especially Specifically Firstly Essentially Basically Ultimately"
+_AGAINST = "But However Although Though Yet Nevertheless Nonetheless Still Despite Except"
 _SHORT_LIST = ("Indeed", "Moreover", "However", "But")
 
 
@@ -180,8 +178,8 @@ def _contrast(name: str, words: Sequence[str], lightgbm: dict[str, Any], **field
         single_tokens=True,
         centred=True,
         tidy=True,
-        supporting=_SUPPORTING,
-        opposing=_OPPOSING,
+        supporting=_FOR.split(),
+        opposing=_AGAINST.split(),
         short_lists=dict.fromkeys(("sentence", "infill"), _SHORT_LIST),
         **fields,
     )
@@ -203,7 +201,7 @@ RECIPES = {
             },
             linear=(0.0003, 0.003, 0.01, 0.03, 0.1, 0.3),
         ),
-        _contrast("zero-shot", (*_SUPPORTING, *_OPPOSING), {}, trains=False),
+        _contrast("zero-shot", f"{_FOR} {_AGAINST}".split(), {}, trains=False),
         Recipe(
             "plain", _both_orders(("strip", "open"), ("strip", INSIDE)), _PAPER_LIGHTGBM, any_language=True, tidy=True
         ),

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.files import write_bytes
 from connectives.dataset_scripts.stored import Format, check, damaged
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
+from connectives.harness.scoring.progress import progress
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.stance.features import FeatureTable
 from connectives.harness.tasks.stance.head import fit_head
@@ -121,10 +121,12 @@ def search(
         write_bytes(folder / FILE, FORMAT.dump(asdict(state)))
     for classifier in classifiers:
         done = state.trials.setdefault(classifier, [])
-        for _ in tqdm(range(len(done), trials), desc=classifier, unit="trial", leave=False, disable=None):
-            parameters = _suggest(classifier, done, problem.seed)
-            done.append(Trial(problem.macro_f1(classifier, parameters), parameters))
-            write_bytes(folder / FILE, FORMAT.dump(asdict(state)))
+        with progress(max(0, trials - len(done)), classifier, "trial") as advance:
+            while len(done) < trials:
+                parameters = _suggest(classifier, done, problem.seed)
+                done.append(Trial(problem.macro_f1(classifier, parameters), parameters))
+                write_bytes(folder / FILE, FORMAT.dump(asdict(state)))
+                advance(1)
     return state
 
 

@@ -37,7 +37,8 @@ def assign_splits(
     reason = f"Every row is in the split {given[0]}" if given else "There is no split column"
     if given or _NAMED_AS_SPLIT.search(PurePath(table.source).stem):
         notes.append(
-            "This looks like one split of a corpus, and was split again. To use files as they are, give `train=` and `test=`."
+            "This looks like one split of a corpus, and was split again. "
+            "To use files as they are, give `train=` and `test=`."
         )
     for position, (unit, groups) in enumerate(groupings.items()):
         if test := _draw_test_groups(groups, labels, seed):

@@ -12,7 +12,7 @@ from connectives.harness.display.groups import Group, Listing
 from connectives.harness.display.terminal import format_table, number
 from connectives.harness.display.text import counted
 from connectives.harness.results.bootstrap import Statistic
-from connectives.harness.results.result import Result, short_name
+from connectives.harness.results.result import Result, labels, model_names
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.base import Details, Job, Reference, Task
 from connectives.harness.tasks.corpus import Corpus, Items
@@ -127,15 +127,16 @@ class Stance(Task):
     def summary(self, results: Sequence[Result]) -> list[str]:
         folded = [result for result in results if result.details.get("folds")]
         lines = [
-            [one.system, one.recipe, *(number(fold["macro_f1"]) for fold in one.details["folds"])] for one in folded
+            [label.system, one.recipe, *(number(fold["macro_f1"]) for fold in one.details["folds"])]
+            for label, one in zip(labels(folded), folded, strict=True)
         ]
         header = ["macro-F1 by fold", "recipe", *map(str, range(1, len(lines[0]) - 1 if lines else 0))]
         return [*super().summary(results), *([format_table(header, lines)] if lines else [])]
 
     def score_names(self, result: Result) -> list[str]:
-        joined = len(result.models) > 1
+        joined, names = len(result.models) > 1, model_names(result.models)
         return [
-            "_".join([short_name(one["model"])] * joined + [one["template"], one["connective"]])
+            "_".join([names.get(one["model"], one["model"])] * joined + [one["template"], one["connective"]])
             for one in result.details.get("features", ())
         ]
 

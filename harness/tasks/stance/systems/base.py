@@ -95,4 +95,4 @@ class NoModel(NamedTuple):
     name: str
     revision: str = "1"
     dtype: str = "float64"
-    method: str = "none"
+    method: str = ""
