@@ -2,8 +2,8 @@
 
 import bz2
 import codecs
+import csv
 import gzip
-import io
 import json
 import logging
 import lzma
@@ -31,10 +31,10 @@ ROLES = {
     "group": ("group", "id"),
     "source": ("url", "source"),
 }
-MAX_ROW_BYTES = 2**24
+MAX_ROW = 20_000_000  # characters
 
 _PLAIN = ("", ".txt", ".text", ".md")
-_OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ABOUT_THE_FOLDER = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?", re.IGNORECASE)
 _PIECE = 2**16
 
@@ -100,7 +100,8 @@ def _file(path: Path, name: str, options: ReadOptions) -> Iterator[Text]:
 def _opened(path: Path, encoding: str) -> Iterator[IO[str]]:
     try:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        with io.TextIOWrapper(_binary(path), codec) as file:
+        opener = _OPENERS.get(path.suffix.lower(), open)
+        with opener(path, "rt", encoding=codec) as file:
             yield file
     except LookupError:
         raise InputError(f"Unknown `encoding=` {encoding!r}. Examples: utf-8, utf-16, cp1252, cp1256.") from None
@@ -108,10 +109,6 @@ def _opened(path: Path, encoding: str) -> Iterator[IO[str]]:
         raise _not_text(path, encoding) from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"Could not read {path} ({error}). Fetch it again, or move it away.") from None
-
-
-def _binary(path: Path) -> Any:
-    return _OPENERS[path.suffix.lower()](path) if path.suffix.lower() in _OPENERS else path.open("rb")
 
 
 def _not_text(path: Path, encoding: str) -> InputError:
@@ -133,7 +130,7 @@ def _json(path: Path, options: ReadOptions) -> Records:
     with _opened(path, options.encoding) as file:
         is_list = file.read(_PIECE).lstrip().startswith("[")
         file.seek(0)
-        limit = MAX_BYTES if is_list else MAX_ROW_BYTES
+        limit = MAX_BYTES if is_list else MAX_ROW
         for number, line in enumerate(iter(lambda: (file.read if is_list else file.readline)(limit), ""), 1):
             if len(line) == limit:
                 raise InputError(f"{path}, row {number}: it is longer than {limit:,} characters. Split it.")
@@ -148,26 +145,33 @@ def _json(path: Path, options: ReadOptions) -> Records:
 
 
 def _delimited(path: Path, options: ReadOptions) -> Records:
-    import pyarrow
-    import pyarrow.csv
-
-    header = next(_pieces(path, options.encoding), "").partition("\n")[0]
-    separator = max("\t,;|", key=header.count)
     # Corpora seldom quote a TSV file's cells, and one stray quotation mark would then swallow many rows.
     quoted = options.quoting == "standard" if options.quoting else _suffix(path) == ".csv"
+    with _opened(path, options.encoding) as file:
+        separator = max("\t,;|", key=file.readline(_PIECE).count)
+        file.seek(0)
+        reader = csv.reader(
+            file, delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+        )
+        try:
+            header = _next_row(reader) or []
+            while (row := _next_row(reader)) is not None:
+                if any(row[len(header) :]):
+                    raise csv.Error(f"{len(row)} cells under a header of {len(header)}")
+                yield dict(zip(header, row, strict=False))
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, line {reader.line_num}: {error}. Mend the row's quotation marks, or set `quoting=`."
+            ) from None
+
+
+def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
+    # A cell may hold a whole book. The limit is the process's, and other readers rely on theirs.
+    usual = csv.field_size_limit(MAX_ROW)
     try:
-        with _binary(path) as file:
-            for batch in pyarrow.csv.open_csv(
-                file,
-                pyarrow.csv.ReadOptions(encoding=options.encoding, block_size=MAX_ROW_BYTES, use_threads=False),
-                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted and '"', newlines_in_values=quoted),
-                pyarrow.csv.ConvertOptions(default_column_type=pyarrow.string()),
-            ):
-                yield from batch.to_pylist()
-    except (pyarrow.ArrowException, UnicodeError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(
-            f"Could not read {path} as a table under a header ({error!s:.200}). Check `quoting=` and `encoding=`."
-        ) from None
+        return next(reader, None)
+    finally:
+        csv.field_size_limit(usual)
 
 
 def _parquet(path: Path, options: ReadOptions) -> Records:
