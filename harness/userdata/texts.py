@@ -251,7 +251,8 @@ def _rows(records: Records, table: str, options: ReadOptions) -> Iterator[Text]:
             raise InputError(f"{table}, row {number}: {columns['text']} is no text. Name the column with `column=`.")
         if isinstance(text, str):
             place = f"{table}:{number}"
-            yield Text(as_text(as_cell(group)) or place, as_text(as_cell(source)) or place, [text])
+            whole = text.encode(errors="ignore").decode()  # JSON can hold half an emoji, and UTF-8 cannot.
+            yield Text(as_text(as_cell(group)) or place, as_text(as_cell(source)) or place, [whole])
 
 
 def _columns(names: list[str], table: str, options: ReadOptions) -> dict[str, str | None]:

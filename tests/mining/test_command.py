@@ -33,7 +33,7 @@ def test_texts_in_memory_and_dataset_folders_give_the_same_items(tmp_path):
     dataset.save_to_disk(tmp_path / "saved")
     for data in (
         TEXTS,
-        iter([*TEXTS, None]),
+        iter([TEXTS[0].replace("full", "full\ud83d"), TEXTS[1], None]),
         pandas.DataFrame({"story": [*TEXTS, None]}),
         dataset.to_iterable_dataset(),
         datasets.DatasetDict(train=dataset.select([0]), test=dataset.select([1])),
