@@ -17,7 +17,9 @@ def has_model(result: Result) -> bool:
 
 
 def method_of(result: Result) -> str:
-    """Empty for a baseline that scores no connective. The first release had only `mask`, and did not record it."""
+    """Empty for a baseline with no model. The first release had only `mask`, and did not record it."""
+    if not has_model(result):
+        return ""
     method = result.provenance.get("method") or ("" if is_baseline(result) else USUAL_METHOD)
     return " + ".join(dict.fromkeys(map(str, method))) if isinstance(method, list) else str(method)
 

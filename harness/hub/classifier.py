@@ -49,7 +49,7 @@ def _card(fitted: Fitted, repo_id: str) -> str:
     metadata = {
         "library_name": "connectives",
         "pipeline_tag": "text-classification",
-        "language": ["en"],
+        "language": None if fitted.recipe.any_language else ["en"],
         "tags": ["connectives", "stance-detection"],
         # A null takes the key off the card of an earlier classifier.
         "base_model": on_hub or None,

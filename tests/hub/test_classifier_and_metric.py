@@ -6,7 +6,7 @@ from huggingface_hub import ModelCard
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.hub.classifier import push_classifier
-from connectives.harness.tasks.stance.saved import StoredModel
+from connectives.harness.tasks.stance.saved import Fitted, StoredModel
 from tests.hub.server import TOKEN
 
 PAIRS = [(f"We should plant {n} trees.", premise) for n in range(10) for premise in ("They give shade.", "No.")]
@@ -47,6 +47,25 @@ def test_the_card_names_a_hub_model_as_its_base_until_it_is_replaced(hub, cli, c
         classifier.push_to_hub("ada/stance")
     classifier.push_to_hub("ada/stance", public=True)
     assert "base_model" not in repo.text()
+
+
+def test_the_card_tells_of_a_third_label_and_of_no_training(hub, classifier, tiny_model):
+    labels = (["pro", "con", "none"] * 7)[:20]
+    type(classifier)(tiny_model, dtype="float32").fit(PAIRS, labels).push_to_hub("ada/three")
+    card = hub.repos["model", "ada/three"].text()
+    assert "con is attack, pro is support and none is neutral." in card and "always answers" not in card
+
+    type(classifier)(tiny_model, recipe="zero-shot", dtype="float32").push_to_hub("ada/untrained")
+    card = hub.repos["model", "ada/untrained"].text()
+    assert "Not trained" in card and "not calibrated" in card and "always answers" in card
+    assert "Fitted on" not in card and "training pairs" not in card and "| mask |" in card
+
+
+def test_a_released_classifier_keeps_its_tokens_when_it_loses_its_path(hub, tmp_path):
+    released = next((Path(__file__).parents[1] / "formats" / "1").rglob("classifier.json"))
+    push_classifier(released, "ada/stance")
+    before, after = Fitted.load(released), Fitted.load("ada/stance")
+    assert after.models[0].name.startswith("local:") and replace(after, models=before.models) == before
 
 
 def test_a_token_can_be_given_in_python(hub, classifier, monkeypatch):
