@@ -7,7 +7,7 @@ from pathlib import Path
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.display.groups import Group, Listing, limit_of
-from connectives.harness.display.systems import USUAL_METHOD, method_of, system_labels
+from connectives.harness.display.systems import USUAL_METHOD, is_baseline, method_of, system_labels
 from connectives.harness.display.text import counted, unique_slugs
 from connectives.harness.display.verdict import direction
 from connectives.harness.results.result import TestSet
@@ -62,6 +62,7 @@ def _labelled(entries: list[Listing], group_name: str) -> list[Listing]:
         [entry.label for entry in entries],
         [
             [" + ".join(result.models) for result in results],
+            [f"method {method_of(result)}" for result in results],
             *([f"{key} {result.provenance.get(key)}" for result in results] for key in settings),
             [entry.folder.resolve().name for entry in entries],
         ],
@@ -79,7 +80,9 @@ def _plainly_labelled(entries: list[Listing]) -> list[Listing]:
     variants = [", ".join(part for part in one.variant.split(", ") if part != limit_of(one)) for one in results]
     names = system_labels([replace(one, variant=variant) for one, variant in zip(results, variants, strict=True)])
     return [
-        replace(entry, label=name if method in ("", USUAL_METHOD) else f"{name}, method {method}")
+        replace(
+            entry, label=name if method == USUAL_METHOD or is_baseline(entry.result) else f"{name}, method {method}"
+        )
         for entry, name, method in zip(entries, names, map(method_of, results), strict=True)
     ]
 

@@ -59,8 +59,8 @@ def baselines(task: Task, group: Group) -> Reference:
 
 
 def methods(entries: Sequence[Listing]) -> str:
-    """For a caption. Labels name every method but the usual one."""
-    found = {method_of(entry.result) for entry in entries} - {""}
+    """For a caption. A label names its method, unless that is the usual one or a baseline's."""
+    found = {method_of(entry.result) for entry in entries if not is_baseline(entry.result)}
     if USUAL_METHOD not in found:
         return ""
     return f"The scoring method is {USUAL_METHOD}{', unless another is named' * (len(found) > 1)}. "

@@ -18,7 +18,8 @@ def against_best(group: Group) -> PValues:
 def _p_value(best: Listing, other: Listing, metric: str | None) -> float | None:
     if not (best.has_rows and other.has_rows):
         return None
+    first, second = (Side(entry.folder, entry.result, entry.label) for entry in (best, other))
     try:
-        return compare(Side(best.folder, best.result), Side(other.folder, other.result), metric)[1].p_value
+        return compare(first, second, metric)[1].p_value
     except InputError:  # too few to resample, or not the same rows
         return None
