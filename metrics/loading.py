@@ -6,7 +6,7 @@ from connectives.metrics.connective_score.connective_score import ConnectiveScor
 
 
 def load_metric(config: str = "stance") -> evaluate.Metric:
-    """The metric for "stance" or "preference", with no need for the Hub or a checkout.
+    """The metric for "stance", "preference" or "choice", with no need for the Hub or a checkout.
 
     >>> load_metric().compute(predictions=[1, 0], references=[1, 0])
     {'macro_f1': 1.0, 'accuracy': 1.0}

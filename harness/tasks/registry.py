@@ -7,11 +7,12 @@ from connectives.dataset_scripts.stored import check
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import REMEDY, load_results, results_file
 from connectives.harness.tasks.base import Task
+from connectives.harness.tasks.choice.task import Choice
 from connectives.harness.tasks.preference.task import Preference
 from connectives.harness.tasks.stance.task import Stance
 
 # A table that has the columns of several is the first one's.
-TASKS: dict[str, Task] = {task.kind: task for task in (Stance(), Preference())}
+TASKS: dict[str, Task] = {task.kind: task for task in (Stance(), Preference(), Choice())}
 
 
 def task_of(result: Result) -> Task:

@@ -1,4 +1,4 @@
-"""Macro-F1 for stance detection, and item, pair and scenario accuracies for the so/but task."""
+"""Macro-F1 for stance, accuracies for the so/but task, and a model's agreement with people's choices."""
 
 # `evaluate` copies this one file and scans its imports line by line: keep them plain, and none from the project.
 import json
@@ -11,10 +11,13 @@ import datasets
 import evaluate
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import log_softmax, rel_entr
+from scipy.stats import rankdata
 
 DESCRIPTION = """\
-Scores the two tasks that ask a masked language model which connective belongs between two clauses: stance detection
-(the default config), and the choice between "so" and "but" in minimal pairs of contexts (the config "preference").
+Scores three tasks that ask a language model which connective belongs between two clauses: stance detection (the
+default config), "so" against "but" in minimal pairs of contexts ("preference"), and any connectives against people's
+answers, counts or ratings ("choice").
 """
 
 CITATION = """\
@@ -46,10 +49,38 @@ Returns:
     scenario_accuracy, scenario_shift_accuracy (with scenario_ids)
 """
 
+CHOICE_INPUTS = """
+Args:
+    predictions: for each item, a list with the log-probability of each option. A tie is wrong.
+    references: for each item, the position of people's answer, or a list with each option's count or rating.
+    options (optional): the options' names, so that an answer may be given by name.
+    ratings (optional, to `compute`): True if the lists of references are ratings, and not counts.
+Returns:
+    accuracy, balanced_accuracy, calibrated_accuracy, calibrated_balanced_accuracy
+    auc (with two options); spearman, calibrated_spearman (with lists); jensen_shannon (with counts)
+"""
+INPUTS = {"stance": STANCE_INPUTS, "preference": PREFERENCE_INPUTS, "choice": CHOICE_INPUTS}
+
+
+def as_list(values: Any) -> list[Any]:
+    # tolist() also brings tensors off their device and out of bfloat16.
+    rows = values.tolist() if hasattr(values, "tolist") else values
+    return [row.tolist() if hasattr(row, "tolist") else row for row in rows]
+
+
+def as_table(name: str, values: Any) -> NDArray[np.float64]:
+    rows = as_list(values)
+    widths = {len(row) if isinstance(row, list | tuple) else 0 for row in rows}
+    if len(widths) > 1 or min(widths, default=2) < 2:
+        raise ValueError(f"{name} must hold a list for each item, with a number for each of at least two options.")
+    table = np.array([as_numbers(f"{name}[{position}]", row) for position, row in enumerate(rows)])
+    if np.isinf(table).any():
+        raise ValueError(f"{name}[{np.isinf(table).any(axis=1).argmax()}] is infinite. Give finite numbers.")
+    return table
+
 
 def as_numbers(name: str, values: Any) -> NDArray[np.float64]:
-    # tolist() also brings tensors off their device and out of bfloat16.
-    array = np.asarray(values.tolist() if hasattr(values, "tolist") else list(values))
+    array = np.asarray(as_list(values))
     if array.ndim != 1:
         raise ValueError(f"{name} must hold one number for each row, but has the shape {array.shape}.")
     if array.dtype.kind not in "biuf":
@@ -62,13 +93,13 @@ def as_numbers(name: str, values: Any) -> NDArray[np.float64]:
 
 def as_labels(name: str, values: Any, known: tuple[str, ...]) -> list[int]:
     """Each label is its position in `known`, or its name there."""
-    given = values.tolist() if hasattr(values, "tolist") else list(values)
+    given, keys = as_list(values), [label.strip().lower() for label in known]
     choices = ", ".join(f"{number} or {label!r}" for number, label in enumerate(known))
     for position, value in enumerate(given):
         if isinstance(value, str):
-            if value.strip().lower() not in known:
+            if value.strip().lower() not in keys:
                 raise ValueError(f"{name} must be labels ({choices}), but {name}[{position}] is {value!r}.")
-            given[position] = known.index(value.strip().lower())
+            given[position] = keys.index(value.strip().lower())
     numbers = as_numbers(name, given)
     wrong = np.flatnonzero(~np.isin(numbers, range(len(known))))
     if wrong.size:
@@ -82,7 +113,7 @@ def as_labels(name: str, values: Any, known: tuple[str, ...]) -> list[int]:
 def as_ids(name: str, values: Any) -> list[str]:
     if values is None or isinstance(values, str):
         raise ValueError(f"The preference config needs {name} as a list, with one id for each row.")
-    ids = values.tolist() if hasattr(values, "tolist") else list(values)
+    ids = as_list(values)
     for position, value in enumerate(ids):
         if value is None or (isinstance(value, float) and np.isnan(value)):
             raise ValueError(f"{name}[{position}] is missing. Every row needs an id.")
@@ -145,19 +176,74 @@ def preference_scores(
     return scores
 
 
+def choice_batch(predictions: Any, references: Any, options: Any) -> dict[str, list[Any]]:
+    """A reference is stored as a list either way: of one number where it is an answer."""
+    scores, given = as_table("predictions", predictions), as_list(references)
+    width = scores.shape[-1]
+    if options is not None and len(scores) and (isinstance(options, str) or len(options) != width):
+        raise ValueError(f"options must be a list of {width} names, one for each column of predictions.")
+    if not any(isinstance(row, list | tuple) for row in given):
+        if options is None and any(isinstance(row, str) for row in given):
+            raise ValueError('To give answers by name, name the columns of predictions, as in options=["so", "but"].')
+        names = tuple(map(str, range(width) if options is None else options))
+        return {"predictions": scores.tolist(), "references": [[one] for one in as_labels("references", given, names)]}
+    if (people := as_table("references", given)).shape[1] != width:
+        raise ValueError(f"predictions has {width} options, but references has {people.shape[1]}.")
+    return {"predictions": scores.tolist(), "references": people.tolist()}
+
+
+def favourites(table: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Each row's best column, or -1 for a tie."""
+    best = table == table.max(axis=1, keepdims=True)
+    return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), -1)
+
+
+def choice_scores(scores: NDArray[np.float64], people: NDArray[np.float64], ratings: bool) -> dict[str, float]:
+    """A metric that is undefined on these items is left out."""
+    if 0 <= scores.min() < scores.max() <= 1:
+        warnings.warn("All predictions lie between 0 and 1. The choice config takes log-probabilities.", stacklevel=2)
+    graded = people.shape[1] > 1
+    if graded and not ratings:
+        if people.min() < 0:
+            raise ValueError("references has a negative count. If these are ratings, pass ratings=True to compute.")
+        if not (voted := people.any(axis=1)).any():
+            raise ValueError("There is nothing to score: no item has a vote.")
+        scores, people = scores[voted], people[voted] / people[voted].sum(axis=1, keepdims=True)
+    answers = favourites(people) if graded else people[:, 0].astype(int)
+    raw = log_softmax(scores, axis=1)
+    # Measured from the first item, the rows of a model that ignores the text tie exactly.
+    calibrated = log_softmax(raw - raw[0] - (raw - raw[0]).mean(axis=0), axis=1)
+    found = {}
+    for prefix, log_probs in (("", raw), ("calibrated_", calibrated)):
+        if present := sorted(set(answers) - {-1}):
+            right = favourites(log_probs) == answers
+            found[f"{prefix}accuracy"] = right[answers >= 0].mean()
+            found[f"{prefix}balanced_accuracy"] = np.mean([right[answers == option].mean() for option in present])
+        if graded and np.ptp(log_probs) and np.ptp(people):
+            found[f"{prefix}spearman"] = np.corrcoef(rankdata(log_probs), rankdata(people))[0, 1]
+    if scores.shape[1] == 2 and len(present) == 2:
+        ranks, second = rankdata((raw[:, 1] - raw[:, 0])[answers >= 0]), answers[answers >= 0] == 1
+        found["auc"] = (ranks[second].mean() - ranks[~second].mean()) / len(ranks) + 0.5
+    if graded and not ratings:
+        middle = (np.exp(raw) + people) / 2
+        found["jensen_shannon"] = (rel_entr(np.exp(raw), middle) + rel_entr(people, middle)).sum(1).mean() / np.log(4)
+    return {name: float(value) for name, value in found.items()}
+
+
 class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
     def _info(self) -> Any:
-        if self.config_name not in ("default", "stance", "preference"):
-            raise ValueError(f"Unknown config {self.config_name!r}. Choose from: stance, preference.")
-        preference = self.config_name == "preference"
-        types = {"predictions": "float64" if preference else "int8", "references": "int8"}
-        if preference:
-            types["pair_ids"] = "string"
+        if self.config_name not in ("default", *INPUTS):
+            raise ValueError(f"Unknown config {self.config_name!r}. Choose from: {', '.join(INPUTS)}.")
+        label, number = datasets.Value("int8"), datasets.Value("float64")
+        features = {
+            "preference": {"predictions": number, "references": label, "pair_ids": datasets.Value("string")},
+            "choice": {"predictions": datasets.List(number), "references": datasets.List(number)},
+        }.get(self.config_name, {"predictions": label, "references": label})
         return evaluate.MetricInfo(
             description=DESCRIPTION,
             citation=CITATION,
-            inputs_description=PREFERENCE_INPUTS if preference else STANCE_INPUTS,
-            features=datasets.Features({name: datasets.Value(dtype) for name, dtype in types.items()}),
+            inputs_description=INPUTS.get(self.config_name, STANCE_INPUTS),
+            features=datasets.Features(features),
             license="Apache-2.0",
         )
 
@@ -166,15 +252,17 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
         if predictions is None or references is None:
             raise ValueError("Give both predictions and references.")
         # Checked before storing, because `evaluate` would silently cut 0.9 down to the label 0.
-        known = PREFERENCE_LABELS if self.config_name == "preference" else STANCE_LABELS
-        batch: dict[str, list[Any]] = {"references": as_labels("references", references, known)}
-        if self.config_name == "preference":
+        if self.config_name == "choice":
+            batch = choice_batch(predictions, references, ids.pop("options", None))
+        elif self.config_name == "preference":
+            batch = {"references": as_labels("references", references, PREFERENCE_LABELS)}
             batch["predictions"] = as_numbers("predictions", predictions).tolist()
             batch["pair_ids"] = as_ids("pair_ids", ids.pop("pair_ids", None))
             if (scenario_ids := ids.pop("scenario_ids", None)) is not None:
                 batch["scenario_ids"] = as_ids("scenario_ids", scenario_ids)
         else:
-            batch["predictions"] = as_labels("predictions", predictions, known)
+            given = {"references": references, "predictions": predictions}
+            batch = {name: as_labels(name, labels, STANCE_LABELS) for name, labels in given.items()}
         if ids:
             raise ValueError(f"This config does not take {', '.join(ids)}.{self.inputs_description}")
         lengths = {name: len(column) for name, column in batch.items()}
@@ -189,26 +277,38 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
     def add(self, *, prediction: Any = None, reference: Any = None, **ids: Any) -> None:
         """Check one row, and store it for `compute`."""
         # `evaluate.combine` passes a single row under the plural names.
+        options = {"options": ids.pop("options")} if "options" in ids else {}
         row = {"predictions": prediction, "references": reference, **ids}
         single = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in row.items()}
-        self.add_batch(**{name: [value] for name, value in single.items() if value is not None})
+        self.add_batch(**{name: [value] for name, value in single.items() if value is not None}, **options)
 
     def compute(self, *, predictions: Any = None, references: Any = None, **ids: Any) -> Any:
         """Score the stored rows together with those given here, and forget them all."""
+        settings = {"ratings": ids.pop("ratings")} if self.config_name == "choice" and "ratings" in ids else {}
         if predictions is not None or references is not None:
             self.add_batch(predictions=predictions, references=references, **ids)
-            return super().compute()
+            return super().compute(**settings)
         if self.writer is None:
             raise ValueError("There is nothing to score. Give predictions and references, or call add_batch first.")
         if unexpected := ids.keys() - {"scenario_ids"}:
             raise ValueError(f"Give {', '.join(unexpected)} along with the predictions that they belong to.")
-        return super().compute(**ids)
+        return super().compute(**ids, **settings)
 
     def _compute(
-        self, *, predictions: list[float], references: list[int], pair_ids: Any = None, scenario_ids: Any = None
+        self,
+        *,
+        predictions: list[Any],
+        references: list[Any],
+        pair_ids: Any = None,
+        scenario_ids: Any = None,
+        ratings: bool = False,
     ) -> dict[str, float]:
         if not references:
             raise ValueError("There is nothing to score: the lists are empty.")
+        if self.config_name == "choice":
+            if len(set(map(len, predictions))) > 1 or len(set(map(len, references))) > 1:
+                raise ValueError("The batches differ in their number of options, or in the form of their references.")
+            return choice_scores(np.array(predictions), np.array(references), ratings)
         true = np.array(references)
         if pair_ids is None:
             predicted = np.array(predictions)

@@ -50,6 +50,40 @@ def test_labels_may_be_given_by_name():
     assert load_metric("preference").compute(**ITEMS | {"references": named}) == SCORES
 
 
+def test_choices_may_be_added_in_any_way_and_by_name():
+    metric, options = evaluate.load(str(FOLDER), "choice"), ["so", "but"]
+    metric.add(prediction=np.array([-3.0, -2.0]), reference="So", options=options)
+    metric.add_batch(predictions=[(-6, -1)], references=[1])
+    expected = {"accuracy": 0.5, "balanced_accuracy": 0.5, "calibrated_accuracy": 1, "calibrated_balanced_accuracy": 1}
+    assert metric.compute() == expected | {"auc": 1}
+    combined = evaluate.combine([load_metric("choice")])
+    combined.add_batch([[-3, -2], [-6, -1]], [[-1, -2], [0, 0]])
+    assert combined.compute(ratings=True).keys() == {*expected, "spearman", "calibrated_spearman"}
+
+
+@pytest.mark.parametrize(
+    ("predictions", "references", "message"),
+    [
+        ([-1.0, -2.0], [0, 1], "a list for each item"),
+        ([[-1.0], [-2.0]], [0, 0], "at least two options"),
+        ([[-1, -2], [-1, -2, -3]], [0, 0], "a list for each item"),
+        ([[-1, -np.inf]], [0], "infinite"),
+        ([[-1, -2]], [2], r"references\[0\] is 2"),
+        ([[-1, -2]], ["so"], "options="),
+        ([[-1, -2]], [[1, 2, 3]], "2 options, but references has 3"),
+        ([[-1, -2]], [[1, -2]], "ratings=True"),
+        ([[-1, -2]], [[0, 0]], "no item has a vote"),
+        ([[-1, -2]], [0, 1], "same length"),
+        ([], [], "nothing to score"),
+    ],
+)
+def test_bad_choices_are_an_error_and_leave_nothing_behind(predictions, references, message):
+    metric = load_metric("choice")
+    with pytest.raises(ValueError, match=message):
+        metric.compute(predictions=predictions, references=references)
+    assert metric.compute(predictions=[[-1, -2], [-1, -2]], references=[0, 1])["accuracy"] == 0.5
+
+
 def test_a_tie_is_wrong():
     scores = load_metric("preference").compute(predictions=[0, 0], references=[1, 0], pair_ids=[7, 7])
     assert set(scores.values()) == {0.0}

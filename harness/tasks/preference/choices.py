@@ -10,6 +10,7 @@ from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.dataset_scripts.languages import LANGUAGES, Language
 from connectives.harness.scoring.tokens import UnspellableError
 from connectives.harness.tasks.corpus import Corpus
+from connectives.harness.tasks.spelling import refuse_alike, why_unreadable
 
 if TYPE_CHECKING:
     from connectives.harness.scoring.scorer import Scorer
@@ -64,21 +65,8 @@ class Choices:
         tokens = {relation: scorer.spell(self.connectives[relation]) for relation in TWO_WAY}
         with suppress(UnspellableError):
             tokens = {relation: scorer.spell(word) for relation, word in self.connectives.items()}
-        if len({tuple(spelling) for spelling in tokens.values()}) < len(tokens):
-            raise InputError(
-                f"Two of {', '.join(self.connectives.values())} are the same to {scorer.name}. Name others."
-            )
+        refuse_alike(scorer, self.connectives.values(), tokens.values())
         return tokens
 
     def why_unreadable(self, scorer: "Scorer") -> str | None:
-        """An English model can write Arabic byte by byte, but it has not learnt it."""
-
-        def by_letters(word: str) -> bool:
-            return 1 < len(word.replace(" ", "")) <= len(scorer.spell(word))
-
-        words = [self.connectives[relation] for relation in TWO_WAY]
-        # A character-level model spells everything so.
-        if any(map(by_letters, words)) and scorer.is_one_token("but"):
-            word = next(filter(by_letters, words))
-            return f"{scorer.name} can only spell {word!r} letter by letter, so it hardly knows this language."
-        return None
+        return why_unreadable(scorer, [self.connectives[relation] for relation in TWO_WAY])

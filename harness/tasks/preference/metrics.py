@@ -16,23 +16,47 @@ METRICS = Metrics(
         "macro-F1", "the mean of the causal and the concessive items' F1", raw=True, further=True, on_card=True
     ),
     preference_accuracy=Metric(
-        "item", "the intended connective is the more probable of the two", raw=True, on_card=True
+        "item",
+        "how often the intended connective is the more probable of so and but, where an item is two clauses after "
+        "one context",
+        raw=True,
+        on_card=True,
     ),
-    pair_accuracy=Metric("pair", "both items of a pair are right", raw=True, on_card=True),
-    scenario_accuracy=Metric("scenario", "all items of a scenario are right", raw=True),
-    shift_accuracy=Metric("shift", "the causal context gives a pair the higher log-odds", fair=True, on_card=True),
-    scenario_shift_accuracy=Metric("scenario shift", "all pairs of a scenario shift the right way"),
+    pair_accuracy=Metric(
+        "pair",
+        "how often both items of a pair, the same clauses after a causal and after a concessive context, are right",
+        raw=True,
+        on_card=True,
+    ),
+    scenario_accuracy=Metric(
+        "scenario", "how often all items of a scenario, the pairs that share a first clause, are right", raw=True
+    ),
+    shift_accuracy=Metric(
+        "shift",
+        "how often the causal context raises so against but more than the concessive context does, whichever word wins",
+        fair=True,
+        on_card=True,
+    ),
+    scenario_shift_accuracy=Metric("scenario shift", "how often all pairs of a scenario shift the right way"),
     calibrated_accuracy=Metric(
-        "calibrated", "an item is right after subtracting its log-odds without the context", fair=True, on_card=True
+        "calibrated",
+        "how often an item is right after subtracting its log-odds without the context",
+        fair=True,
+        on_card=True,
     ),
     mean_calibrated_accuracy=Metric(
-        "mean-calibrated", "an item is right after subtracting the mean log-odds of all items", fair=True
+        "mean-calibrated", "how often an item is right after subtracting the mean log-odds of all items", fair=True
     ),
-    auc=Metric("AUC", "a causal item has higher log-odds than a concessive one, of any pair", fair=True, on_card=True),
+    auc=Metric(
+        "AUC",
+        "how often a causal item favours so more than a concessive item does, of the same pair or another",
+        fair=True,
+        on_card=True,
+    ),
     so_rate=Metric("rate of so", "how often the causal connective wins, where 0.5 is balanced", raw=True, further=True),
     four_way_accuracy=Metric(
         "four-way",
-        "the intended connective is the most probable of the participants' four options",
+        "how often the intended connective is the most probable of the participants' four options",
         raw=True,
         further=True,
     ),

@@ -117,7 +117,7 @@ def figure(group: Group, entry: Listing, pairs: Sequence[tuple[Row, Row]], conne
     if None not in flags:
         share = f" Of these predictions ({counted(len(words), 'distinct word')}), {np.mean(flags):.1%} are connectives."
     caption = (
-        "The three most probable tokens at the mask, with the two items of a pair one above the other. If the context "
+        "The three most probable tokens at the gap, with the two items of a pair one above the other. If the context "
         f"had no effect, the panels would be alike.{share} A connective of several tokens cannot appear here."
     )
     return drawing.picture(axes, f"{entry.name}--top3", "Top-3 predictions", group.subject(entry), caption)

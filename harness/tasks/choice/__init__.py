@@ -1,0 +1,1 @@
+"""Connective choice: a model against what people wrote, chose or rated."""

@@ -1,0 +1,138 @@
+"""Find people's answers in a user's table: a word, counts, ratings, or the votes of an imported survey."""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from connectives.dataset_scripts import arabic
+from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.languages import LANGUAGES
+from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
+from connectives.harness.tasks.choice.people import Measure, Verdict, pooled, word_key
+from connectives.harness.userdata.cells import quoted
+from connectives.harness.userdata.reading import UserTable
+
+MAX_COUNT = 1_000_000
+
+_COLUMN = re.compile(r"(count|rating)[_ ]+(\S.*)", re.IGNORECASE)
+_NO_CONNECTIVES = ("other", "others", "total", "sum", "all", "none", "na", "n", "mean", "sd")
+_MISSING = ("", "NA", "N/A", "NaN", "nan", "-")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})")
+_DROP = "drop"
+
+
+def read_verdicts(
+    table: UserTable, language: str, renamed: Mapping[str, str], notes: list[str]
+) -> tuple[Measure, list[Verdict]]:
+    """A verdict for each row, which is empty where nobody answered. Each connective has one spelling throughout."""
+    measure, verdicts = _as_written(table, language, notes)
+    written = Counter(word for verdict in verdicts for word in verdict)
+    names = {word_key(word): name for word, name in renamed.items()}
+    # Between arg1 and arg2, a connective stands inside the sentence.
+    inside = {word: word if "masked" in table.layout else word.lower() for word in written}
+    meant = {word: names.get(word_key(word), inside[word]) for word in written}
+    if dropped := [word for word in written if meant[word].casefold() == _DROP and word_key(word) in names]:
+        notes.append(f"Left out, as `label=` asks: {', '.join(map(quoted, dropped))}.")
+    # Spreadsheets capitalise a cell's first letter unasked, so a spelling in lower case goes first.
+    spellings: dict[str, str] = {}
+    for word in sorted(written, key=lambda word: (meant[word] != meant[word].lower(), -written[word])):
+        spellings.setdefault(word_key(meant[word]), arabic.normalise(meant[word]))
+    options = {word: spellings[word_key(meant[word])] for word in written if word not in dropped}
+    return measure, [pooled([verdict], measure, options.get) for verdict in verdicts]
+
+
+def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Measure, list[Verdict]]:
+    columns = _word_columns(table, notes)
+    if columns["count"] and columns["rating"]:
+        notes.append("The table has counts and ratings, and the counts are used.")
+    if columns["count"]:
+        return "counts", _by_row(table, columns["count"], counts=True)
+    if columns["rating"]:
+        return "ratings", _by_row(table, columns["rating"], counts=False)
+    if "connective" in table and (column := table.name_of("rating")):
+        ratings = zip(table.filled("connective"), _numbers(table, column, counts=False), strict=True)
+        return "ratings", [{} if rating is None else {word: rating} for word, rating in ratings]
+    if "answer" in table:
+        words = (cell.strip(".,;:!،؛ ") if cell not in _MISSING else "" for cell in table["answer"])
+        return "answer", [{word: 1} if word else {} for word in words]
+    if "votes" in table:
+        return "counts", _votes(table, language, notes)
+    raise InputError(
+        f"{table.source} needs a header row with a column for people's answers: answer, or count_WORD or rating_WORD "
+        "for each connective. For so/but it needs the columns: context, arg1, arg2, label. "
+        f"It has: {', '.join(map(quoted, table.header[:20]))}. "
+        'Rename the columns, or map them with `column={"ROLE": "NAME"}`.'
+    )
+
+
+def _word_columns(table: UserTable, notes: list[str]) -> dict[str, dict[str, str]]:
+    """For `count` and `rating`, the key of each connective's column."""
+    found: dict[str, dict[str, str]] = {"count": {}, "rating": {}}
+    taken, skipped = {table.name_of(role) for role in table.roles}, []
+    for column, name in zip(table.columns, table.header, strict=True):
+        if column in taken or not (match := _COLUMN.fullmatch(name)):
+            continue
+        words, word = found[match[1].lower()], " ".join(match[2].replace("_", " ").split())
+        if word.casefold() in _NO_CONNECTIVES:
+            skipped.append(name)
+        elif word_key(word) in map(word_key, words):
+            raise InputError(f"{table.source} has two columns named {name!r}. Keep one of them.")
+        else:
+            words[word] = column
+    if skipped:
+        notes.append(f"Not read, as they name no connective: the columns {', '.join(skipped)}.")
+    return found
+
+
+def _by_row(table: UserTable, columns: Mapping[str, str], counts: bool) -> list[Verdict]:
+    """An empty count is 0, while an empty rating is none."""
+    rows = zip(*(_numbers(table, column, counts) for column in columns.values()), strict=True)
+    return [
+        {word: value or 0 for word, value in zip(columns, row, strict=True) if counts or value is not None}
+        for row in rows
+    ]
+
+
+def _numbers(table: UserTable, column: str, counts: bool) -> list[float | None]:
+    values: list[float | None] = []
+    problems = {}
+    for index, (cell, original) in enumerate(zip(table.columns[column], table.originals[column], strict=True)):
+        try:
+            value = None if cell in _MISSING else float(cell.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        # 1,200 is 1.2 in Berlin and 1200 in London.
+        unclear = counts and isinstance(original, str) and "," in cell and _THOUSANDS.fullmatch(cell)
+        if value is not None and (unclear or not (0 if counts else -MAX_COUNT) <= value <= MAX_COUNT):
+            problems[index] = f"{column} is {quoted(cell)}"
+        values.append(value)
+    expected = f"a count from 0 to {MAX_COUNT}, with no thousands separator" if counts else "a number"
+    table.refuse(problems, f"It must be {expected}, or empty.")
+    return values
+
+
+def _votes(table: UserTable, language: str, notes: list[str]) -> list[Verdict]:
+    """A survey's votes are by relation. The rows name the causal and the concessive connective."""
+    words = dict(LANGUAGES[language].options)
+    if "label" in table and "connective" in table:
+        relations = {key: name for number, name in enumerate(SO_BUT_LABELS) for key in (str(number), name)}
+        named = zip(table["label"], table["connective"], strict=True)
+        words |= {relations[label]: word for label, word in named if word and label in relations}
+    notes.append(
+        f"The votes are taken to be for {', '.join(words.values())}. If participants saw other words, name them as in "
+        f'`label={{"{words["temporal"]}": "WORD"}}`.'
+    )
+    verdicts, problems = [], {}
+    for index, cell in enumerate(table["votes"]):
+        try:
+            votes = dict.fromkeys(VOTE_OPTIONS, 0) | (json.loads(cell or "{}") or {})
+            verdicts.append({words[relation]: float(count or 0) for relation, count in votes.items()})
+            valid = all(0 <= count <= MAX_COUNT for count in verdicts[-1].values())
+        except (ValueError, TypeError, KeyError, OverflowError):
+            valid = False
+        if not valid:
+            problems[index] = f"votes is {quoted(cell)}"
+    table.refuse(problems, 'It must be like {"causal": 9, "concessive": 1}, or empty.')
+    return verdicts
