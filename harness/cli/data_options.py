@@ -2,7 +2,7 @@
 
 import argparse
 
-from connectives.harness.userdata.reading import QUOTINGS, ReadOptions
+from connectives.harness.userdata.options import QUOTINGS, ReadOptions
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:

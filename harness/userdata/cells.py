@@ -4,6 +4,8 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Container
+from dataclasses import dataclass
 from typing import Any
 
 MAX_ROWS = 200_000
@@ -19,13 +21,30 @@ _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
 
+@dataclass(frozen=True)
+class Kind:
+    """How a file stored a column, so that it can be written back alike."""
+
+    untyped: bool = False
+    """It comes from a text file, where 1 may be a number."""
+    arrow: Any = None
+    classes: tuple[str, ...] = ()
+    """The names of a `ClassLabel`, which stand in the cells in place of their numbers."""
+
+
+class Unguarded(str):
+    """Text that stood behind an apostrophe in its file."""
+
+
 def as_cell(value: Any) -> Cell:
     """Text, a number or None. Lists and records become JSON, and anything else its text."""
+    if isinstance(value, str):
+        return str(value) if hasattr(value, "tolist") else value
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, int | float):
         return value
     return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | tuple | dict) else str(value)
 
@@ -44,12 +63,30 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", as_text(name).casefold()) or name
 
 
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name, or `name_2` and so on where it is taken."""
+    unused, count = name, 1
+    while unused in taken:
+        count += 1
+        unused = f"{name}_{count}"
+    return unused
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell that should hold a number is empty, or says so as R, pandas, Stata or a spreadsheet does."""
+    return text.casefold() in ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "—")
+
+
 def guard_formula(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not is_number(text) else text
 
 
 def unguard_formula(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+    return Unguarded(text[1:]) if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def quoted(text: str) -> str:

@@ -41,6 +41,7 @@ def arguments(table: UserTable) -> list[tuple[str, str]]:
             parts.append(split_target(target))
         except InputError as error:
             problems[index] = str(error)
+            parts.append((target, target))
     table.refuse(problems)
     return parts
 

@@ -1,9 +1,10 @@
 """Find the row that names the columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.userdata.cells import Cell, as_text, name_key, quoted
+from connectives.harness.userdata.cells import as_cell, as_text, name_key, quoted
 
 # How far down a header is looked for.
 HEADER_ROWS = 100
@@ -12,7 +13,7 @@ Layout = tuple[str, ...]
 
 
 class NoHeaderError(InputError):
-    pass
+    """No row names the columns of any layout."""
 
 
 class HeaderSearch:
@@ -24,9 +25,13 @@ class HeaderSearch:
         self.nearest: list[str] = []
         self.nearness = (0, 0)
 
-    def layout_of(self, row: Iterable[Cell]) -> Layout | None:
+    def anew(self) -> "HeaderSearch":
+        """The same search for another file."""
+        return HeaderSearch(self.layouts, self.names)
+
+    def layout_of(self, row: Iterable[Any]) -> Layout | None:
         """The first layout whose columns this row names."""
-        cells = [text for cell in row if (text := as_text(cell))]
+        cells = [text for cell in row if (text := as_text(as_cell(cell)))]
         if not cells:
             return None
         keys = set(map(name_key, cells))

@@ -1,23 +1,27 @@
-"""The rows of workbooks, Parquet files and `datasets` datasets. Each library is imported only when it is needed."""
+"""The rows of workbooks, Parquet files and tables in memory. Each library is imported only when it is needed."""
 
 import json
 import logging
+import re
+import sys
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
-from connectives.harness.userdata.cells import MAX_BYTES, MAX_ROWS, Cell, as_cell
+from connectives.harness.userdata.cells import MAX_BYTES, MAX_ROWS, Kind, as_cell, as_text
 from connectives.harness.userdata.header import HEADER_ROWS, HeaderSearch
-from connectives.harness.userdata.text_formats import Rows, too_many_rows
+from connectives.harness.userdata.sheets import Rows, Sheet, too_many_rows
 
 log = logging.getLogger(__name__)
 
-Splits = dict[str, list[tuple[Cell, ...]]]
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s[^>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 
 def too_large(source: object) -> InputError:
@@ -26,36 +30,59 @@ def too_large(source: object) -> InputError:
     )
 
 
-def workbook_rows(path: Path, sheet_name: str | None, search: HeaderSearch) -> Rows:
+def workbook_rows(path: Path, name: str, sheet_name: str | None, search: HeaderSearch) -> Rows:
     import openpyxl
 
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise too_large(path)
-        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
-            workbook = openpyxl.load_workbook(path, read_only=True, data_only=True)
-        with closing(workbook):
-            sheet, header = _choose_sheet(path, workbook.worksheets, sheet_name, search)
-            yield from islice(_sheet_rows(sheet), header - 1, None)
+                raise too_large(name)
+        with path.open("rb") as file:
+            with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
+                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            with closing(workbook):
+                sheet, header = _choose_sheet(name, workbook.worksheets, sheet_name, search)
+                yield from _filled_down(sheet, header)
     except InputError:
         raise
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
         raise InputError(
-            f"{path} is not a readable workbook ({error}). Save it again as .xlsx with no password, or as CSV."
+            f"{name} is not a readable workbook ({error}). Save it again as .xlsx with no password, or as CSV."
         ) from None
 
 
-def _sheet_rows(sheet: Any) -> Rows:
+def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
     from openpyxl.utils.escape import unescape
 
     # Some programs store a wrong size for the sheet, which would cut rows off.
     sheet.reset_dimensions()
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield number, [unescape(value) if isinstance(value, str) else as_cell(value) for value in row]
+        yield number, [unescape(value) if isinstance(value, str) else value for value in row]
 
 
-def _choose_sheet(path: Path, sheets: list[Any], name: str | None, search: HeaderSearch) -> tuple[Any, int]:
+def _filled_down(sheet: Any, header: int) -> Rows:
+    """The rows from the header on. A merged cell's value stands in each of its rows that has anything of its own."""
+    from openpyxl.utils.cell import range_boundaries
+
+    starting = defaultdict(list)
+    # A streamed sheet does not list its merged cells, and one that is loaded whole makes an object of every cell.
+    with sheet._get_source() as source:
+        for found in _MERGED.finditer(source.read()):
+            left, top, _, bottom = range_boundaries(found[1].decode())
+            if top > header:
+                starting[top].append((left - 1, bottom))
+    above: dict[int, tuple[Any, int]] = {}
+    for number, row in islice(_sheet_rows(sheet), header - 1, None):
+        above = {place: merged for place, merged in above.items() if merged[1] >= number}
+        if above and any(as_text(as_cell(cell)) for place, cell in enumerate(row) if place not in above):
+            row += [None] * (max(above) + 1 - len(row))
+            for place, (value, _) in above.items():
+                row[place] = value
+        above |= {place: (row[place], bottom) for place, bottom in starting.get(number, ()) if place < len(row)}
+        yield number, row
+
+
+def _choose_sheet(file: str, sheets: list[Any], name: str | None, search: HeaderSearch) -> tuple[Any, int]:
     """The sheet to read, and the number of its header row."""
     if name is None:
         chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
@@ -67,97 +94,66 @@ def _choose_sheet(path: Path, sheets: list[Any], name: str | None, search: Heade
         if header := next((number for number, row in head if search.layout_of(row) is not None), None):
             found.append((sheet, header))
     if not found:
-        raise search.error(str(path))
+        raise search.error(file)
     if len(found) > 1:
         titles = ", ".join(repr(sheet.title) for sheet, _ in found)
-        raise InputError(f"{path} has such a table on several sheets: {titles}. Choose one with `sheet=`.")
+        raise InputError(f"{file} has such a table on several sheets: {titles}. Choose one with `sheet=`.")
     if len(sheets) > 1:
-        log.info("Reading the sheet %r of %s.", found[0][0].title, path)
+        log.info("Reading the sheet %r of %s.", found[0][0].title, file)
     return found[0]
 
 
-def parquet_rows(path: Path) -> Rows:
+def parquet_sheet(path: Path, name: str) -> Sheet:
     import pyarrow
     import pyarrow.parquet
 
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
             if file.metadata.num_rows > MAX_ROWS:
-                raise too_many_rows(path)
+                raise too_many_rows(name)
             if sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)) > MAX_BYTES:
-                raise too_large(path)
+                raise too_large(name)
             table = file.read()
     except pyarrow.ArrowException as error:
-        raise InputError(f"{path} is not a readable Parquet file ({error}). Write it again.") from None
+        raise InputError(f"{name} is not a readable Parquet file ({error}). Write it again.") from None
     stored = json.loads((table.schema.metadata or {}).get(b"huggingface", "{}"))
-    yield 0, table.column_names
-    yield from enumerate(_arrow_rows(table, stored.get("info", {}).get("features", {})), 1)
+    return _arrow_sheet(table, stored.get("info", {}).get("features", {}))
 
 
-def _arrow_rows(table: Any, features: Mapping[str, Any]) -> Iterator[tuple[Cell, ...]]:
-    columns = []
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        values, feature = column.to_pylist(), features.get(name)
-        # A dataset numbers its classes as it likes, so their names count, and not their numbers.
-        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel":
-            names = dict(enumerate(feature["names"]))
-            values = [names.get(value, value) for value in values]
-        columns.append([as_cell(value) for value in values])
-    return zip(*columns, strict=True)
-
-
-def dataset_rows(source: str, config: str | None) -> tuple[list[str], Splits]:
-    """The column names of a Hub dataset or a dataset folder, and the rows of each of its splits."""
-    import datasets
-
-    name, _, revision = (source, "", "") if Path(source).is_dir() else source.partition("@")
-    try:
-        builder = datasets.load_dataset_builder(name, config, revision=revision or None)
-        if builder.name == "csv":  # Else a premise that reads "NA" or "None" would be lost.
-            builder = datasets.load_dataset_builder(
-                name, config, revision=revision or None, keep_default_na=False, na_values=[""]
-            )
-        if sum(split.num_examples or 0 for split in (builder.info.splits or {}).values()) > MAX_ROWS:
-            raise too_many_rows(source)
-        if (builder.info.dataset_size or 0) > MAX_BYTES:
-            raise too_large(source)
-        builder.download_and_prepare()
-        splits = builder.as_dataset()
-    except InputError:
-        raise
-    except (datasets.exceptions.DatasetsError, OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"{source} is not a file, and does not load as a dataset: {error}\n"
-            "Check the name, choose a config with `data_config=`, or for a private dataset run `hf auth login`."
-        ) from None
-    if config is None and len(builder.builder_configs) > 1:
-        log.info("Reading the config %r of %s. Choose another with `data_config=`.", builder.config.name, source)
-    return _rows_of_splits(splits, source)
-
-
-def _rows_of_splits(splits: Mapping[str, Any], source: str) -> tuple[list[str], Splits]:
-    if sum(map(len, splits.values())) > MAX_ROWS:
-        raise too_many_rows(source)
-    names = next(iter(splits.values())).column_names
-    if other := next((split for split, rows in splits.items() if set(rows.column_names) != set(names)), None):
-        raise InputError(f"The split {other} of {source} has other columns than {', '.join(names)}. Give all the same.")
-    return names, {
-        str(split): list(_arrow_rows(rows.with_format("arrow")[:].select(names), rows.features.to_dict()))
-        for split, rows in splits.items()
+def class_names(features: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    """Of each `ClassLabel` among a dataset's features."""
+    return {
+        name: tuple(feature["names"])
+        for name, feature in features.items()
+        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
     }
 
 
-def memory_rows(data: Any) -> tuple[list[str], Splits]:
-    """The same for a DataFrame, a Dataset or a DatasetDict."""
-    import datasets
-    import pandas
+def _arrow_sheet(table: Any, features: Mapping[str, Any]) -> Sheet:
+    classes = class_names(features)
+    kinds = {field.name: Kind(arrow=field.type, classes=classes.get(field.name, ())) for field in table.schema}
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return Sheet(enumerate(chain([table.column_names], rows)), kinds)
 
-    source = f"the {type(data).__name__}"
-    if isinstance(data, datasets.Dataset | datasets.DatasetDict) and len(data):
-        return _rows_of_splits(data if isinstance(data, Mapping) else {"": data}, source)
-    if not isinstance(data, pandas.DataFrame):
-        raise InputError(f"Cannot read {source}. Give a path, or a DataFrame, a Dataset or a DatasetDict with rows.")
+
+def split_sheets(data: Any, name: str) -> Iterator[Sheet]:
+    """Of a Dataset or a DatasetDict."""
+    splits = data if isinstance(data, Mapping) else {"": data}
+    if sum(map(len, splits.values())) > MAX_ROWS:
+        raise too_many_rows(name)
+    for split, rows in splits.items():
+        sheet = _arrow_sheet(rows.with_format("arrow")[:], rows.features.to_dict())
+        yield replace(sheet, split=str(split), place=str(split))
+
+
+def memory_sheets(data: Any, name: str) -> Iterator[Sheet]:
+    """Of a DataFrame, a Dataset or a DatasetDict. Whoever made one has imported its library."""
+    datasets, pandas = sys.modules.get("datasets"), sys.modules.get("pandas")
+    if datasets and isinstance(data, datasets.Dataset | datasets.DatasetDict) and len(data):
+        return split_sheets(data, name)
+    if not pandas or not isinstance(data, pandas.DataFrame):
+        raise InputError(f"Cannot read {name}. Give a path, or a DataFrame, a Dataset or a DatasetDict with rows.")
     if len(data) > MAX_ROWS:
-        raise too_many_rows(source)
+        raise too_many_rows(name)
     rows = data.astype(object).where(data.notna(), None).itertuples(index=False, name=None)
-    return list(map(str, data.columns)), {"": [tuple(map(as_cell, row)) for row in rows]}
+    return iter([Sheet(enumerate(chain([list(map(str, data.columns))], rows)))])

@@ -9,8 +9,10 @@ from typing import Any
 from connectives.dataset_scripts.casing import Casing
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
+from connectives.harness.userdata.cells import Kind, unused_name
 from connectives.harness.userdata.clauses import arguments, clauses
-from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, read_table, unused_name
+from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, checked_table
+from connectives.harness.userdata.writing import Column
 
 log = logging.getLogger(__name__)
 
@@ -20,9 +22,9 @@ _LAYOUTS = [
     ("context", "arg1", "arg2"),
     ("context", "target"),
     PAIR,
-    ("arg1", "arg2"),
     ("text",),
     ("sentence",),
+    ("arg1", "arg2"),
 ]
 _MASK = re.compile(re.escape(MASK), re.IGNORECASE)
 _BLANK = re.compile("_{3,}")
@@ -33,21 +35,30 @@ def read_masked(
 ) -> tuple[UserTable, list[tuple[str, str]]]:
     """The table, and each row's text left and right of the mask."""
     options.check_roles(chain(*_LAYOUTS))
-    # Columns that the user names go before those that we find.
-    layouts = sorted(_LAYOUTS, key=lambda layout: -sum(bool(options.columns.get(role)) for role in layout))
-    table = read_table(source, options, layouts)
+    named = {role for role, name in options.columns.items() if name}
+    if not (layouts := [layout for layout in _LAYOUTS if named <= set(layout)]):
+        raise InputError(
+            f"`column=` names {' and '.join(sorted(named))}, which are not read together. Name those of one layout: "
+            f"{'; '.join(map(', '.join, _LAYOUTS))}."
+        )
+    with checked_table(source, options, layouts) as table:
+        return table, _sides(table, premise_first, keep_case)
+
+
+def _sides(table: UserTable, premise_first: bool, keep_case: bool) -> list[tuple[str, str]]:
+    source = table.source
     log.info("%s: %d rows, read from %s.", source, len(table), ", ".join(repr(table.name_of(r)) for r in table.layout))
     if table.layout == PAIR:
         pairs = [(premise, claim) if premise_first else (claim, premise) for claim, premise in pairs_of(table)]
         inside = Casing.of(chain(*pairs), keep_case).inside
-        return table, [stance_parts(first, second, inside) for first, second in pairs]
+        return [stance_parts(first, second, inside) for first, second in pairs]
     if premise_first:
         raise InputError(f"`premise_first=` needs the columns claim and premise, but {source} is read from others.")
     if len(table.layout) > 1:
         contexts = table["context"] if "context" in table else [""] * len(table)
         rows = [(context, *target) for context, target in zip(contexts, arguments(table), strict=True)]
         inside = Casing.of(chain(*rows), keep_case).inside
-        return table, [so_but_parts(context, arg1, arg2, inside) for context, arg1, arg2 in rows]
+        return [so_but_parts(context, arg1, arg2, inside) for context, arg1, arg2 in rows]
     parts, problems = [], {}
     for index, text in enumerate(table.filled(table.layout[0])):
         try:
@@ -55,7 +66,7 @@ def read_masked(
         except InputError as error:
             problems[index] = str(error)
     table.refuse(problems)
-    return table, parts
+    return parts
 
 
 def around_mask(text: str) -> tuple[str, str]:
@@ -72,7 +83,9 @@ def around_mask(text: str) -> tuple[str, str]:
 
 def with_columns(table: UserTable, added: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
     """The user's columns as they were, followed by ours, which give way where a name is taken."""
-    columns: dict[str, Sequence[Any]] = dict(table.originals)
+    columns: dict[str, Sequence[Any]] = {
+        name: Column(cells, table.kinds.get(name, Kind())) for name, cells in table.originals.items()
+    }
     for name, values in added.items():
         if (unused := unused_name(name, columns)) != name:
             log.warning("%s has a column %r already, so the new one is %r.", table.source, name, unused)
@@ -81,4 +94,5 @@ def with_columns(table: UserTable, added: Mapping[str, Sequence[Any]]) -> dict[s
 
 
 def pairs_of(table: UserTable) -> list[tuple[str, str]]:
-    return list(zip(clauses(table, "claim"), clauses(table, "premise"), strict=True))
+    with table.faults():
+        return list(zip(clauses(table, "claim"), clauses(table, "premise"), strict=True))

@@ -5,32 +5,51 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, time, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.files import atomic_path
-from connectives.harness.userdata.cells import Cell, as_cell, guard_formula, quoted
+from connectives.harness.userdata.cells import Kind, Unguarded, as_cell, guard_formula, quoted
 
 Columns = Mapping[str, Sequence[Any]]
+
+
+class Column(list[Any]):
+    """A user's column, which is written as it was stored."""
+
+    def __init__(self, cells: Iterable[Any], kind: Kind) -> None:
+        super().__init__(cells)
+        self.kind = kind
+
 
 # What a workbook spells as _xHHHH_: control characters, and the underscore of text that looks like such an escape.
 _WORKBOOK_ESCAPES = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _WORKBOOK_CELL = 32_767
 _WORKBOOK_DIGITS = 15
+# No 007, +1, 1e3 or long id: as numbers they would be spelt otherwise.
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(0|[1-9][0-9]*)\.[0-9]+")
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
-def write_table(path: str | Path, columns: Columns) -> None:
+def write_table(path: str | Path, columns: Columns, guard: bool = True) -> None:
     """Write the columns in the format that the extension names. The file appears whole, or not at all."""
-    write = _writer(Path(path))
+    suffix = _format(Path(path))
     with atomic_path(path) as temporary:
-        write(temporary, columns)
+        if suffix in _SEPARATORS:
+            text = csv_text(columns, _SEPARATORS[suffix], guard)
+            # Without a byte-order mark, Excel garbles Arabic and accents.
+            temporary.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+        else:
+            _TYPED_WRITERS[suffix](temporary, {name: _typed(column) for name, column in columns.items()})
 
 
 def check_output(path: Path, overwrite: bool) -> None:
     """Refuse, before the work is done, a path that `write_table` cannot or should not write."""
-    _writer(path)
+    _format(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if path.exists() and not overwrite:
@@ -40,55 +59,80 @@ def check_output(path: Path, overwrite: bool) -> None:
         raise InputError(f"Cannot write {path}, because {folder} is not a writable folder. Name another place.")
 
 
-def csv_text(columns: Columns, separator: str = ",") -> str:
-    """The columns as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+def csv_text(columns: Columns, separator: str = ",", guard: bool = True) -> str:
+    """The columns as CSV. With `guard`, text that a spreadsheet would run as a formula gets an apostrophe in front."""
+
+    def spelt(value: Any) -> Any:
+        if isinstance(value, Unguarded):
+            return f"'{value}"
+        return guard_formula(cell) if isinstance(cell := as_cell(value), str) and guard else cell
+
     lines = []
-    for row in (tuple(columns), *_rows(columns)):
+    for row in _rows(columns):
         # The writer quotes a carriage return only where that is part of its own line ending.
         line = io.StringIO()
-        csv.writer(line, delimiter=separator).writerow(guard_formula(c) if isinstance(c, str) else c for c in row)
+        csv.writer(line, delimiter=separator).writerow(map(spelt, row))
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines)
 
 
-def _rows(columns: Columns) -> Iterator[tuple[Cell, ...]]:
-    return zip(*(map(as_cell, column) for column in columns.values()), strict=True)
+def _rows(columns: Columns) -> list[tuple[Any, ...]]:
+    return [tuple(columns), *zip(*columns.values(), strict=True)]
 
 
-def _write_delimited(path: Path, columns: Columns, separator: str) -> None:
-    text = csv_text(columns, separator)
-    # Without a byte-order mark, Excel garbles Arabic and accents.
-    path.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+def _typed(column: Sequence[Any]) -> Sequence[Any]:
+    """A text file's column as numbers, if all of its cells are numbers and none would change."""
+    if not (isinstance(column, Column) and column.kind.untyped and not column.kind.classes):
+        return column
+    texts = {cell for cell in column if cell}
+    if not texts or not all(map(_PLAIN_NUMBER.fullmatch, texts)):
+        return column
+    numbers = {text: float(text) if "." in text else int(text) for text in texts}
+    # As ids, 1.1 and 1.10 are two.
+    if len(set(numbers.values())) < len(texts) or any(Decimal(str(numbers[text])) != Decimal(text) for text in texts):
+        return column
+    return [numbers.get(cell) for cell in column]
 
 
 def _write_json_lines(path: Path, columns: Columns) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        for row in zip(*(map(_nested_cell, column) for column in columns.values()), strict=True):
-            file.write(json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False) + "\n")
+        for row in _rows(columns)[1:]:
+            file.write(json.dumps(dict(zip(columns, map(_json_value, row), strict=True)), ensure_ascii=False) + "\n")
 
 
-def _nested_cell(value: Any) -> Any:
-    return value if isinstance(value, list | dict) else as_cell(value)
+def _json_value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _json_value(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    return value.isoformat() if isinstance(value, date | time) else as_cell(value)
 
 
 def _write_parquet(path: Path, columns: Columns) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    arrays = {}
+    arrays, features = {}, {}
     for name, column in columns.items():
+        kind = column.kind if isinstance(column, Column) else Kind()
         try:
-            arrays[name] = pyarrow.array(column)
+            numbers = {label: number for number, label in enumerate(kind.classes)}
+            arrays[name] = pyarrow.array(
+                [numbers.get(cell, cell) for cell in column] if numbers else column, kind.arrow
+            )
+            if numbers:
+                features[name] = {"names": kind.classes, "_type": "ClassLabel"}
         except (pyarrow.ArrowException, OverflowError):  # A spreadsheet's column may mix numbers and text.
             arrays[name] = pyarrow.array([None if cell is None else str(cell) for cell in map(as_cell, column)])
-    pyarrow.parquet.write_table(pyarrow.table(arrays), path)
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})} if features else None
+    pyarrow.parquet.write_table(pyarrow.table(arrays, metadata=metadata), path)
 
 
 def _write_workbook(path: Path, columns: Columns) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
-    rows = [[_workbook_value(cell) for cell in row] for row in (tuple(columns), *_rows(columns))]
+    rows = [[_workbook_value(cell) for cell in row] for row in _rows(columns)]
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("data")
     sheet.freeze_panes = "A2"
@@ -101,7 +145,10 @@ def _write_workbook(path: Path, columns: Columns) -> None:
     workbook.save(path)
 
 
-def _workbook_value(cell: Cell) -> Cell:
+def _workbook_value(value: Any) -> Any:
+    if isinstance(value, date | time | timedelta) and getattr(value, "tzinfo", None) is None:
+        return value
+    cell = as_cell(value)
     if isinstance(cell, int) and abs(cell) >= 10**_WORKBOOK_DIGITS:
         return str(cell)  # A spreadsheet would round a long id.
     if not isinstance(cell, str):
@@ -112,16 +159,14 @@ def _workbook_value(cell: Cell) -> Cell:
     return text
 
 
-_WRITERS: dict[str, Callable[[Path, Columns], None]] = {
-    ".csv": lambda path, columns: _write_delimited(path, columns, ","),
-    ".tsv": lambda path, columns: _write_delimited(path, columns, "\t"),
+_TYPED_WRITERS: dict[str, Callable[[Path, Columns], None]] = {
     ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,
     ".xlsx": _write_workbook,
 }
 
 
-def _writer(path: Path) -> Callable[[Path, Columns], None]:
-    if path.suffix.lower() not in _WRITERS:
-        raise InputError(f"Cannot tell the format of {path}. End its name with one of: {', '.join(_WRITERS)}.")
-    return _WRITERS[path.suffix.lower()]
+def _format(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in (known := [*_SEPARATORS, *_TYPED_WRITERS]):
+        raise InputError(f"Cannot tell the format of {path}. End its name with one of: {', '.join(known)}.")
+    return suffix

@@ -126,6 +126,15 @@ def test_arabic_script_gets_the_arabic_comma_and_connectives(load):
     assert [row["connective"] for row in corpus.splits["test"]] == ["عشان كده", "لكن"]
 
 
+@pytest.mark.parametrize("missing", ["NA", "na", "N/A", "NaN", "#N/A", "null", "None", "<NA>", ".", "-"])
+def test_a_missing_measure_may_be_spelt_as_statistics_programs_do(load, missing):
+    rows = with_column(SO_BUT, "agreement", [missing, "\u22120,25", "85%", 1, 0, ""])
+    rows = with_column(with_column(rows, "votes", [missing] * 6), "participants", [missing, *[8] * 5])
+    test = load(rows).splits["test"]
+    assert [row["agreement"] for row in test] == [None, -0.25, 0.85, 1, 0, None]
+    assert (test[0]["participants"], test[1]["participants"], test[0]["votes"]) == (None, 8, None)
+
+
 def test_the_so_but_authors_layout_gives_the_same_corpus(load):
     rows = [["Context", "Target", "Relation"], *([c, f"{a} {b}", label.title()] for c, a, b, label in SO_BUT[1:])]
     assert plain(load(rows)) == plain(load(SO_BUT))
@@ -168,7 +177,7 @@ def test_a_datasets_class_names_count_and_not_their_numbers(tmp_path):
 def test_a_dataset_of_csv_files_keeps_na_and_names_the_split_of_a_faulty_row(tmp_path):
     save(tmp_path / "train.csv", changed(STANCE, 2, "premise", "NA")[:17])
     save(tmp_path / "test.csv", [STANCE[0], *changed(STANCE, 19, "label", "maybe")[17:]])
-    with pytest.raises(InputError, match="test row 2: unknown label 'maybe'"):
+    with pytest.raises(InputError, match="test.csv row 3: unknown label 'maybe'"):
         user_corpus(tmp_path, PLAIN, 0)
     assert user_corpus(tmp_path, ReadOptions(labels={"maybe": "con"}), 0).splits["train"][0]["premise"] == "NA"
 

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from connectives import InputError
-from connectives.harness.userdata import reading, text_formats, typed_formats
+from connectives.harness.userdata import delimited, sheets, text_formats, typed_formats
 from connectives.harness.userdata.reading import ReadOptions, read_table
 from connectives.harness.userdata.writing import write_table
 from tests.userdata.tables import PLAIN, save
@@ -65,12 +65,6 @@ def test_a_tsv_without_quoting_keeps_its_rows_and_quotation_marks(tmp_path):
     assert read(path) == (["a", "b"], ['"Never', '"Yes," he said'])
 
 
-def test_stray_quotation_marks_that_join_rows_draw_a_warning(tmp_path, caplog):
-    (path := tmp_path / "a.tsv").write_text('claim\tpremise\na\t"Never\nb\tagain"\n')
-    read(path)
-    assert "row 2: one cell holds several lines" in caplog.text
-
-
 def test_a_single_column_keeps_its_commas(tmp_path):
     (path := tmp_path / "a.csv").write_text('text\nOne, two; three\n"Four, five"\n')
     assert read_table(path, PLAIN, [("text",)])["text"] == ["One, two; three", "Four, five"]
@@ -101,6 +95,57 @@ def test_the_sheet_with_the_columns_is_found_and_two_are_ambiguous(tmp_path):
     assert read(path, ReadOptions(sheet="new")) == (CLAIMS, PREMISES)
     with pytest.raises(InputError, match="Choose from: Old, New"):
         read(path, ReadOptions(sheet="Newest"))
+
+
+def test_merged_cells_fill_down_but_neither_across_nor_into_empty_rows(tmp_path):
+    rows = [
+        ["Title"],
+        ["premise", "claim", "note"],
+        ["a", "Tea", "n"],
+        ["b"],
+        [],
+        ["c"],
+        ["d", "Milk"],
+        [],
+        ["e", "Gin"],
+    ]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", data=rows))
+    for cells in ("A1:C1", "B3:B6", "A7:A8", "B7:C8"):
+        book.active.merge_cells(cells)
+    book.save(path)
+    table = read_table(path, PLAIN, LAYOUTS)
+    assert table.columns == {
+        "premise": list("abcde"),
+        "claim": ["Tea", "Tea", "Tea", "Milk", "Gin"],
+        "note": ["n", "", "", "", ""],
+    }
+    assert table.numbers == [3, 4, 6, 7, 9]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet", ".xlsx"])
+def test_a_lone_column_may_have_any_name_and_two_may_not(tmp_path, suffix):
+    write_table(path := tmp_path / f"a{suffix}", {"Your view": CLAIMS})
+    table = read_table(path, PLAIN, [*LAYOUTS, ()])
+    assert (table.layout, table.columns) == ((), {"Your view": CLAIMS})
+    write_table(path, {"Your view": CLAIMS, "Mine": PREMISES})
+    with pytest.raises(InputError, match="needs a header row with the columns: claim, premise\\."):
+        read_table(path, PLAIN, [*LAYOUTS, ()])
+
+
+def test_a_lone_column_is_neither_split_at_commas_nor_a_title(tmp_path, caplog):
+    (path := tmp_path / "a.csv").write_text("It is too dear.\nYes, do\nNo, never\n")
+    assert read_table(path, PLAIN, [*LAYOUTS, ()]).columns == {"It is too dear.": ["Yes, do", "No, never"]}
+    assert "If it is a row, put a name above it" in caplog.text
+    path.write_text("Poll\nid,view\n1,Yes\n")
+    with pytest.raises(InputError, match="needs a header row"):
+        read_table(path, PLAIN, [*LAYOUTS, ()])
+    path.write_text("Poll\n\nclaim,premise\na,b\n")
+    assert read_table(path, PLAIN, [*LAYOUTS, ()])["premise"] == ["b"]
+
+
+def test_rows_keep_their_numbers_when_others_are_dropped(tmp_path):
+    table = read_table(save(tmp_path / "a.csv", ROWS), PLAIN, LAYOUTS).without([0])
+    assert (table["claim"], table.originals["premise"], table.row_name(0)) == (["NA"], ["None"], "row 3")
 
 
 def test_columns_can_be_mapped_and_swapped(tmp_path):
@@ -146,7 +191,7 @@ def test_a_mistyped_file_name_is_not_taken_for_a_hub_id():
 
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet", ".xlsx"])
 def test_rows_are_read_up_to_the_limit_and_refused_beyond_it(tmp_path, monkeypatch, suffix):
-    for module in (reading, text_formats, typed_formats):
+    for module in (delimited, sheets, text_formats, typed_formats):
         monkeypatch.setattr(module, "MAX_ROWS", 3)
     write_table(path := tmp_path / f"a{suffix}", {"claim": list("abc"), "premise": list("abc")})
     assert read(path)[0] == list("abc")

@@ -1,4 +1,6 @@
+import argparse
 import json
+from datetime import date, datetime
 
 import numpy as np
 import openpyxl
@@ -8,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives import InputError
-from connectives.harness.userdata.reading import read_table
+from connectives.harness.cli.table_output import add_output_options, write_output
+from connectives.harness.userdata.reading import ReadOptions, read_table
+from connectives.harness.userdata.unlabelled import with_columns
 from connectives.harness.userdata.writing import csv_text, write_table
 from tests.userdata.tables import PLAIN
 
@@ -26,7 +30,7 @@ def test_what_is_written_reads_back_unchanged(tmp_path, suffix):
 @given(st.lists(st.text("ab\"',;\t\r\n=-", min_size=1).map(lambda text: f"{text}x"), min_size=1, max_size=4))
 def test_any_text_survives_csv(tmp_path_factory, texts):
     write_table(path := tmp_path_factory.getbasetemp() / "any.csv", {"one": texts, "two": texts})
-    assert read_table(path, PLAIN, [("one", "two")]).originals == {"one": texts, "two": texts}
+    assert read_table(path, ReadOptions(quoting="standard"), [("one", "two")]).originals == {"one": texts, "two": texts}
 
 
 def test_csv_guards_formulas_and_not_numbers():
@@ -47,6 +51,62 @@ def test_typed_formats_keep_numbers_and_take_mixed_columns(tmp_path):
     lines = (tmp_path / "a.jsonl").read_text().splitlines()
     assert list(map(json.loads, lines)) == [{"mixed": 1, "score": 0.5}, {"mixed": "b", "score": None}]
     assert pyarrow.parquet.read_table(tmp_path / "a.parquet").to_pylist()[0] == {"mixed": "1", "score": 0.5}
+
+
+def rewritten(source, name, *flags):
+    """The file as `score` and `predict` write it back."""
+    add_output_options(parser := argparse.ArgumentParser())
+    args = parser.parse_args(["--output", str(source.with_name(name)), *flags])
+    write_output(args, with_columns(read_table(source, PLAIN, [("text",)]), {}))
+    return args.output
+
+
+def records(path):
+    if path.suffix == ".parquet":
+        return pyarrow.parquet.read_table(path).to_pylist()
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
+def test_a_text_files_numbers_are_written_as_numbers_unless_that_would_change_them(tmp_path, suffix):
+    (path := tmp_path / "a.csv").write_text(
+        "text,label,share,id,part,long,mixed\na,1,0.50,007,1.1,12345678901234567,1\nb,,-2.5,8,1.10,1,x\n"
+    )
+    first, second = records(rewritten(path, f"b{suffix}"))
+    assert json.dumps(list(first.values())) == '["a", 1, 0.5, "007", "1.1", "12345678901234567", "1"]'
+    assert list(second.values()) == ["b", None, -2.5, "8", "1.10", "1", "x"]
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
+def test_json_values_keep_their_types(tmp_path, suffix):
+    row = {"text": "+causal", "n": 1, "code": "1", "ok": True, "tags": [1, 2], "votes": {"so": 1}, "none": None}
+    (path := tmp_path / "a.jsonl").write_text(json.dumps(row))
+    assert json.dumps(records(rewritten(path, f"b{suffix}"))) == json.dumps([row])
+
+
+def test_a_parquet_file_keeps_its_schema_and_class_numbers(tmp_path):
+    from datasets import ClassLabel, Dataset, Features, List, Value
+
+    types = {"text": "string", "n": "int8", "p": "float32", "day": "date32", "none": "int64"}
+    features = {name: Value(kind) for name, kind in types.items()}
+    features |= {"label": ClassLabel(names=["pro", "con"]), "tags": List(Value("int32"))}
+    row = {"text": "a", "n": 1, "p": 0.5, "day": date(2024, 1, 2), "none": None, "label": 0, "tags": [1]}
+    Dataset.from_list([row], Features(features)).to_parquet(path := tmp_path / "a.parquet")
+    written = pyarrow.parquet.read_table(rewritten(path, "b.parquet"))
+    assert written.equals(pyarrow.parquet.read_table(path))
+    assert Features.from_arrow_schema(written.schema) == features
+    assert records(rewritten(path, "b.jsonl")) == [row | {"day": "2024-01-02", "label": "pro"}]
+
+
+def test_a_workbooks_dates_stay_dates(tmp_path):
+    write_table(path := tmp_path / "a.xlsx", {"text": ["1"], "day": [datetime(2024, 1, 2, 3)], "n": [1]})
+    assert list(openpyxl.load_workbook(rewritten(path, "b.xlsx")).active.values)[1] == ("1", datetime(2024, 1, 2, 3), 1)
+
+
+def test_the_formula_guard_is_on_unless_it_is_switched_off(tmp_path):
+    (path := tmp_path / "a.csv").write_text("text\n+causal\n'=1\n")
+    assert rewritten(path, "b.csv").read_text() == "text\n'+causal\n'=1\n"
+    assert rewritten(path, "c.csv", "--no-formula-guard").read_text() == path.read_text()
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

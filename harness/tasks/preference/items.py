@@ -10,7 +10,7 @@ from typing import Any
 from connectives.dataset_scripts.languages import LANGUAGES, words_for
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, so_but_row
 from connectives.harness.tasks.corpus import Items
-from connectives.harness.userdata.cells import quoted
+from connectives.harness.userdata.cells import is_missing, quoted
 from connectives.harness.userdata.clauses import arguments, clause_key, clauses, languages, row_ids, row_list
 from connectives.harness.userdata.labels import Spellings
 from connectives.harness.userdata.reading import ReadOptions, UserTable
@@ -35,13 +35,18 @@ def _spellings() -> Spellings:
 
 
 def preference_items(table: UserTable, options: ReadOptions, name: str) -> Items:
+    with table.faults():
+        return _items(table, options, name)
+
+
+def _items(table: UserTable, options: ReadOptions, name: str) -> Items:
     labels = _spellings().read(table, table.layout[-1], options.labels)
     notes: list[str] = []
     contexts, targets = clauses(table, "context"), arguments(table)
     language, others = languages([" ".join(target) for target in targets])
     table.refuse(
         dict.fromkeys(
-            others,
+            (index for index in others if not table.is_faulty(index)),
             f"the clauses are {'not ' * LANGUAGES[language].in_arabic_script}in Arabic script, unlike the rest",
         ),
         "Each language has its own connectives, so give each its own file.",
@@ -75,7 +80,7 @@ def _refuse_answers(table: UserTable, arg2s: list[str], labels: list[int]) -> No
     answers = [re.compile(rf"و?({'|'.join(map(re.escape, words_for(relation)))})\b") for relation in SO_BUT_LABELS]
     present, problems = set(zip(arg2s, labels, strict=True)), {}
     for index, (arg2, label) in enumerate(zip(arg2s, labels, strict=True)):
-        if (found := answers[label].match(arg2)) and (arg2, 1 - label) not in present:
+        if (found := answers[label].match(arg2)) and (arg2, 1 - label) not in present and not table.is_faulty(index):
             problems[index] = f"Arg2 begins with the answer, {quoted(found[0])}"
     table.refuse(problems, "Take the connective out: the model is asked for it.")
 
@@ -88,10 +93,15 @@ def _pairs_and_scenarios(
     pairs = defaultdict(list)
     for index, pair in enumerate(pair_ids):
         pairs[pair].append(index)
-    problems = {}
-    for rows in pairs.values():
+    problems, whole = {}, []
+    # A row that is faulty already says nothing about its pair, and may be the item that another pair lacks.
+    sound = [rows for rows in pairs.values() if not any(map(table.is_faulty, rows))]
+    strays = any(len(rows) != 2 and any(map(table.is_faulty, rows)) for rows in pairs.values())
+    for rows in sound:
         causal = sum(labels[index] for index in rows)
-        if (len(rows), causal) != (2, 1):
+        if (len(rows), causal) == (2, 1):
+            whole.append(rows)
+        elif len(rows) > 1 or not strays:
             problems[rows[0]] = (
                 f"its pair has {causal} causal and {len(rows) - causal} concessive items ({row_list(table, rows)})"
             )
@@ -107,7 +117,7 @@ def _pairs_and_scenarios(
     table.refuse(
         {
             second: f"it has the context of {table.row_name(first)}, with the other label"
-            for first, second in pairs.values()
+            for first, second in whole
             if (contexts[first], keys[first]) == (contexts[second], keys[second])
         },
         "The two items of a pair need different contexts.",
@@ -117,15 +127,16 @@ def _pairs_and_scenarios(
         table.refuse(
             {
                 second: f"its scenario_id is not that of {table.row_name(first)}, the other item of its pair"
-                for first, second in pairs.values()
-                if scenario_ids[first] != scenario_ids[second]
+                for first, second in whole
+                if scenario_ids[first] != scenario_ids[second] and scenario_ids[first]
             },
             "Give both the same.",
         )
     else:
         scenario_ids = _numbered("scenario", (keys[pairs[pair][0]][0] for pair in pair_ids))
-    log.info("%s: pairs: %d; scenarios: %d.", table.source, len(pairs), len(set(scenario_ids)))
-    if unlike := [second for first, second in pairs.values() if keys[first] != keys[second]]:
+    if len(whole) == len(pairs):
+        log.info("%s: pairs: %d; scenarios: %d.", table.source, len(pairs), len(set(scenario_ids)))
+    if unlike := [second for first, second in whole if keys[first] != keys[second]]:
         notes.append(f"Arg1 or Arg2 differs from that of the pair's other item in {row_list(table, unlike)}.")
     return pair_ids, scenario_ids
 
@@ -147,8 +158,7 @@ def _measure(table: UserTable, role: str) -> list[float | None]:
     problems = {}
     for index, cell in enumerate(table[role]):
         try:
-            # Between -1 and 1, a comma can only be a decimal one.
-            value = None if cell in ("", "NA") else float(cell if whole else cell.replace(",", "."))
+            value = None if is_missing(cell) else float(cell) if whole else _share(cell)
         except ValueError:
             value = float("nan")
         if value is not None and not (low <= value <= high and (value.is_integer() or not whole)):
@@ -159,12 +169,22 @@ def _measure(table: UserTable, role: str) -> list[float | None]:
     return values
 
 
+def _share(cell: str) -> float:
+    # Between -1 and 1, a comma can only be a decimal one.
+    number = cell.replace(",", ".").replace("\u2212", "-")
+    return float(f"{number[:-1].strip()}e-2" if number.endswith("%") else number)
+
+
 def _votes(table: UserTable) -> list[dict[str, int] | None]:
     votes: list[dict[str, int] | None] = []
     problems = {}
     for index, cell in enumerate(table["votes"]):
         try:
-            counts = {option: count for option, count in json.loads(cell or "{}").items() if count is not None}
+            counts = {
+                option: count
+                for option, count in json.loads("{}" if is_missing(cell) else cell).items()
+                if count is not None
+            }
             valid = counts.keys() <= set(VOTE_OPTIONS) and all(count == int(count) >= 0 for count in counts.values())
         except (ValueError, TypeError, AttributeError, OverflowError):
             valid = False

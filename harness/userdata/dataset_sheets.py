@@ -1,0 +1,161 @@
+"""Dataset folders and Hub datasets. `datasets` says which files make up each split, and we read those files."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from connectives.dataset_scripts.errors import InputError
+from connectives.harness.userdata.cells import MAX_BYTES, MAX_ROWS, Kind
+from connectives.harness.userdata.file_sheets import READABLE, file_sheet
+from connectives.harness.userdata.header import HeaderSearch, NoHeaderError
+from connectives.harness.userdata.options import ReadOptions
+from connectives.harness.userdata.sheets import Sheet, too_many_rows
+from connectives.harness.userdata.typed_formats import class_names, split_sheets, too_large
+
+log = logging.getLogger(__name__)
+
+# The builders whose files we read, and the format of a file whose name does not tell.
+_BUILDERS = {"csv": ".csv", "json": ".jsonl", "parquet": ".parquet", "text": ".txt"}
+# What a card may set for our reader. If it sets more, such as `column_names`, only `datasets` knows what is meant.
+_UNDERSTOOD = {"name", "version", "description", "data_dir", "data_files", "features"}
+_UNDERSTOOD |= {"sep", "delimiter", "encoding", "quoting", "keep_default_na", "na_filter"}
+_QUOTE_NONE = 3
+_SAVED_TO_DISK = (("dataset_dict.json",), ("state.json", "dataset_info.json"))
+
+Files = Mapping[str, Sequence[str]]  # by split
+
+
+def dataset_sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator[Sheet]:
+    import datasets
+    import yaml
+
+    try:
+        yield from _sheets(source, options, search)
+    except InputError:
+        raise
+    except (datasets.exceptions.DatasetsError, yaml.YAMLError, OSError, ValueError, RuntimeError) as error:
+        remedy = (
+            "Name one of its files, or choose a config with `data_config=`."
+            if Path(source).is_dir()
+            else "Check the name, choose a config with `data_config=`, or for a private dataset run `hf auth login`."
+        )
+        raise InputError(f"{source} is not a file, and does not load as a dataset: {error}\n{remedy}") from None
+
+
+def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator[Sheet]:
+    import datasets
+
+    folder = Path(source).resolve() if Path(source).is_dir() else None
+    if folder and any(all((folder / name).is_file() for name in names) for names in _SAVED_TO_DISK):
+        yield from split_sheets(datasets.load_from_disk(str(folder)), source)
+        return
+    name, _, revision = (str(folder), "", "") if folder else source.partition("@")
+    try:
+        builder = datasets.load_dataset_builder(name, options.config, revision=revision or None)
+    except (datasets.exceptions.DataFilesNotFoundError, ValueError):
+        # It takes no workbooks, and no splits in different formats.
+        if not folder or options.config or (folder / "README.md").exists() or not (files := _plain_files(folder)):
+            raise
+        _warn_of_unread(folder, files)
+        yield from _file_sheets(source, files, ".csv", {}, options, search)
+        return
+    if options.config is None and len(builder.builder_configs) > 1:
+        log.info("Reading the config %r of %s. Choose another with `data_config=`.", builder.config.name, source)
+    if sum(split.num_examples or 0 for split in (builder.info.splits or {}).values()) > MAX_ROWS:
+        raise too_many_rows(source)
+    if (builder.info.dataset_size or 0) > MAX_BYTES:
+        raise too_large(source)
+    config = builder.config
+    if folder and len(builder.builder_configs) == 1:
+        _warn_of_unread(folder, config.data_files)
+    # Parquet cannot be misread, and through `datasets` a Hub dataset also opens offline.
+    if builder.name in _BUILDERS and (folder or builder.name != "parquet") and _is_understood(config):
+        classes = class_names(builder.info.features.to_dict() if builder.info.features else {})
+        told = _with_card(options, config)
+        try:
+            yield from _file_sheets(source, config.data_files, _BUILDERS[builder.name], classes, told, search)
+            return
+        except NoHeaderError:
+            if builder.name != "text":  # To `datasets`, bare lines are a column named text.
+                raise
+    if builder.name == "csv":  # Else a premise that reads "NA" or "None" would be lost.
+        builder = datasets.load_dataset_builder(
+            name, options.config, revision=revision or None, keep_default_na=False, na_values=[""]
+        )
+    # Its cache does not notice that a folder's files were edited.
+    builder.download_and_prepare(download_mode="reuse_cache_if_exists" if folder else None)
+    yield from split_sheets(builder.as_dataset(), source)
+
+
+def _is_understood(config: Any) -> bool:
+    usual, names = type(config)(), {one.name for one in fields(config)} - _UNDERSTOOD
+    return all(getattr(config, name) == getattr(usual, name) for name in names)
+
+
+def _with_card(options: ReadOptions, config: Any) -> ReadOptions:
+    """The card's encoding and quoting, where the user names none."""
+    if options.encoding == ReadOptions.encoding:
+        options = replace(options, encoding=getattr(config, "encoding", None) or options.encoding)
+    if options.quoting is None and getattr(config, "quoting", None) == _QUOTE_NONE:
+        options = replace(options, quoting="none")
+    return options
+
+
+def _plain_files(folder: Path) -> Files:
+    from datasets.data_files import DataFilesDict, get_data_patterns
+
+    patterns = get_data_patterns(folder.as_posix())
+    files: Files = DataFilesDict.from_patterns(patterns, folder.as_posix(), allowed_extensions=list(READABLE))
+    return files
+
+
+def _warn_of_unread(folder: Path, files: Files) -> None:
+    read = {Path(file).resolve() for split in files.values() for file in split}
+    beside = {path for parent in {folder, *(file.parent for file in read)} for path in parent.iterdir()}
+    tables = (path for path in beside if path.suffix.lower() in set(READABLE) - {".json", ".txt"})
+    if unread := sorted(path.name for path in tables if path.resolve() not in read and path.name[0] not in ".~"):
+        log.warning("In %s, these belong to no split and are not read: %s.", folder, ", ".join(unread[:10]))
+
+
+def _file_sheets(
+    source: str,
+    files: Files,
+    usual: str,
+    classes: Mapping[str, tuple[str, ...]],
+    options: ReadOptions,
+    search: HeaderSearch,
+) -> Iterator[Sheet]:
+    size = 0
+    for split, addresses in files.items():
+        for place, path in (found for address in addresses for found in _local(source, address)):
+            if (size := size + path.stat().st_size) > MAX_BYTES:
+                raise too_large(source)
+            suffix = next((suffix for suffix in reversed(Path(place.lower()).suffixes) if suffix in READABLE), usual)
+            sheet = file_sheet(path, f"{source}, {place}", suffix, options, search.anew())
+            named = {name: replace(sheet.kinds.get(name, Kind()), classes=names) for name, names in classes.items()}
+            yield replace(sheet, kinds={**sheet.kinds, **named}, split=str(split), place=place)
+
+
+def _local(source: str, address: str) -> Iterator[tuple[str, Path]]:
+    """The file's name within the dataset and its unpacked copy on disk, or those of each file in an archive."""
+    import datasets
+
+    root = f"{Path(source).resolve().as_posix()}/"
+    if address.startswith(root):
+        place = address.removeprefix(root)
+    else:  # hf://datasets/OWNER/NAME@COMMIT/PATH
+        place = address.partition("@")[2].partition("/")[2] or address.rpartition("/")[2]
+    # An unpacked copy is known only by its archive's path, so it may be stale.
+    manager = datasets.DownloadManager(download_config=datasets.DownloadConfig(force_extract=True, disable_tqdm=True))
+    path = Path(manager.download(address))
+    if Path(place).suffix.lower() not in READABLE:
+        path = Path(manager.extract(str(path)))
+    if not path.is_dir():
+        yield place, path
+        return
+    for member in sorted(path.rglob("*")):
+        inner = member.relative_to(path)
+        if member.suffix.lower() in READABLE and not any(part.startswith((".", "__")) for part in inner.parts):
+            yield f"{place}/{inner.as_posix()}", member

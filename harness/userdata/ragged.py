@@ -1,0 +1,52 @@
+"""Rows of a text file with more or fewer cells than its header, where a cell may stand in the wrong column."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+
+from connectives.harness.userdata.cells import is_number, name_key
+
+
+def misplaced(
+    header: Sequence[str], rows: Sequence[Sequence[str]], required: Set[str], separator: str
+) -> Iterator[tuple[dict[int, str], str]]:
+    """Each kind of problem by the row's index, with its remedy. `required` holds the keys of columns' names."""
+    width = len(header)
+    yield (
+        {i: f"there are {len(row)} cells under a header of {width}" for i, row in enumerate(rows) if any(row[width:])},
+        f"Put a cell that contains {separator!r} in double quotation marks, or name the extra column.",
+    )
+    if short := [index for index, row in enumerate(rows) if len(row) < width]:
+        columns = _Columns(rows, width)
+        least = max((place + 1 for place, name in enumerate(header) if name_key(name) in required), default=0)
+        yield (
+            {
+                index: f"there are only {len(rows[index])} cells under a header of {width}, so they may have shifted"
+                for index in short
+                if len(rows[index]) < least or not columns.in_place(rows[index])
+            },
+            f"Add the missing {separator!r}, also at the end of a row whose last cells are empty.",
+        )
+
+
+class _Columns:
+    def __init__(self, rows: Sequence[Sequence[str]], width: int) -> None:
+        self.others = len(rows) - 1
+        self.values = [Counter(row[place] for row in rows if place < len(row) and row[place]) for place in range(width)]
+        self.filled = [values.total() for values in self.values]
+        self.numeric = [bool(values) and all(map(is_number, values)) for values in self.values]
+
+    def in_place(self, row: Sequence[str]) -> bool:
+        """A lost separator joins two cells, and moves all that follow one column to the left."""
+        last = max(place for place, cell in enumerate(row) if cell)
+        if not any(self.filled[last + 1 :]):
+            return True  # No row has anything there that could have moved.
+        if self._belongs(row[last], last + 1, own=0):
+            return False
+        if self._belongs(row[last], last, own=1):
+            return True
+        often_empty = self.filled[last + 1] < self.others or self.others < 3
+        return often_empty and all(self._belongs(row[place], place, own=1) for place in range(last))
+
+    def _belongs(self, cell: str, place: int, own: int) -> bool:
+        """Whether other rows have this value in the column, or only numbers, as this is."""
+        return self.values[place][cell] > own or (self.numeric[place] and self.filled[place] > own and is_number(cell))
