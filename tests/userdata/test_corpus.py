@@ -177,7 +177,7 @@ def test_a_datasets_class_names_count_and_not_their_numbers(tmp_path):
 def test_a_dataset_of_csv_files_keeps_na_and_names_the_split_of_a_faulty_row(tmp_path):
     save(tmp_path / "train.csv", changed(STANCE, 2, "premise", "NA")[:17])
     save(tmp_path / "test.csv", [STANCE[0], *changed(STANCE, 19, "label", "maybe")[17:]])
-    with pytest.raises(InputError, match="test.csv row 3: unknown label 'maybe'"):
+    with pytest.raises(InputError, match=r"test\.csv row 3: unknown label 'maybe'"):
         user_corpus(tmp_path, PLAIN, 0)
     assert user_corpus(tmp_path, ReadOptions(labels={"maybe": "con"}), 0).splits["train"][0]["premise"] == "NA"
 
