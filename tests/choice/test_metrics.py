@@ -69,7 +69,7 @@ def test_a_model_that_ignores_the_text_gains_nothing_from_calibration():
 @pytest.mark.parametrize("participants", [6, 30])
 def test_the_ceiling_is_what_a_model_that_knows_the_true_shares_reaches(participants):
     random = np.random.default_rng(0)
-    truth = random.dirichlet([2, 2, 2], size=400)
+    truth = random.dirichlet([2, 2, 2], size=2000)
     counts = random.multinomial(participants, truth).astype(float)
     reached = spearmanr(truth.ravel(), counts.ravel()).statistic
-    assert ceiling(split_half(counts, seed=0)) == pytest.approx(reached, abs=0.04)
+    assert ceiling(split_half(counts, seed=0)) == pytest.approx(reached, abs=0.02)

@@ -31,6 +31,8 @@ def test_clauses_are_joined_with_the_capitals_that_they_need(choose):
     assert list(rows["masked"]) == ["We flew to Paris. It rained, [MASK] Paris was grey.", "It rained, [MASK] we left."]
     assert result.details["options"] == ["so", "but"]
     assert choose(table, keep_case=True)[1]["masked"][1] == "It rained, [MASK] We left."
+    at_the_end = {"masked": ["We go [MASK]", "We left [MASK]"], "answer": ["so", "but"]}
+    assert list(choose(at_the_end, keep_case=True)[1]["masked"]) == at_the_end["masked"]
     chinese = {"arg1": "下雨了。", "arg2": ["我们走了。", "我们留下。"], "answer": ["so", "but"]}
     assert choose(chinese)[1]["masked"][0] == "下雨了，[MASK]我们走了。"
 

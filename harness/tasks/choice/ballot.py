@@ -124,7 +124,7 @@ def _refuse_unrated(corpus: Corpus, options: Sequence[str], verdicts: Sequence[V
 
 def _item(row: Row, verdict: Verdict, measure: Measure, keep_case: bool) -> Row:
     left, right = row["masked"].split(MASK)
-    if keep_case and right.strip().lower() == row.get("arg2", "").lower():
+    if keep_case and row.get("arg2") and right.strip().lower() == row["arg2"].lower():
         right = right.replace(right.strip(), row["arg2"])
     return {
         **{key: row[key] for key in ("id", "group", "genre", "source") if key in row},

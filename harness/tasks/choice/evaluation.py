@@ -30,7 +30,7 @@ _CALIBRATED_HEADLINES = ("calibrated_accuracy", "calibrated_spearman", "jensen_s
 def evaluate_choice(ballot: Ballot, scorer: "Scorer", options: Options) -> Outcome:
     words, tokens, seed = ballot.options, ballot.tokens(scorer), options.seed
     scores = scorer.read([item["masked"] for item in ballot.items], words, arabic=ballot.arabic)
-    rows = [
+    rows: list[Row] = [
         item | {"scores": dict(zip(words, line, strict=True))}
         for item, line in zip(ballot.items, scores.log_probs.tolist(), strict=True)
     ]
@@ -88,6 +88,6 @@ def evaluate_choice(ballot: Ballot, scorer: "Scorer", options: Options) -> Outco
 
 def _gaps_in_the_figures(rows: Sequence[Row], grid: Grid, half: float | None) -> Iterator[str]:
     if ties := int(np.sum(grid.answers == TIE)):
-        yield f"People's favourites tie in {counted(ties, 'item')} of {len(rows):,}, which accuracies and AUC leave out."
+        yield f"People's favourites tie in {counted(ties, 'item')} of {len(rows):,}. Accuracies and AUC omit those."
     if grid.measure == "counts" and half is None:
         yield "There is no split-half ceiling: it needs whole counts, and items with several votes that differ."

@@ -20,7 +20,8 @@ MAX_OPTIONS = 200
 LAYOUTS = [("masked",), ("arg1", "arg2")]
 # The first of these that a table has says which items are resampled together.
 _GROUPS = ("group", "scenario_id", "pair_id", "item")
-OPTIONAL = ("context", "answer", "connective", "rating", "votes", "participant", "id", "genre", "split", *_GROUPS)
+_ANSWERS = ("answer", "connective", "rating", "votes", "participant")
+OPTIONAL = ("context", "id", "genre", "source", "split", *_ANSWERS, *_GROUPS)
 
 
 def choice_items(table: UserTable, options: ReadOptions) -> Items:
@@ -43,7 +44,7 @@ def choice_items(table: UserTable, options: ReadOptions) -> Items:
         notes.append("Nothing is trained for connective choice, so the rows of all splits are tested.")
 
     ids, groups = _ids(table, members), _groups(table, texts, members)
-    extras = {role: cells for role in ("arg2", "genre") if (cells := table.optional(role))}
+    extras = {role: cells for role in ("arg2", "genre", "source") if (cells := table.optional(role))}
     items: list[Row] = [
         {"id": ids[number], "group": groups[number], "masked": texts[rows[0]], "options": words}
         | {"measure": measure, "people": people[number]}
@@ -75,7 +76,7 @@ def _texts(table: UserTable) -> list[str]:
     )
     # Whoever begins many second clauses in lower case means the capitals of the others: names, or German nouns.
     distinct = set(arg2s)
-    deliberate = 4 * sum(arg2[0].islower() for arg2 in distinct) >= len(distinct)
+    deliberate = 4 * sum(arg2[:1].islower() for arg2 in distinct) >= len(distinct)
     inside = Casing.of({text for row in parts for text in row}, deliberate).inside
     return [_joined(context, arg1, inside(arg2)) for context, arg1, arg2 in parts]
 
@@ -83,7 +84,7 @@ def _texts(table: UserTable) -> list[str]:
 def _joined(context: str, arg1: str, arg2: str) -> str:
     """As in so/but, except that Chinese and Japanese get their own comma and no spaces."""
     bare = strip_final_punctuation(arg1).rstrip("。，、！？")
-    unspaced = Passage(context, bare, arg2).masked
+    unspaced = Passage(context, bare or ".", arg2).masked
     return unspaced if f" {MASK}" not in unspaced else MASK.join(so_but_parts(context, arg1, arg2, inside=str))
 
 
