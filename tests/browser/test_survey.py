@@ -1,6 +1,7 @@
 """The survey page in a browser, from export through answering to import. No answer here is a person's."""
 
 import shutil
+import time
 from urllib.parse import quote
 
 import pytest
@@ -99,6 +100,9 @@ def test_a_reload_goes_straight_on_until_the_answers_are_saved(new_page, surveys
     tab.save(tmp_path)
     tab.page.reload()
     expect(tab.page.locator("form")).to_be_hidden()
+    # By mistake, which the next opening lets them undo.
+    tab.press("Start as someone new")
+    tab = tab.beside()
     expect(tab.page.locator("#who")).to_contain_text("Answered and saved: 7 of 7")
     tab.press(f"Go on as {before[0]}")
     assert (tab.code, tab.answers) == before
@@ -174,15 +178,18 @@ def test_a_double_click_on_save_changes_no_answer_and_saves_nothing_unasked(new_
 
 
 def test_a_double_tap_answers_no_question_that_comes_under_the_finger(new_page, surveys):
-    first = Tab(new_page(PHONE, has_touch=True), surveys["en"])
+    first = Tab(new_page(PHONE), surveys["en"])
     first.answer(1)
     tab = first.beside()
     button = tab.page.locator("#someone-new").bounding_box()
     tab.page.evaluate("""() => document.getElementById("someone-new").addEventListener("click", (event) =>
         scrollBy(0, document.querySelectorAll(".options")[1].getBoundingClientRect().top + 15 - event.y))""")
     x, y = button["x"] + 30, button["y"] + 10
-    for _ in range(2):
-        tab.page.touchscreen.tap(x, y)
+    # Two clicks that each count as a first, with their own times, so that a slow machine cannot part them.
+    session, now = tab.page.context.new_cdp_session(tab.page), time.time()
+    for step, kind in enumerate(["mousePressed", "mouseReleased"] * 2):
+        event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1, "timestamp": now + step / 20}
+        session.send("Input.dispatchMouseEvent", event)
     assert tab.page.evaluate(f"Boolean(document.elementFromPoint({x}, {y}).closest('label'))")
     assert tab.answers == []
 

@@ -12,7 +12,7 @@ let participant;
 //   participant       the last code. Lists share it, so that the import notices someone who answers two of them.
 //   CODE/QUESTION     an answer. Each has an entry, so that a second tab cannot overwrite the others.
 //   CODE/LIST         "saved", until an answer changes
-//   LIST/participant  the last code on that list
+//   LIST/participant  the last code to answer on that list
 const PREFIX = `connectives-survey-1/${survey}/`;
 
 // A browser may forbid storage, and the page must then still work.
@@ -68,9 +68,7 @@ function askWho(codes) {
 // The tab's history carries a sitting over a reload, until it is saved. Any other opening may be another person's.
 function claim() {
   history.replaceState({ participant }, "");
-  if (invited) return;
-  write("participant", participant);
-  write(`${list}/participant`, participant);
+  if (!invited) write("participant", participant);
 }
 
 function begin(code) {
@@ -179,6 +177,7 @@ document.querySelector("form").addEventListener("change", (event) => {
   const question = event.target.closest("fieldset");
   write(`${participant}/${question.name}`, answerOf(question));
   forget(`${participant}/${list}`);
+  if (!invited) write(`${list}/participant`, participant);
   if (!history.state) claim();
   byId("saved").hidden = true;
   showProgress();
