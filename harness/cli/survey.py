@@ -10,7 +10,7 @@ from connectives.harness.cli.connective_options import add_case_option, add_rela
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.display.terminal import format_table
 from connectives.harness.tasks.options import Options
-from connectives.harness.userdata.reading import QUOTINGS
+from connectives.harness.userdata.options import QUOTINGS
 
 if TYPE_CHECKING:
     from connectives.harness.survey.tally import Tally
