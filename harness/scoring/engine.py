@@ -10,6 +10,8 @@ import numpy as np
 import torch
 
 from connectives.dataset_scripts.errors import InputError
+from connectives.harness.scoring import hardware
+from connectives.harness.scoring.backends import int8
 from connectives.harness.scoring.backends.base import Backend
 from connectives.harness.scoring.backends.registry import choose_backend
 from connectives.harness.scoring.passes import TOP, Reading, Request
@@ -38,6 +40,8 @@ class Engine:
         self.checkpoint, self._dtype, self._device = checkpoint, dtype, device
         self._most_tokens = float("inf")
         self._loaded: tuple[Any, Backend] | None = None
+        if dtype == "int8":
+            int8.check(checkpoint)
 
     @property
     def dtype(self) -> str:
@@ -58,9 +62,13 @@ class Engine:
 
     def _load(self) -> tuple[Any, Backend]:
         try:
-            model = self.checkpoint.load_model(self.dtype).to(self.device)
+            model = self.checkpoint.load_model(hardware.floating_dtype(self.dtype)).to(self.device)
+            if self.dtype == "int8":
+                return model, int8.int8_forward(model, self.checkpoint.name)
             return model, choose_backend(self.checkpoint.family, model, self.checkpoint.tokenizer)
-        except torch.OutOfMemoryError as error:
+        except RuntimeError as error:
+            if not hardware.is_out_of_memory(error):
+                raise
             raise self._too_large() from error
 
     def loaded(self) -> tuple[Any, Backend]:
@@ -79,7 +87,9 @@ class Engine:
         if tokens <= self._most_tokens or len(requests) == 1:
             try:
                 return self._read(requests)
-            except torch.OutOfMemoryError as error:
+            except RuntimeError as error:
+                if not hardware.is_out_of_memory(error):
+                    raise
                 if len(requests) == 1:
                     raise self._too_large() from error
             self._most_tokens = tokens // 2

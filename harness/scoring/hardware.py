@@ -6,7 +6,7 @@ import torch
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
 
-DTYPES = ("auto", "float32", "bfloat16", "float16")
+DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
 
 
 def choose_device(device: str) -> str:
@@ -32,12 +32,35 @@ def fast_at_bfloat16(device: str) -> bool:
     return device == "cpu" and any(capabilities.get(flag) for flag in ("avx512_bf16", "amx_bf16"))
 
 
+def fast_at_int8() -> bool:
+    """Whether the CPU sums products of 8-bit integers in one instruction."""
+    capabilities = torch.cpu.get_capabilities()
+    return any(capabilities.get(flag) for flag in ("avx512_vnni", "avx_vnni", "amx_int8"))
+
+
 @cache
-def faster_with_onednn() -> bool:
-    """Whether this is an AMD CPU with AVX-512, where torch's default for float32, MKL, has half the speed of oneDNN."""
+def faster_with_onednn(dtype: torch.dtype) -> bool:
+    """Whether to call oneDNN directly. On AMD with AVX-512, torch's default for float32, MKL, has half its speed."""
+    if not torch.backends.mkldnn.is_available():
+        return False
+    if dtype == torch.bfloat16:
+        return fast_at_bfloat16("cpu") and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
     capabilities = torch.cpu.get_capabilities()
     amd = str(capabilities.get("cpu_name", "")).startswith("AMD")
-    return amd and bool(capabilities.get("avx512_f")) and bool(torch.backends.mkldnn.is_available())
+    return dtype == torch.float32 and amd and bool(capabilities.get("avx512_f"))
+
+
+def floating_dtype(dtype: str) -> str:
+    """That of whatever a model in `dtype` does not compute in integers."""
+    if dtype != "int8":
+        return dtype
+    return "bfloat16" if faster_with_onednn(torch.bfloat16) else "float32"
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """Only CUDA and XPU raise the class for it. Apple's devices and the CPU's allocator say it in words."""
+    said = ("out of memory", "invalid buffer size", "can't allocate memory", "not enough memory")
+    return isinstance(error, torch.OutOfMemoryError) or any(words in str(error).lower() for words in said)
 
 
 def choose_dtype(dtype: str, device: str) -> str:
@@ -45,6 +68,8 @@ def choose_dtype(dtype: str, device: str) -> str:
         raise unknown_name("dtype", str(dtype), DTYPES)
     if dtype == "auto":
         return "bfloat16" if fast_at_bfloat16(device) else "float32"
+    if dtype == "int8" and device != "cpu":
+        raise InputError(f'int8 is for CPUs, and the device is {device}. Use `dtype="auto"`, or `device="cpu"`.')
     return dtype
 
 
