@@ -1,8 +1,9 @@
-"""Texts a second for each way of scoring, interleaved in one run on the same perspectrum rows and 24 connectives.
+"""Texts a second for each way of scoring, interleaved in one run on perspectrum rows and 24 connectives.
 
     python benchmarks/speed.py --model FacebookAI/roberta-base
 
-Each way has a process of its own, so that its peak memory is its own. They take turns, and never run at once.
+Each way has a process of its own, so that its peak memory is its own. They take turns, and never run at once. In a
+turn, a way scores as many of the rows as it can in about `--seconds`. Rates count tokens, in texts of the mean length.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import random
 import resource
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -25,180 +27,249 @@ from typing import Any
 import torch
 import transformers
 
-from connectives import Scorer, load_corpus
+import connectives
 from connectives.harness.display.terminal import format_table
 from connectives.harness.scoring import hardware
+from connectives.harness.scoring.backends import int8, linear
 from connectives.harness.scoring.cores import share_of_cores
 from connectives.harness.tasks.stance.lexicon import SETS
 
 CONNECTIVES = list(SETS["group1"])
-BATCH_SIZES = (2, 4, 8, 16, 32)
-TUNING_ROWS = 32
-MATMUL_ROWS = (512, 1024, 2048)
+CPU_BATCHES, GPU_BATCHES = (4, 8, 16, 32), (16, 64, 256, 1024)
+CPU_MATMUL_ROWS, GPU_MATMUL_ROWS = (512, 1024), (16_384, 65_536)
 
-Job = Callable[[list[str]], Any]
+Job = Callable[[list[str], int], Any]  # of texts and a batch size
 
 
-def pipeline(model: str, dtype: str, device: str, texts: list[str], sizes: tuple[int, ...]) -> tuple[Job, str]:
+def pipeline(model: str, dtype: str, device: str) -> Job:
     fill = transformers.pipeline("fill-mask", model=model, dtype=dtype, device=device)
 
-    def job(some: list[str], size: int) -> Any:
-        masked = [text.replace("[MASK]", fill.tokenizer.mask_token) for text in some]
+    def job(texts: list[str], size: int) -> Any:
+        masked = [text.replace("[MASK]", fill.tokenizer.mask_token) for text in texts]
         if size == 1:
             return [fill(text, targets=CONNECTIVES, top_k=len(CONNECTIVES)) for text in masked]
         return fill(masked, targets=CONNECTIVES, top_k=len(CONNECTIVES), batch_size=size)
 
-    job(texts[:2], 2)
-    best = min(sizes, key=lambda size: seconds(job, texts[:TUNING_ROWS], size)) if len(sizes) > 1 else sizes[0]
-    return (lambda some: job(some, best)), f"batches of {best}"
+    return job
 
 
-def minicons(model: str, dtype: str, device: str, texts: list[str]) -> tuple[Job, str]:
+def minicons(model: str, dtype: str, device: str) -> Job:
     from minicons.scorer import MaskedLMScorer
 
     scorer = MaskedLMScorer(model, device)
+    scorer.model.to(getattr(torch, dtype))
+    ids = [scorer.tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in CONNECTIVES]
 
-    def job(some: list[str]) -> Any:
-        queries = [(text.replace("[MASK]", "PLACEHOLDER"), "PLACEHOLDER") for text in some]
-        ids = [scorer.tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in CONNECTIVES]
-        return [scorer.cloze_distribution(queries[first : first + 8])[:, ids] for first in range(0, len(some), 8)]
+    def job(texts: list[str], size: int) -> Any:
+        queries = [(text.replace("[MASK]", "PLACEHOLDER"), "PLACEHOLDER") for text in texts]
+        batches = (queries[first : first + size] for first in range(0, len(texts), size))
+        return [scorer.cloze_distribution(batch)[:, ids].cpu() for batch in batches]
 
-    return job, "batches of 8"
-
-
-def ours(model: str, dtype: str, device: str, texts: list[str]) -> tuple[Job, str]:
-    scorer = Scorer.from_pretrained(model, dtype=dtype, device=device, cache=False)
-    return (lambda some: scorer.score(some, CONNECTIVES)), "cache off"
+    return job
 
 
-WAYS: dict[str, Callable[..., tuple[Job, str]]] = {
-    "authors' loop": lambda *arguments: pipeline(*arguments, sizes=(1,)),
-    "pipeline": lambda *arguments: pipeline(*arguments, sizes=BATCH_SIZES),
-    "minicons": minicons,
-    "connectives": ours,
-}
-_jobs: list[Job] = []  # the one job of a worker process
+def ours(model: str, dtype: str, device: str) -> Job:
+    scorer = connectives.Scorer.from_pretrained(model, dtype=dtype, device=device, cache=False)
+    return lambda texts, _size: scorer.score(texts, CONNECTIVES)
 
 
-def seconds(work: Callable[..., Any], *arguments: Any) -> float:
+LOOP, OURS = "authors' loop", "connectives"
+WAYS = {LOOP: pipeline, "pipeline": pipeline, "minicons": minicons, OURS: ours}
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    wait = torch.cuda.synchronize if torch.cuda.is_initialized() else lambda: None
+    wait()
     start = time.perf_counter()
-    work(*arguments)
-    if torch.cuda.is_available():
-        torch.cuda.synchronize()
+    work()
+    wait()
     return time.perf_counter() - start
 
 
-def prepare(way: str, model: str, dtype: str, device: str, texts: list[str]) -> str:
+class Runner:
+    """One way, in its own process. `tokens` has each text's number of them."""
+
+    def __init__(self, way: str, model: str, dtype: str, device: str, tokens: dict[str, int]) -> None:
+        self.job, self.tokens, self.texts = WAYS[way](model, dtype, device), tokens, list(tokens)
+        batches = CPU_BATCHES if device == "cpu" else GPU_BATCHES
+        self.sizes = (1,) if way == LOOP else batches[-1:] if way == OURS else batches
+        self.size, self.rows = self.sizes[0], 2
+        self.job(self.texts[:2], self.size)
+
+    def rate(self, texts: list[str], size: int) -> float:
+        """The texts come sorted by length, which spares the peers most of their padding."""
+        ordered = sorted(texts, key=self.tokens.__getitem__, reverse=True)
+        work = sum(map(self.tokens.__getitem__, texts)) / statistics.mean(self.tokens.values())
+        return work / seconds(lambda: self.job(ordered, size))
+
+    def tune(self, duration: float) -> dict[str, int]:
+        """Take larger batches until they are clearly slower, and then the rows that fill a turn."""
+        rates: dict[int, float] = {}
+        for size in self.sizes:
+            rates[size] = self.rate(self.texts[: max(size, 16 * self.sizes[0] if self.sizes[1:] else 16)], size)
+            if rates[size] < 0.9 * max(rates.values()):
+                break
+        self.size = max(rates, key=rates.__getitem__)
+        self.rows = min(len(self.texts), self.size * max(2, round(duration * rates[self.size] / self.size)))
+        return {"texts": self.rows, **({"batch": self.size} if self.sizes[1:] else {})}
+
+    def turn(self) -> tuple[float, float]:
+        """Texts a second, and the process's peak memory in GiB."""
+        self.job(self.texts[:1], self.size)  # mapped weights may have been paged out during the others' turns
+        rate = self.rate(self.texts[: self.rows], self.size)
+        return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+
+
+_runners: list[Runner] = []  # the one of a worker process
+
+
+def start(*arguments: Any) -> None:
     hardware.use_threads(share_of_cores())
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    job, note = WAYS[way](model, dtype, device, texts)
-    _jobs.append(job)
-    return note
+    _runners.append(Runner(*arguments))
 
 
-def turn(texts: list[str]) -> tuple[float, float]:
-    """Texts a second, and the process's peak memory in GiB."""
-    _jobs[0](texts[:2])  # mapped weights may have been paged out during the others' turns
-    rate = len(texts) / seconds(_jobs[0], texts)
-    return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+def ask(method: str, *arguments: Any) -> Any:
+    return getattr(_runners[0], method)(*arguments)
 
 
-def encoder_shapes(model: str) -> list[tuple[int, int]]:
-    with torch.device("meta"):
-        masked_lm = transformers.AutoModelForMaskedLM.from_config(transformers.AutoConfig.from_pretrained(model))
-    linear = [layer for layer in masked_lm.base_model.modules() if isinstance(layer, torch.nn.Linear)]
-    return [(layer.out_features, layer.in_features) for layer in linear]
+def products(shape: tuple[int, int], rows: int, dtype: str, device: str) -> list[Callable[[], Any]]:
+    """Each way that torch has to multiply by a weight of this shape."""
+    weight, x = torch.randn(shape, device=device), torch.randn(rows, shape[1], device=device)
+    if dtype == "int8":
+        layer, integers = int8.NativeInt8(linear.Weights(weight, None)), (20 * x).to(torch.int8)
+        return [
+            partial(layer.multiply, integers, getattr(torch, hardware.floating_dtype(dtype))),
+            partial(torch._int_mm, integers, (20 * weight).to(torch.int8).T),
+        ]
+    weight, x = weight.to(getattr(torch, dtype)), x.to(getattr(torch, dtype))
+    found: list[Callable[[], Any]] = [partial(torch.mm, x, weight.T, out=x.new_empty(rows, shape[0]))]
+    if device == "cpu" and torch.backends.mkldnn.is_available() and dtype != "float16":
+        found.append(partial(linear.Fused(linear.Weights(weight, None)), x))
+    return found
 
 
-def limit(shapes: list[tuple[int, int]], dtype: str, device: str, tokens_a_text: float) -> float:
-    """Texts a second if there were only the weight multiplications, each at its best rows and library."""
-    seconds_a_token = 0.0
-    for shape in set(shapes):
-        weight, rates = torch.randn(shape, dtype=getattr(torch, dtype), device=device), []
-        for rows in MATMUL_ROWS if device == "cpu" else (16_384,):
-            x, out = weight.new_empty(rows, shape[1]).normal_(), weight.new_empty(rows, shape[0])
-            products = [partial(torch.mm, x, weight.T, out=out)]
-            if device == "cpu" and torch.backends.mkldnn.is_available():
-                products.append(partial(torch.nn.functional.linear, x.to_mkldnn(), weight))
-            rates += [statistics.median(seconds(product) for _ in range(5)) / rows for product in products]
-        seconds_a_token += min(rates) * shapes.count(shape)
-    return 1 / (seconds_a_token * tokens_a_text)
+class Limit:
+    """Texts a second if there were only the encoder's weight multiplications, each at its best rows and library."""
+
+    def __init__(self, model: str, dtype: str, device: str, tokens_a_text: float) -> None:
+        with torch.device("meta"):
+            whole = transformers.AutoModelForMaskedLM.from_config(transformers.AutoConfig.from_pretrained(model))
+        layers = [layer for layer in whole.base_model.modules() if isinstance(layer, torch.nn.Linear)]
+        self.shapes, self.tokens_a_text = [(one.out_features, one.in_features) for one in layers], tokens_a_text
+        sizes = CPU_MATMUL_ROWS if device == "cpu" else GPU_MATMUL_ROWS
+        self.products = {
+            shape: [(product, rows) for rows in sizes for product in products(shape, rows, dtype, device)]
+            for shape in set(self.shapes)
+        }
+
+    def turn(self) -> float:
+        seconds_a_token = {
+            shape: min(statistics.median(seconds(product) for _ in range(3)) / rows for product, rows in ways)
+            for shape, ways in self.products.items()
+        }
+        return 1 / (sum(map(seconds_a_token.__getitem__, self.shapes)) * self.tokens_a_text)
 
 
-def measure(model: str, texts: list[str], repeats: int, device: str, wanted: list[str]) -> dict[str, Any]:
-    dtypes = ["float32"] + ["bfloat16"] * hardware.fast_at_bfloat16(device)
-    tokenizer, shapes = transformers.AutoTokenizer.from_pretrained(model), encoder_shapes(model)
+def take_turns(workers: dict[Any, Any], limits: dict[str, Limit], args: argparse.Namespace) -> dict[Any, Any]:
+    """All that is timed."""
+    rows = {key: {**one.submit(ask, "tune", args.seconds).result(), "rates": []} for key, one in workers.items()}
+    rows |= {("limit", dtype): {"rates": []} for dtype in limits}
+    for _ in range(args.repeats):
+        for key, worker in workers.items():
+            rate, rows[key]["peak_gib"] = worker.submit(ask, "turn").result()
+            rows[key]["rates"].append(rate)
+        for dtype, limit in limits.items():
+            rows["limit", dtype]["rates"].append(limit.turn())
+    return rows
+
+
+def measure(model: str, texts: list[str], device: str, args: argparse.Namespace) -> list[dict[str, Any]]:
+    fast = {"bfloat16": hardware.fast_at_bfloat16(device), "int8": device == "cpu" and int8.is_native()}
+    dtypes = [dtype for dtype in args.dtype if fast.get(dtype, True)]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     encoded = tokenizer([text.replace("[MASK]", tokenizer.mask_token) for text in texts])["input_ids"]
-    tokens = statistics.mean(map(len, encoded))
-    ways = [(way, dtype) for way in wanted for dtype in (dtypes if way in ("pipeline", "connectives") else dtypes[:1])]
-    rows: dict[tuple[str, str], dict[str, Any]] = {}
+    tokens = dict(zip(texts, map(len, encoded), strict=True))
+    mean = statistics.mean(tokens.values())
+    keys = [(way, dtype) for way in args.ways for dtype in dtypes if dtype != "int8" or way == OURS]
+    keys = [(way, dtype) for way, dtype in keys if way != LOOP or dtype == "float32"]
     with ExitStack() as stack:
-        workers = {}
-        for way, dtype in ways:
-            worker = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
-            try:
-                note = worker.submit(prepare, way, model, dtype, device, texts).result()
-            except Exception as error:
-                if way != "minicons":
-                    raise
-                print(f"minicons does not run: {error!r}")
-                continue
-            workers[way, dtype], rows[way, dtype] = worker, {"note": note, "rates": []}
-        rows |= {("limit", dtype): {"note": "", "rates": [], "peak_gib": None} for dtype in dtypes}
-        for _ in range(repeats):
-            for key, worker in workers.items():
-                rate, rows[key]["peak_gib"] = worker.submit(turn, texts).result()
-                rows[key]["rates"].append(rate)
-            for dtype in dtypes:
-                rows["limit", dtype]["rates"].append(limit(shapes, dtype, device, tokens))
-    measured = [
-        {"way": way, "dtype": dtype, "median": statistics.median(row["rates"]), **row}
+        workers = {
+            key: stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))) for key in keys
+        }
+        started = {key: workers[key].submit(start, key[0], model, key[1], device, tokens) for key in keys}
+        for key, future in started.items():
+            if (error := future.exception()) and key[0] == "minicons":
+                print(f"minicons does not run in {key[1]}: {error!r}")
+                del workers[key]
+            elif error:
+                raise error
+        limits = {dtype: Limit(model, dtype, device, mean) for dtype in dtypes if OURS in args.ways}
+        rows = take_turns(workers, limits, args)
+    return [
+        {"way": way, "dtype": dtype, "median": statistics.median(row["rates"]), "tokens_a_text": mean, **row}
         for (way, dtype), row in rows.items()
     ]
-    return {"model": model, "texts": len(texts), "tokens_a_text": tokens, "ways": measured}
 
 
-def table(measured: dict[str, Any]) -> str:
-    median = {(way["way"], way["dtype"]): way["median"] for way in measured["ways"]}
+def randomised(model: str, folder: str) -> str:
+    transformers.AutoModelForMaskedLM.from_config(transformers.AutoConfig.from_pretrained(model)).save_pretrained(
+        folder
+    )
+    transformers.AutoTokenizer.from_pretrained(model).save_pretrained(folder)
+    return folder
+
+
+def table(rows: list[dict[str, Any]]) -> str:
+    limits = {row["dtype"]: row["median"] for row in rows if row["way"] == "limit"}
     lines = [
         [
-            way["way"],
-            way["dtype"],
-            way["note"],
-            f"{way['median']:.1f} ({min(way['rates']):.1f} to {max(way['rates']):.1f})",
-            f"{way['median'] / median['limit', way['dtype']]:.0%}",
-            f"{median['connectives', way['dtype']] / way['median']:.2f}",
-            f"{way['peak_gib']:.2f}" if way["peak_gib"] else "-",
+            *(str(row.get(name, "-")) for name in ("way", "dtype", "batch", "texts")),
+            f"{row['median']:.1f} ({min(row['rates']):.1f} to {max(row['rates']):.1f})",
+            f"{row['median'] / limits[row['dtype']]:.0%}" if limits else "-",
+            f"{row['peak_gib']:.2f}" if "peak_gib" in row else "-",
         ]
-        for way in measured["ways"]
+        for row in rows
     ]
-    return format_table(["way", "dtype", "", "texts a second", "of the limit", "ours / this", "peak GiB"], lines)
+    return format_table(["way", "dtype", "batch", "texts", "texts a second", "of the limit", "peak GiB"], lines)
+
+
+def add_to(file: Path, rows: list[dict[str, Any]]) -> None:
+    both = [*(json.loads(file.read_text()) if file.exists() else ()), *rows]
+    latest = {(row["machine"], row["model"], row["way"], row["dtype"]): row for row in both}
+    file.write_text("[\n" + ",\n".join(map(json.dumps, latest.values())) + "\n]\n")
 
 
 def main() -> None:
+    installed = [way for way in WAYS if way != "minicons" or find_spec(way)]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0] if __doc__ else None)
     parser.add_argument("--model", nargs="+", default=["FacebookAI/roberta-base", "answerdotai/ModernBERT-large"])
-    parser.add_argument("--task", default="perspectrum")
-    parser.add_argument("--rows", type=int, default=400)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--ways", nargs="+", choices=list(WAYS), default=installed)
+    parser.add_argument("--dtype", nargs="+", choices=hardware.DTYPES[1:], default=["float32", "bfloat16", "int8"])
+    parser.add_argument("--seconds", type=float, default=2.5, help="of a turn")
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--against", nargs="*", choices=list(WAYS)[:-1], help="default: all that are installed")
-    parser.add_argument("--output", type=Path, help="also write the figures as JSON")
+    parser.add_argument("--texts", type=Path, help="a JSON list of texts with [MASK], in place of perspectrum")
+    parser.add_argument("--random-weights", action="store_true", help="read only the config and the tokenizer")
+    parser.add_argument("--output", type=Path, help="a JSON file, in which the measured ways are added or replaced")
     args = parser.parse_args()
     device, threads = hardware.choose_device(args.device), share_of_cores()
     hardware.use_threads(threads)
-    texts = random.Random(0).sample(sorted(set(load_corpus(args.task)["train"]["masked_clwp"])), args.rows)
-    installed = [way for way in list(WAYS)[:-1] if way != "minicons" or find_spec(way)]
+    if args.texts:
+        texts = sorted(set(json.loads(args.texts.read_text())))
+    else:
+        texts = sorted(set(connectives.load_corpus("perspectrum")["train"]["masked_clwp"]))
+    random.Random(0).shuffle(texts)
     name = torch.cuda.get_device_name(device) if "cuda" in device else torch.cpu.get_capabilities().get("cpu_name")
-    machine = f"{name or platform.machine()}, {threads} threads, torch {torch.__version__}"
-    everything = []
+    versions = {"torch": torch.__version__, "transformers": transformers.__version__}
+    setting = {"machine": name or platform.machine(), "threads": threads, "random": args.random_weights, **versions}
     for model in args.model:
-        ways = [*(installed if args.against is None else args.against), "connectives"]
-        everything.append(measured := measure(model, texts, args.repeats, device, ways) | {"machine": machine})
-        print(f"\n{model}: {len(texts)} texts of {measured['tokens_a_text']:.1f} tokens; {machine}\n{table(measured)}")
-    if args.output:
-        args.output.write_text(json.dumps(everything, indent=1) + "\n")
+        with tempfile.TemporaryDirectory() as folder:
+            rows = measure(randomised(model, folder) if args.random_weights else model, texts, device, args)
+        print(f"\n{model}: {setting}\n{table(rows)}", flush=True)
+        if args.output:
+            add_to(args.output, [{"model": Path(model).name, **row, **setting} for row in rows])
 
 
 if __name__ == "__main__":

@@ -27,10 +27,16 @@ def _precise_logits(
     tokens: torch.Tensor, projection: Any, inputs: tuple[torch.Tensor], logits: torch.Tensor
 ) -> torch.Tensor:
     """Compute the wanted logits again in float32: bfloat16 rounds them to steps of up to 0.25, which makes ties."""
+    tokens = tokens.to(logits.device)
     bias = None if projection.bias is None else projection.bias[tokens].float()
     logits = logits.float()
-    logits[..., tokens] = torch.nn.functional.linear(inputs[0].float(), projection.weight[tokens].float(), bias)
+    logits[..., tokens] = torch.nn.functional.linear(inputs[0].to(logits), projection.weight[tokens].float(), bias)
     return logits
+
+
+def _is_plain(projection: Any) -> bool:
+    """Not adapted, quantised or kept on the disk, so that its weight is all there is to it."""
+    return type(projection) is torch.nn.Linear and not projection.weight.is_meta
 
 
 class Engine:
@@ -56,13 +62,13 @@ class Engine:
         """Tokens in a batch."""
         if self.device != "cpu":
             return _GPU_TOKENS
-        config = self.checkpoint.config
+        config = self.checkpoint.config.get_text_config()
         weights = 12 * getattr(config, "hidden_size", 768) ** 2 * getattr(config, "num_hidden_layers", 12)
         return int(np.clip(_CPU_MULTIPLICATIONS / weights, 128, _CPU_TOKENS))
 
     def _load(self) -> tuple[Any, Backend]:
         try:
-            model = self.checkpoint.load_model(hardware.floating_dtype(self.dtype)).to(self.device)
+            model = self.checkpoint.load_model(hardware.floating_dtype(self.dtype), self.device)
             if self.dtype == "int8":
                 return model, int8.int8_forward(model, self.checkpoint.name)
             return model, choose_backend(self.checkpoint.family, model, self.checkpoint.tokenizer)
@@ -106,20 +112,20 @@ class Engine:
     def _read(self, requests: Sequence[Request]) -> list[Reading]:
         model, backend = self.loaded()
         wanted = np.unique(np.concatenate([request.tokens for request in requests]))
-        if wanted.size and wanted[-1] >= getattr(self.checkpoint.config, "vocab_size", np.inf):
+        if wanted.size and wanted[-1] >= getattr(self.checkpoint.config.get_text_config(), "vocab_size", np.inf):
             raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
-        columns = torch.from_numpy(wanted).long().to(self.device)
+        columns = torch.from_numpy(wanted).long()
         with ExitStack() as stack:
             # What a model caches in inference mode cannot be used when its training goes on.
             stack.enter_context(torch.no_grad() if self.checkpoint.in_memory else torch.inference_mode())
-            if self.dtype != "float32" and isinstance(projection := model.get_output_embeddings(), torch.nn.Linear):
+            if self.dtype != "float32" and _is_plain(projection := model.get_output_embeddings()):
                 stack.enter_context(projection.register_forward_hook(partial(_precise_logits, columns)))
             states, logits, lead = backend([request.input for request in requests])
             everything = logits.float().log_softmax(dim=1)
             if lead is not None:
                 everything += lead[:, None]
             top = everything.topk(min(TOP, logits.shape[1]))
-            log_probs = everything[:, columns].cpu().numpy()
+            log_probs = everything[:, columns.to(logits.device)].cpu().numpy()
             top_tokens, top_log_probs = top.indices.int().cpu().numpy(), top.values.cpu().numpy()
             vectors = states.float().cpu().numpy()
         if not (np.isfinite(log_probs).all() and np.isfinite(top_log_probs).all()):

@@ -1,7 +1,5 @@
 """The device, the dtype and the number of threads."""
 
-from functools import cache
-
 import torch
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
@@ -38,7 +36,6 @@ def fast_at_int8() -> bool:
     return any(capabilities.get(flag) for flag in ("avx512_vnni", "avx_vnni", "amx_int8"))
 
 
-@cache
 def faster_with_onednn(dtype: torch.dtype) -> bool:
     """Whether to call oneDNN directly. On AMD with AVX-512, torch's default for float32, MKL, has half its speed."""
     if not torch.backends.mkldnn.is_available():

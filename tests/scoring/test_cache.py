@@ -97,17 +97,29 @@ def test_two_runs_share_a_cache_and_both_keep_their_scores(tiny_model, passes, m
     assert not passes
 
 
-def test_running_out_of_memory_shrinks_the_batches(tiny_model):
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        RuntimeError("MPS backend out of memory (MPS allocated: 9 GB)"),
+        RuntimeError("Invalid buffer size: 9 GB"),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory"),
+    ],
+)
+def test_running_out_of_memory_shrinks_the_batches(tiny_model, error):
     scorer = Scorer.from_pretrained(tiny_model, dtype="float32", cache=False)
     expected, (model, forward), room = scorer.score(TEXTS, WORDS), scorer._engine.loaded(), 4
 
     def small_device(batch):
         if len(batch) > room:
-            raise torch.OutOfMemoryError
+            raise error
         return forward(batch)
 
     scorer._engine._loaded = model, small_device
     np.testing.assert_allclose(scorer.score(TEXTS, WORDS), expected, atol=1e-4)
     room = 0
     with pytest.raises(InputError, match="does not fit"):
+        scorer.score(TEXTS, WORDS)
+    error = RuntimeError("another fault")
+    with pytest.raises(RuntimeError, match="another fault"):
         scorer.score(TEXTS, WORDS)

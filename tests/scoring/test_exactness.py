@@ -52,12 +52,12 @@ def test_scores_equal_a_plain_forward_pass(tmp_path, model_type, family, config)
 @pytest.mark.parametrize("onednn", [False, True])
 @pytest.mark.parametrize(("model_type", "family", "config"), [FAST[0], FAST[5], FAST[6]])
 def test_either_matmul_library_gives_the_same_scores(tmp_path, monkeypatch, model_type, family, config, onednn):
-    monkeypatch.setattr(hardware, "faster_with_onednn", lambda: onednn)
+    monkeypatch.setattr(hardware, "faster_with_onednn", lambda dtype: onednn)
     model = tiny.save(tmp_path, model_type, family, **config)
     scorer = Scorer.from_pretrained(model, dtype="float32", device="cpu", cache=False)
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
         scores = scorer.score(TEXTS, CONNECTIVES)
-    assert any(event.name == "aten::mkldnn_linear" for event in profile.events()) == onednn
+    assert any(event.name == "mkldnn::_linear_pointwise" for event in profile.events()) == onednn
     np.testing.assert_allclose(scores, plain_scores(model, TEXTS, CONNECTIVES), atol=1e-3, rtol=0)
 
 

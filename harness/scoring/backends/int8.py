@@ -118,6 +118,8 @@ def check(checkpoint: Any) -> None:
     """Refuse or warn before any weight is downloaded."""
     if checkpoint.family != MASKED or checkpoint.config.model_type not in KNOWN:
         raise _refusal(checkpoint.name)
+    if checkpoint.base or checkpoint.device_map:
+        raise InputError('int8 works with neither an adapter nor `device_map=`. Use `dtype="auto"`.')
     if not is_native():
         log.warning("This CPU has neither VNNI nor AMX in use, so int8 will not be faster than float32.")
 
