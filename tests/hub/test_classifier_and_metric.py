@@ -65,7 +65,8 @@ def test_a_released_classifier_keeps_its_tokens_when_it_loses_its_path(hub, tmp_
     released = next((Path(__file__).parents[1] / "formats" / "1").rglob("classifier.json"))
     push_classifier(released, "ada/stance")
     before, after = Fitted.load(released), Fitted.load("ada/stance")
-    assert after.models[0].name.startswith("local:") and replace(after, models=before.models) == before
+    assert after.models[0].name == "local:model" and not after.recipe.tidy
+    assert replace(after, models=before.models).content() == before.content()
 
 
 def test_a_token_can_be_given_in_python(hub, classifier, monkeypatch):
