@@ -72,7 +72,7 @@ reaches 6, so that no connective fits well: read the figures on the other rows t
     "Miliani et al. (2025)",
     (
         "Martina Miliani et al. 2025. ExpliCa: Evaluating Explicit Causal Reasoning in Large Language Models. "
-        "Findings of ACL.",
+        "arXiv:2502.15487.",
     ),
 )
 CONFIGS = [

@@ -5,6 +5,7 @@ import datasets
 import pandas
 import pytest
 
+from connectives import run
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.rows import CHOICE_COLUMNS
 from connectives.harness.cli.main import main
@@ -105,3 +106,12 @@ def test_the_command_writes_a_table_and_never_overwrites_unasked(tmp_path, capsy
     assert "Found no 'yet'" in capsys.readouterr().err
     assert main(command) == 1
     assert "--overwrite" in capsys.readouterr().err
+
+
+def test_a_mined_table_runs_as_a_choice_task(tmp_path, tiny_model):
+    items = mine([*TEXTS, "The bus was late, so we took a cab.", "He knew the way, but he got lost."], WORDS)
+    write_table(tmp_path / "items.csv", items.to_dict("list"))
+    for data in (items, tmp_path / "items.csv"):
+        results = run(str(tiny_model), data=data)
+        assert "auc" in results[0].metrics
+        assert list(results.rows()["id"]) == list(items["id"])
