@@ -8,6 +8,7 @@ from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.userdata.cells import MAX_BYTES, MAX_ROWS, Kind
+from connectives.harness.userdata.delimited import SEPARATORS
 from connectives.harness.userdata.file_sheets import READABLE, file_sheet
 from connectives.harness.userdata.header import HeaderSearch, NoHeaderError
 from connectives.harness.userdata.options import ReadOptions
@@ -18,9 +19,9 @@ log = logging.getLogger(__name__)
 
 # The builders whose files we read, and the format of a file whose name does not tell.
 _BUILDERS = {"csv": ".csv", "json": ".jsonl", "parquet": ".parquet", "text": ".txt"}
-# What a card may set for our reader. If it sets more, such as `column_names`, only `datasets` knows what is meant.
+# What a card may set for our reader. If it sets more, such as `skiprows`, only `datasets` knows what is meant.
 _UNDERSTOOD = {"name", "version", "description", "data_dir", "data_files", "features"}
-_UNDERSTOOD |= {"sep", "delimiter", "encoding", "quoting", "keep_default_na", "na_filter"}
+_UNDERSTOOD |= {"sep", "delimiter", "encoding", "quoting", "names", "column_names", "keep_default_na", "na_filter"}
 _QUOTE_NONE = 3
 _SAVED_TO_DISK = (("dataset_dict.json",), ("state.json", "dataset_info.json"))
 
@@ -55,8 +56,8 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
     try:
         builder = datasets.load_dataset_builder(name, options.config, revision=revision or None)
     except (datasets.exceptions.DataFilesNotFoundError, ValueError):
-        # It takes no workbooks, and no splits in different formats.
-        if not folder or options.config or (folder / "README.md").exists() or not (files := _plain_files(folder)):
+        # It takes no workbooks, no capitals in an extension, and no splits in different formats.
+        if not folder or options.config or _has_card(folder) or not (files := _plain_files(folder)):
             raise
         _warn_of_unread(folder, files)
         yield from _file_sheets(source, files, ".csv", {}, options, search)
@@ -81,6 +82,9 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
             if builder.name != "text":  # To `datasets`, bare lines are a column named text.
                 raise
     if builder.name == "csv":  # Else a premise that reads "NA" or "None" would be lost.
+        log.warning(
+            "The card of %s has settings that only `datasets` follows, so stray quotation marks go unnoticed.", source
+        )
         builder = datasets.load_dataset_builder(
             name, options.config, revision=revision or None, keep_default_na=False, na_values=[""]
         )
@@ -91,11 +95,15 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
 
 def _is_understood(config: Any) -> bool:
     usual, names = type(config)(), {one.name for one in fields(config)} - _UNDERSTOOD
-    return all(getattr(config, name) == getattr(usual, name) for name in names)
+    return getattr(config, "sep", ",") in set(SEPARATORS) and all(
+        getattr(config, name) == getattr(usual, name) for name in names
+    )
 
 
 def _with_card(options: ReadOptions, config: Any) -> ReadOptions:
-    """The card's encoding and quoting, where the user names none."""
+    """The card's encoding and quoting, where the user names none, and its names for the columns."""
+    if names := getattr(config, "names", None):
+        options = replace(options, header_line=config.sep.join(names) + "\n")
     if options.encoding == ReadOptions.encoding:
         options = replace(options, encoding=getattr(config, "encoding", None) or options.encoding)
     if options.quoting is None and getattr(config, "quoting", None) == _QUOTE_NONE:
@@ -103,11 +111,17 @@ def _with_card(options: ReadOptions, config: Any) -> ReadOptions:
     return options
 
 
+def _has_card(folder: Path) -> bool:
+    return (folder / "README.md").is_file() and b"\nconfigs:" in (folder / "README.md").read_bytes()
+
+
 def _plain_files(folder: Path) -> Files:
     from datasets.data_files import DataFilesDict, get_data_patterns
 
     patterns = get_data_patterns(folder.as_posix())
-    files: Files = DataFilesDict.from_patterns(patterns, folder.as_posix(), allowed_extensions=list(READABLE))
+    files: Files = DataFilesDict.from_patterns(
+        patterns, folder.as_posix(), allowed_extensions=[*READABLE, *map(str.upper, READABLE)]
+    )
     return files
 
 

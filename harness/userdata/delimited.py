@@ -31,8 +31,9 @@ class _Header(NamedTuple):
 
 
 def delimited_sheet(path: Path, name: str, options: ReadOptions, search: HeaderSearch) -> Sheet:
-    text = decode(path, name, options.encoding)
+    text = options.header_line + decode(path, name, options.encoding)
     header = _find_header(name, text, search, quotes=options.quoting != "none")
+    header = header._replace(number=header.number - bool(options.header_line))
     if options.quoting == "none":
         rows = _parse(name, text, header, quotes=False)
     else:

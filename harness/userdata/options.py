@@ -24,6 +24,8 @@ class ReadOptions:
     """The config of a Hub dataset or a dataset folder."""
     quoting: str | None = None
     """Whether quotation marks are text (`none`) or enclose cells (`standard`). By default the file shows it."""
+    header_line: str = ""
+    """For a text file that has no header, whose columns a dataset's card names."""
 
     def __post_init__(self) -> None:
         if self.quoting not in (None, *QUOTINGS):

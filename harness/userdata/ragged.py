@@ -11,21 +11,27 @@ def misplaced(
 ) -> Iterator[tuple[dict[int, str], str]]:
     """Each kind of problem by the row's index, with its remedy. `required` holds the keys of columns' names."""
     width = len(header)
+    if all(len(row) == width for row in rows):
+        return
+    columns = _Columns(rows, width)
+    [(usual, _)] = Counter(map(len, rows)).most_common(1)
     yield (
-        {i: f"there are {len(row)} cells under a header of {width}" for i, row in enumerate(rows) if any(row[width:])},
+        {
+            index: f"there are {len(row)} cells under a header of {width}"
+            for index, row in enumerate(rows)
+            if any(row[width:]) or (len(row) > max(width, usual) and columns.may_be_split(row))
+        },
         f"Put a cell that contains {separator!r} in double quotation marks, or name the extra column.",
     )
-    if short := [index for index, row in enumerate(rows) if len(row) < width]:
-        columns = _Columns(rows, width)
-        least = max((place + 1 for place, name in enumerate(header) if name_key(name) in required), default=0)
-        yield (
-            {
-                index: f"there are only {len(rows[index])} cells under a header of {width}, so they may have shifted"
-                for index in short
-                if len(rows[index]) < least or not columns.in_place(rows[index])
-            },
-            f"Add the missing {separator!r}, also at the end of a row whose last cells are empty.",
-        )
+    least = max((place + 1 for place, name in enumerate(header) if name_key(name) in required), default=0)
+    yield (
+        {
+            index: f"there {'is only 1 cell' if len(row) == 1 else f'are only {len(row)} cells'} under a header of {width}"
+            for index, row in enumerate(rows)
+            if len(row) < least or (len(row) < width and not columns.in_place(row))
+        },
+        f"Cells may have shifted. Add the missing {separator!r}, also at the end of a row whose last cells are empty.",
+    )
 
 
 class _Columns:
@@ -46,6 +52,11 @@ class _Columns:
             return True
         often_empty = self.filled[last + 1] < self.others or self.others < 3
         return often_empty and all(self._belongs(row[place], place, own=1) for place in range(last))
+
+    def may_be_split(self, row: Sequence[str]) -> bool:
+        """A separator in a cell moves what follows to the right, unseen if the last column was to be empty."""
+        last = max(place for place, cell in enumerate(row) if cell)
+        return self.filled[last] <= self.others and not self._belongs(row[last], last, own=1)
 
     def _belongs(self, cell: str, place: int, own: int) -> bool:
         """Whether other rows have this value in the column, or only numbers, as this is."""

@@ -199,6 +199,7 @@ def test_a_dataset_of_csv_files_keeps_na_and_names_the_split_of_a_faulty_row(tmp
         (changed(SO_BUT, 3, "context", SO_BUT[1][0]), "row 3: it has the context of row 2"),
         (with_column(SO_BUT, "scenario_id", "xyxxzz"), "row 3: its scenario_id"),
         (with_column(SO_BUT, "agreement", [0.5, "high", "", "0,5", 1, 1]), "row 3: agreement is 'high'.\nIt must"),
+        (with_column(SO_BUT, "participants", [8, "1.000", 8.0, 8, 8, 8]), "row 3: participants is '1.000'.\nIt"),
         (with_column(SO_BUT, "votes", ["", "9-1", "", "", "", ""]), "row 3: votes is '9-1'"),
         (SO_BUT + ARABIC[1:], "row 8: the clauses are in Arabic script"),
         ([["Context", "Target", "Relation"], ["A.", "One.", "so"], ["B.", "One.", "but"]], "row 2: .* two sentences"),

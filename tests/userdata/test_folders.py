@@ -57,9 +57,12 @@ def test_json_text_that_looks_like_a_date_stays_text(tmp_path):
 
 def test_splits_may_differ_in_format_and_in_their_columns_order_and_case(tmp_path, caplog):
     write_table(tmp_path / "train.xlsx", {"Premise": ["b"], "CLAIM": ["a"]})
-    table = read(tmp_path, {"test.csv": "claim;premise;note\nc;d;n\n", "extra.csv": "claim,premise\ne,f\n"})
+    table = read(
+        tmp_path,
+        {"test.CSV": "claim;premise;note\nc;d;n\n", "README.md": "# Mine", "extra.csv": "claim,premise\ne,f\n"},
+    )
     assert [table[role] for role in ("claim", "premise", "note")] == [["a", "c"], ["b", "d"], ["", "n"]]
-    assert (table["split"], table.row_name(1)) == (["train", "test"], "test.csv row 2")
+    assert (table["split"], table.row_name(1)) == (["train", "test"], "test.CSV row 2")
     assert "are not read: extra.csv" in caplog.text
 
 
@@ -70,7 +73,7 @@ def test_the_users_encoding_and_quoting_apply_and_faults_name_their_file(tmp_pat
     with pytest.raises(InputError, match=r"test\.csv, row 2: a quotation mark opens"):
         read(tmp_path, files, ReadOptions(encoding="cp1252"))
     assert read(tmp_path, files, ReadOptions(encoding="cp1252", quoting="none"))["claim"] == ["Café", "Gin"]
-    with pytest.raises(InputError, match=r"(?s)train\.csv row 2: there are 3 .*test\.csv row 2: there are only 1"):
+    with pytest.raises(InputError, match=r"(?s)train\.csv row 2: there are 3 .*test\.csv row 2: there is only 1"):
         read(tmp_path, {"train.csv": "claim,premise\na,b,c\n", "test.csv": "claim,premise\na\n"})
 
 
@@ -83,10 +86,17 @@ def test_the_card_names_the_classes_and_may_set_the_quoting(tmp_path):
     assert (table["label"], table["premise"]) == (["pro", "con"], ['"b"', "d"])
 
 
-def test_a_card_that_names_the_columns_is_followed_also_after_an_edit(tmp_path):
-    readme = card("data_files: a.csv", "column_names: [claim, premise]")
+def test_a_card_may_name_the_columns_of_a_file_with_no_header(tmp_path):
+    readme = card("data_files: a.tsv", "column_names: [id, claim, premise]")
+    table = read(tmp_path, {"README.md": readme, "a.tsv": TSV.partition("\n")[2]})
+    assert (table["id"], table["premise"], table.numbers) == (IDS, PREMISES, [1, 2, 3, 4])
+
+
+def test_a_cards_other_settings_are_followed_also_after_an_edit(tmp_path, caplog):
+    readme = card("data_files: a.csv", "sep: '~'")
     for premise in ("NA", "None"):
-        assert read(tmp_path, {"README.md": readme, "a.csv": f"a,{premise}\n"})["premise"] == [premise]
+        assert read(tmp_path, {"README.md": readme, "a.csv": f"claim~premise\na~{premise}\n"})["premise"] == [premise]
+    assert "only `datasets` follows" in caplog.text
 
 
 def test_bare_lines_are_still_a_column_of_text(tmp_path):

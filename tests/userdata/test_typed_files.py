@@ -93,6 +93,14 @@ def test_empty_cells_at_the_end_of_a_row_need_no_separators(read, notes, columns
         assert read(text).columns == read(typed(rows)).columns
 
 
+def test_a_typed_comma_is_noticed_though_it_only_pushes_out_an_empty_cell(read):
+    text = "claim,premise,note\nTea,Hot,\nGin,Dry,Mine\n"
+    with pytest.raises(InputError, match="row 4: there are 4 cells"):
+        read(f"{text}Rum,Dark, and sweet,\n")
+    assert read(f"{text}Rum,Dark,,\n")["premise"] == ["Hot", "Dry", "Dark"]
+    assert read("claim,premise,note\nTea,Hot,,\nGin,Dry,Mine,\n")["note"] == ["", "Mine"]
+
+
 def test_named_columns_go_before_a_column_of_text(tmp_path):
     path = save(tmp_path / "a.csv", [["text", "A", "B"], ["One [MASK] two", "It rains.", "We stay."]])
     assert read_masked(path, PLAIN, False)[1] == [("One ", " two")]

@@ -158,7 +158,7 @@ def _measure(table: UserTable, role: str) -> list[float | None]:
     problems = {}
     for index, cell in enumerate(table[role]):
         try:
-            value = None if is_missing(cell) else float(cell) if whole else _share(cell)
+            value = None if is_missing(cell) else _count(cell) if whole else _share(cell)
         except ValueError:
             value = float("nan")
         if value is not None and not (low <= value <= high and (value.is_integer() or not whole)):
@@ -167,6 +167,10 @@ def _measure(table: UserTable, role: str) -> list[float | None]:
     expected = "a count" if whole else f"a number from {low} to {high}"
     table.refuse(problems, f'It must be {expected}, or empty. To ignore the column, add `column={{"{role}": ""}}`.')
     return values
+
+
+def _count(cell: str) -> float:
+    return float("nan" if re.fullmatch(r"\d{1,3}\.000", cell) else cell)  # 1.000 is one, or a thousand
 
 
 def _share(cell: str) -> float:
