@@ -33,7 +33,7 @@ def test_the_usual_stance_labels_are_understood():
     assert {stance_label(v) for v in ("attack", "Con", "AGAINST ", 0, 0.0, np.False_)} == {0}
 
 
-@pytest.mark.parametrize("value", ["neutral", "", None, np.nan, 0.9, 2, -1, "1,000"])
+@pytest.mark.parametrize("value", ["maybe", "", None, np.nan, 0.9, 3, -1, "1,000"])
 def test_other_stance_labels_are_refused(value):
     with pytest.raises(InputError, match="Unknown label"):
         stance_label(value)
@@ -185,7 +185,7 @@ def test_a_dataset_of_csv_files_keeps_na_and_names_the_split_of_a_faulty_row(tmp
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([["Title"], [], *changed(STANCE, 4, "label", "neutral")], r"(?s)row 6: unknown label 'neutral'.*`label="),
+        ([["Title"], [], *changed(STANCE, 4, "label", "maybe")], r"(?s)row 6: unknown label 'maybe'.*`label="),
         (changed(STANCE, 4, "premise", " "), "row 4: the premise is empty"),
         (changed(STANCE, 4, "premise", "#NAME?"), "row 4: the premise is #NAME"),
         (changed(STANCE, 4, "claim", "???? ???"), "row 4: the claim .* has no word"),
