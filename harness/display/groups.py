@@ -69,8 +69,9 @@ class Group:
 
     @property
     def is_whole_corpus(self) -> bool:
-        """Whether any result used a built-in corpus with no limit, on train either, as published figures do."""
-        return self.config is not None and any(not entry.result.limits for entry in self.entries)
+        """Whether any result used a built-in corpus with its own train and no limit, as published figures do."""
+        results = (entry.result for entry in self.entries)
+        return self.config is not None and any(not one.limits and "train" not in one.provenance for one in results)
 
     @property
     def size(self) -> str:

@@ -12,6 +12,7 @@ from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
 from connectives.cards.render import render
+from connectives.dataset_scripts.configs import CONFIGS
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.display.systems import USUAL_METHOD, is_baseline, method_of
 from connectives.harness.hub.access import Account, is_hub_id
@@ -34,11 +35,10 @@ log = logging.getLogger(__name__)
 def propose_results(repo: Repo, entries: Sequence[HubResult]) -> Iterator[str]:
     """Open or extend one pull request for each Hub model that has results of its own, and yield their URLs."""
     by_model: dict[str, list[Result]] = {}
-    for result in (entry.result for entry in entries if not is_baseline(entry.result)):
-        if len(result.models) == 1 and is_hub_id(result.models[0]) and result.config is not None:
-            by_model.setdefault(result.models[0], []).append(result)
+    for result in filter(_is_proposed, (entry.result for entry in entries)):
+        by_model.setdefault(result.models[0], []).append(result)
     if not by_model:
-        log.warning("No pull request was opened: no result is of a single Hub model on a built-in task.")
+        log.warning("No pull request was opened: no result is of a single Hub model on built-in data.")
     # A private dataset's name stays out of other people's cards.
     source_url = repo.url if repo.public else None
     names = {result.config.dataset for results in by_model.values() for result in results if result.config}
@@ -61,6 +61,13 @@ def propose_results(repo: Repo, entries: Sequence[HubResult]) -> Iterator[str]:
             yield url
     if errors:
         raise InputError("\n".join(errors))
+
+
+def _is_proposed(result: Result) -> bool:
+    """Others see a pull request, so it has nothing that was tested or trained on the user's data."""
+    trained_on = [str(corpus).rpartition("@")[0] for corpus in result.provenance.get("train", ())]
+    built_in = result.config is not None and all(name in CONFIGS for name in trained_on)
+    return built_in and len(result.models) == 1 and is_hub_id(result.models[0]) and not is_baseline(result)
 
 
 def _dataset_id(repo: Repo, name: str) -> str:

@@ -51,7 +51,8 @@ def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
         parts["Baselines" if is_baseline(results[0]) else ""].append([head, *values])
     levels = [_levels(group) for group in groups]
     for baseline in dict.fromkeys(name for level in levels for name in level):
-        parts["Baselines"].append([baseline, *(Number(one[baseline]) if baseline in one else None for one in levels)])
+        numbers = [Number(one[baseline], mark=_UNTESTED * tested) if baseline in one else None for one in levels]
+        parts["Baselines"].append([baseline, *numbers])
 
     metrics = [group.metrics.full_name(group.metric or "") for group in groups]
     mixed = len(set(metrics)) > 1

@@ -47,7 +47,9 @@ def test_a_pull_request_adds_the_results_and_leaves_the_main_branch_alone(hub, c
 
 def test_a_pull_request_names_nothing_private(hub, cli, tmp_path):
     model = hub_model(hub)
-    push(cli, save_run(tmp_path, result(model), result(model, task="diary", user_data=True)))
+    trained = result(model, variant="train=diary")
+    trained.provenance["train"] = ["perspectrum@12", "diary@34"]
+    push(cli, save_run(tmp_path, result(model), result(model, task="diary", user_data=True), trained))
     repo = hub.repos["model", "maker/bert"]
     shown = repo.text(revision="refs/pr/1") + repo.pull_requests[0]["description"]
     assert "ibmcs" in shown and "diary" not in shown and "ada/results" not in shown

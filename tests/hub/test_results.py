@@ -4,6 +4,7 @@ import pytest
 from datasets import load_dataset
 from huggingface_hub import DatasetCard, HfApi
 
+from connectives.harness.results.result import Estimate
 from connectives.harness.results.store import load_results, load_rows
 from tests.hub.runs import LOCAL_REVISION, PREMISE, hub_model, preference, result, save_run
 from tests.report.runs import feature
@@ -151,3 +152,13 @@ def test_what_the_owner_changed_on_the_hub_outlives_a_push(hub, cli, tmp_path):
     assert card.text.count("Our notes.") == card.text.count("# Leaderboard") == 1
     assert [config["config_name"] for config in card.data.configs] == ["default"]
     assert json.loads(repo.text("results.json"))["results"][0]["from_a_later_release"] == 1
+
+
+def test_a_choice_result_is_published_with_its_own_metrics(hub, cli, tmp_path):
+    metrics = {"accuracy": Estimate(0.6, 0.5, 0.7), "spearman": Estimate(0.3, 0.2, 0.4)}
+    fields = {"kind": "choice", "recipe": None, "metrics": metrics, "headline": "accuracy", "interval_unit": "item"}
+    made = result(hub_model(hub), task="explica", baselines={"chance": {"accuracy": 0.25}}, **fields)
+    cli("push", "results", save_run(tmp_path, made), "ada/results", "--model-card-pr")
+    card = hub.repos["dataset", "ada/results"].text()
+    assert "| accuracy | Spearman |" in card and "0.600 [0.500, 0.700] | 0.300 |" in card and "chance 0.250" in card
+    assert "type: ada/connective_choice" in hub.repos["model", "maker/bert"].text(revision="refs/pr/1")

@@ -52,8 +52,8 @@ def test_the_table_for_a_paper_has_the_best_in_bold_and_stars_from_the_paired_te
         ["b/m, paper", "0.890", "**0.900**"],
         ["*Baselines*", "", ""],
         ["tfidf", r"0.700\*\*", r"0.880\*"],
-        ["majority", "0.364", "0.364"],
-        ["random", "0.498", "0.498"],
+        ["majority", "0.364°", "0.364°"],
+        ["random", "0.498°", "0.498°"],
     ]
     latex = made.file("stance--systems.tex")
     assert r"b/m, paper & 0.890 & \textbf{0.900} \\" in latex and r"0.700\textsuperscript{{*}{*}}" in latex
