@@ -147,17 +147,19 @@ def _may_be_stray(cell: str) -> bool:
 
 def _suspects(spanning: dict[int, list[str]], plain: list[list[str]], width: int, separator: str) -> Iterator[int]:
     firsts, lasts = ({row[end].strip() for row in plain} - {""} for end in (0, -1))
+    widths = {width, *map(len, plain)}
     for index, row in spanning.items():
         # The row as it was typed. A separator in one of its other cells was rightly quoted, and does not count.
         typed = separator.join(cell if _BREAK.search(cell) else cell.replace(separator, " ") for cell in row)
         lines = [[cell.strip() for cell in line.split(separator)] for line in _BREAK.split(typed) if line.strip()]
-        whole = sum(len(line) in (width, len(row)) for line in lines if len(line) > 1)
+        whole = sum(len(line) in (*widths, len(row)) for line in lines if len(line) > 1)
         # Other lines give themselves away by beginning or ending as other rows do, or by tabs, which prose lacks.
         echoes = any(len(line) > 1 and line[0] in firsts for line in lines[1:]) or any(
             len(line) >= width and line[-1] in lasts for line in lines[:-1]
         )
         tabbed = separator == "\t" and sum(len(line) >= width for line in lines) > 1
-        if (whole > 1 and 2 * whole >= len(lines)) or echoes or tabbed:
+        nearly = len(lines) > 2 and all(max(2, width - 1) <= len(line) <= width for line in lines)
+        if (whole > 1 and 2 * whole >= len(lines)) or nearly or echoes or tabbed:
             yield index
 
 

@@ -14,7 +14,7 @@ def misplaced(
     if all(len(row) == width for row in rows):
         return
     columns = _Columns(rows, width)
-    [(usual, _)] = Counter(map(len, rows)).most_common(1)
+    [(usual, _)] = columns.lengths.most_common(1)
     yield (
         {
             index: f"there are {len(row)} cells under a header of {width}"
@@ -37,6 +37,7 @@ def misplaced(
 class _Columns:
     def __init__(self, rows: Sequence[Sequence[str]], width: int) -> None:
         self.others = len(rows) - 1
+        self.lengths = Counter(map(len, rows))
         self.values = [Counter(row[place] for row in rows if place < len(row) and row[place]) for place in range(width)]
         self.filled = [values.total() for values in self.values]
         self.numeric = [bool(values) and all(map(is_number, values)) for values in self.values]
@@ -45,13 +46,23 @@ class _Columns:
         """A lost separator joins two cells, and moves all that follow one column to the left."""
         last = max(place for place, cell in enumerate(row) if cell)
         if not any(self.filled[last + 1 :]):
-            return True  # No row has anything there that could have moved.
+            # No other row has anything there that could have moved.
+            return not any(self._is_joined(row[place], place) for place in range(last))
         if self._belongs(row[last], last + 1, own=0):
             return False
         if self._belongs(row[last], last, own=1):
             return True
-        often_empty = self.filled[last + 1] < self.others or self.others < 3
-        return often_empty and all(self._belongs(row[place], place, own=1) for place in range(last))
+        # The last cell may yet hold two, so this takes a typist who leaves the end off other rows too.
+        habit = self.lengths[len(row)] > 1 or self.others < 3
+        return habit and all(self._belongs(row[place], place, own=1) for place in range(last))
+
+    def _is_joined(self, cell: str, place: int) -> bool:
+        """Whether it is new to a column of repeated values, and is one of those followed by one of the next column."""
+        values = self.values[place]
+        if values[cell] > 1 or 2 * len(values) > self.filled[place]:
+            return False
+        cuts = (cut for cut, character in enumerate(cell) if character == " ")
+        return any(cell[:cut] in values and cell[cut + 1 :] in self.values[place + 1] for cut in cuts)
 
     def may_be_split(self, row: Sequence[str]) -> bool:
         """A separator in a cell moves what follows to the right, unseen if the last column was to be empty."""

@@ -3,14 +3,16 @@
 import errno
 import json
 import os
+import re
 import shutil
 from dataclasses import replace
 
 import pytest
 
-from connectives import InputError, load_results
+from connectives import InputError, Results, load_results
 from connectives.dataset_scripts.files import write_text
 from connectives.harness.cli.main import main
+from connectives.harness.cli.summary import summary
 from connectives.harness.report import folder as report
 from connectives.harness.results import store
 from connectives.harness.results.outcome import Outcome, save_run
@@ -140,6 +142,12 @@ def test_models_with_the_same_last_name_are_told_apart():
         *("one", "two@abc", "two@def"),
     ]
     assert [label.name for label in found[:2]] == ["ibmcs--a-model--best", "ibmcs--b-model--best"]
+
+
+def test_summaries_and_tables_tell_namesakes_apart():
+    results = Results([Outcome(result(model)) for model in ("a/model@1", "b/model@1")])
+    assert set(results.to_pandas()["system"]) == {"a/model", "b/model"}
+    assert set(re.findall(r"(\S*model),? +best", summary(results))) == {"a/model", "b/model"}
 
 
 def test_results_never_share_a_name():

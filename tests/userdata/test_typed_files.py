@@ -93,6 +93,21 @@ def test_empty_cells_at_the_end_of_a_row_need_no_separators(read, notes, columns
         assert read(text).columns == read(typed(rows)).columns
 
 
+@pytest.mark.parametrize(("notes", "lost"), [([""] * 5 + ["Mine"] + [""] * 14, 0), (["", "Odd"] * 10, 2)])
+def test_a_lost_separator_is_noticed_in_the_only_row_with_a_note_and_before_the_note(read, notes, lost):
+    rows = with_column([row[:3] for row in STANCE], "note", notes)
+    rows[6][lost : lost + 2] = [" ".join(rows[6][lost : lost + 2])]
+    with pytest.raises(InputError, match="row 7: there are only 3 cells"):
+        read(typed(rows))
+
+
+def test_swallowed_rows_are_noticed_where_notes_are_left_off(read):
+    with pytest.raises(InputError, match="rows 3 to 4"):
+        read('id,claim,premise,note\n1,Milk,Mild\n2,Tea,"Hot\n3,Gin 2",Dry,Mine\n')
+    with pytest.raises(InputError, match="rows 2 to 5"):
+        read('claim,premise,note\nMilk,"Mild,Mine\nTea,Hot\nRum,Dark\nGin,Only 2"\n')
+
+
 def test_a_typed_comma_is_noticed_though_it_only_pushes_out_an_empty_cell(read):
     text = "claim,premise,note\nTea,Hot,\nGin,Dry,Mine\n"
     with pytest.raises(InputError, match="row 4: there are 4 cells"):
