@@ -2,16 +2,19 @@
 
 import argparse
 import logging
-import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK
+from connectives.harness.cli.connective_options import add_case_option
 from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.cli.model_options import add_model_options, scorer_options
 from connectives.harness.cli.table_output import add_output_options, check_output_options, write_output
 from connectives.harness.display.terminal import format_table
+from connectives.harness.results.long_form import long_form
 from connectives.harness.tasks.options import listed
 from connectives.harness.userdata.cells import as_text
 from connectives.harness.userdata.clauses import languages, row_list
@@ -22,14 +25,18 @@ log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sentence", nargs="?", help=f"a text with one {MASK}, such as 'It rained, {MASK} we left.'")
+    parser.add_argument(
+        "sentence", nargs="?", help=f"a text with one {MASK} or ___, such as 'It rained, {MASK} we left.'"
+    )
     parser.add_argument(
         "--data",
         metavar="FILE",
-        help="a file or Hub dataset with the column masked; or claim and premise; or context, arg1 and arg2",
+        help="a file or Hub dataset with the column masked; or claim and premise; or arg1 and arg2, with any context",
     )
     parser.add_argument(
-        "--model", default="FacebookAI/xlm-roberta-base", help="a masked language model (default: %(default)s)"
+        "--model",
+        default="FacebookAI/xlm-roberta-base",
+        help="a masked, causal or T5-like model (default: %(default)s)",
     )
     parser.add_argument(
         "--connectives",
@@ -39,6 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "in English or, for Arabic script, in Egyptian Arabic)",
     )
     parser.add_argument("--premise-first", action="store_true", help=f"score 'Premise {MASK} claim', not the reverse")
+    parser.add_argument(
+        "--long", action="store_true", help="a row for each item and connective, with surprisal, probability and rank"
+    )
+    add_case_option(parser)
     add_output_options(parser)
     add_data_options(parser)
     add_model_options(parser)
@@ -52,29 +63,44 @@ def execute(args: argparse.Namespace) -> None:
     if args.data is None:
         parts = [around_mask(as_text(args.sentence))]
     else:
-        table, parts = read_masked(args.data, read_options(args), args.premise_first)
+        table, parts = read_masked(args.data, read_options(args), args.premise_first, args.keep_case)
     connectives = listed(args.connectives) if args.connectives else _usual(table, parts)
 
     from connectives.harness.scoring.scorer import Scorer
 
     scorer = Scorer.from_pretrained(args.model, **{"dtype": "float32", **scorer_options(args)})
-    tokens = [len(scorer.spell(connective)) for connective in connectives]
-    if len(set(tokens)) > 1:
+    typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
+    texts = list(map(MASK.join, parts)) if typed else parts
+    tokens = scorer.token_counts(texts, connectives)
+    if scorer.favours_short and len(unequal := tokens[np.ptp(tokens, axis=1) > 0]):
         log.warning(
             "The connectives differ in their number of tokens (%s), and every further token lowers a score. "
             "Compare a connective across texts, rather than with a shorter one.",
-            ", ".join(f"{connective}: {count}" for connective, count in zip(connectives, tokens, strict=True)),
+            ", ".join(f"{connective}: {count}" for connective, count in zip(connectives, unequal[0], strict=True)),
         )
-    typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
-    scores = scorer.score(map(MASK.join, parts) if typed else parts, connectives)
-    if table is None:
-        _show_ranking(args, connectives, scores[0].tolist(), tokens)
+    if whole := scorer.method == "sentence":
+        log.info("Each score covers the connective and the text after it. For the connective alone, use --method next.")
+    scores = scorer.score(texts, connectives)
+    if table is None and not args.long:
+        _show_ranking(args, long_form(connectives, scores, tokens), whole)
         return
     added: dict[str, Sequence[Any]] = {}
-    if len(table.layout) > 1:
+    if table is None or not typed:
         added["masked"] = [MASK.join(sides) for sides in parts]
-    added |= {f"logp_{connective}": column.tolist() for connective, column in zip(connectives, scores.T, strict=True)}
-    write_output(args, with_columns(table, added))
+    if table is not None and not args.long:
+        added |= {f"logp_{word}": column.tolist() for word, column in zip(connectives, scores.T, strict=True)}
+        write_output(args, with_columns(table, added))
+        return
+    # Named beside the user's columns first, so that theirs keep their names.
+    added |= long_form(connectives, scores, tokens)
+    columns = added if table is None else with_columns(table, added)
+    rows = np.arange(len(parts)).repeat(len(connectives)).tolist()
+    write_output(args, {name: _repeated(values, rows) for name, values in columns.items()})
+
+
+def _repeated(values: Sequence[Any], rows: list[int]) -> Sequence[Any]:
+    """A column with a value for each item gets one for each row of the long form."""
+    return values if len(values) == len(rows) else [values[row] for row in rows]
 
 
 def _usual(table: UserTable | None, parts: list[tuple[str, str]]) -> list[str]:
@@ -89,10 +115,12 @@ def _usual(table: UserTable | None, parts: list[tuple[str, str]]) -> list[str]:
     return list(LANGUAGES[language].options.values())
 
 
-def _show_ranking(args: argparse.Namespace, connectives: list[str], scores: list[float], tokens: list[int]) -> None:
-    header = ["connective", "log_probability", "probability", "tokens"]
-    ranked = sorted(zip(connectives, scores, map(math.exp, scores), tokens, strict=True), key=lambda row: -row[1])
+def _show_ranking(args: argparse.Namespace, columns: dict[str, Sequence[Any]], renormalised: bool) -> None:
+    """A whole sentence's probability is tiny, and says little until it is `renormalised` over the options."""
+    formats = {"connective": "", "log_probability": ".3f", "probability": ".3g", "tokens": "d"}
+    formats |= {"renormalised_probability": ".3f"} if renormalised else {}
+    columns["probability"] = np.exp(columns["log_probability"]).tolist()
+    ranked = sorted(zip(*(columns[name] for name in formats), strict=True), key=lambda row: -row[1])
     if args.output is not None:
-        write_output(args, dict(zip(header, zip(*ranked, strict=True), strict=True)))
-    rows = [[word, f"{score:.3f}", f"{probability:.3g}", str(count)] for word, score, probability, count in ranked]
-    print(format_table(header, rows))
+        write_output(args, dict(zip(formats, zip(*ranked, strict=True), strict=True)))
+    print(format_table(list(formats), [list(map(format, row, formats.values())) for row in ranked]))

@@ -21,7 +21,7 @@ from safetensors import SafetensorError
 from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.dataset_scripts.paths import cache_root
 from connectives.harness.scoring.adapters import ADAPTER_CONFIG, base_of, load_adapter
-from connectives.harness.scoring.families import Family, family_of
+from connectives.harness.scoring.families import MASKED, Family, family_of
 from connectives.harness.scoring.quirks import check_config, max_length
 
 # Notes, results or a classifier in a model's folder are no part of the model.
@@ -157,8 +157,9 @@ class Checkpoint:
         if self.device_map:
             weakref.finalize(model, shutil.rmtree, offloaded, ignore_errors=True)
         if missing := sorted(report["missing_keys"]):
+            head = "masked-LM" if self.family == MASKED else "language-model"
             raise InputError(
-                f"{self.name} has no trained language-model head: {len(missing)} weights, such as {missing[0]}, would "
+                f"{self.name} has no trained {head} head: {len(missing)} weights, such as {missing[0]}, would "
                 "be random, and so would the scores. Use the pretrained language model (for ELECTRA, the generator)."
             )
         model.config.return_dict = True

@@ -29,7 +29,7 @@ def family_of(config: Any, name: str) -> Family:
     if MASKED.loads(config) and not (getattr(config, "is_decoder", False) or getattr(config, "causal", False)):
         return MASKED
     family = ENCODER_DECODER if getattr(config, "is_encoder_decoder", False) else CAUSAL
-    if not family.loads(config):
+    if not family.loads(config) or config.model_type == "xlnet":  # which reads in any order
         raise InputError(
             f"{name} is not a masked, causal or T5-like language model (its type is {config.model_type}). Choose one "
             "with the Hub's fill-mask or text-generation tag, such as FacebookAI/roberta-base or openai-community/gpt2."

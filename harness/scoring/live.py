@@ -82,12 +82,14 @@ class LiveEngine(Engine):
 def _undisturbed(model: Any) -> Iterator[None]:
     modes = {module: module.training for module in model.modules()}
     python, numpy = random.getstate(), np.random.get_state()
-    device = input_device(model)
+    device, return_dict = input_device(model), model.config.return_dict
     try:
         with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
             model.eval()
+            model.config.return_dict = True
             yield
     finally:
+        model.config.return_dict = return_dict
         random.setstate(python)
         np.random.set_state(numpy)
         for module, training in modes.items():

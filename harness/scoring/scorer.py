@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from connectives.harness.scoring.passes import TOP, Floats, Pass, Reading, Reque
 from connectives.harness.scoring.processes import Team
 from connectives.harness.scoring.progress import Advance, progress
 from connectives.harness.scoring.quirks import usable_dtype
-from connectives.harness.scoring.tokens import Encoder, Gap, Text, UnspellableError, as_gaps
+from connectives.harness.scoring.tokens import Encoder, Gap, Text, UnspellableError, as_gap, as_gaps
 
 log = logging.getLogger(__name__)
 
@@ -140,6 +140,12 @@ class Scorer:
     def spell(self, connective: str) -> list[str]:
         """The tokens that a connective has after a word and a space."""
         return list(self._encoder.tokenizer.convert_ids_to_tokens(list(self._encoder.spell(connective))))
+
+    def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64]:
+        """In the layout of `score`. A word may have other tokens at the start of a text, or with no space before it."""
+        anchors = [as_gap(text, index).anchor for index, text in enumerate(texts)]
+        counts = {one: [len(self._encoder.spell(word, one)) for word in connectives] for one in set(anchors)}
+        return np.array([counts[one] for one in anchors], np.int64).reshape(len(anchors), len(connectives))
 
     def is_one_token(self, connective: str) -> bool:
         try:

@@ -120,7 +120,7 @@ def test_a_model_of_another_kind_is_refused(tmp_path):
     [("electra", transformers.AutoModelForPreTraining), ("bert", transformers.AutoModelForSequenceClassification)],
 )
 def test_a_checkpoint_with_no_lm_head_is_refused(tmp_path, model_type, auto):
-    with pytest.raises(InputError, match="no trained language-model head"):
+    with pytest.raises(InputError, match="no trained masked-LM head"):
         Scorer.from_pretrained(tiny.save(tmp_path, model_type, auto=auto)).score([TEXT], ["so"])
 
 

@@ -22,7 +22,7 @@ class CausalForward:
         self._check_direction(probe_ids(tokenizer))
 
     def _check_direction(self, ids: list[int]) -> None:
-        """transformers also loads XLNet, encoders and diffusion models as causal. They would see the answer."""
+        """transformers also loads CPM-Ant, encoders and diffusion models as causal. They would see the answer."""
         with torch.no_grad():
             states = self._head.states(
                 **_inputs([ids, [*ids[:2], *ids[:1:-1]], [*ids[:2], *ids[:-2]]], self._head.device)

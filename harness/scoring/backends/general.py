@@ -45,7 +45,7 @@ class GeneralForward:
             hooks.enter_context(self.model.base_model.register_forward_hook(keep_vectors))
             if isinstance(projection := self.model.get_output_embeddings(), torch.nn.Linear):
                 hooks.enter_context(projection.register_forward_pre_hook(only_masks))
-            logits = self.model(**inputs, return_dict=True).logits
+            logits = self.model(**inputs).logits
         # Some heads use the projection's weight without calling it, and so give every position.
         logits = logits[:, 0] if logits.shape[1] == 1 else logits[masks]
         return (vectors[-1] if vectors else logits[:, :0]), logits

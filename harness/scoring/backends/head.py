@@ -1,6 +1,5 @@
 """From a decoder's states to log-probabilities, a few positions at a time."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -10,9 +9,11 @@ import torch
 from torch import Tensor
 
 from connectives.harness.scoring.backends.base import Output, input_device
+from connectives.harness.scoring.backends.linear import Weights, fastest
 from connectives.harness.scoring.passes import Pass
 
-_CPU_LOGITS, _GPU_LOGITS = 2**23, 2**27  # held at once
+_CPU_LOGITS, _GPU_LOGITS = 2**22, 2**27  # computed at once
+_CPU_BLOCK = 2**19
 _PRECISE = 8  # so many of a position's largest logits are computed again in float32
 
 
@@ -57,35 +58,55 @@ class Head:
         return found[0].to(self.device)
 
     def read(self, passes: Sequence[Pass], states: Tensor, paths: Sequence[Sequence[int]]) -> Output:
-        """A path has the rows of `states` for a pass's targets and, last, for its position. A row is projected once."""
-        uses: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for number, (one, path) in enumerate(zip(passes, paths, strict=True)):
-            for row, token in zip(path[:-1], one.targets, strict=True):
-                uses[row].append((number, token))
-        ends = [path[-1] for path in paths]
-        rows = list(dict.fromkeys([*ends, *uses]))
-        kept, places = [], {row: place for place, row in enumerate(rows)}
+        """A path has the rows of `states` for a pass's targets and, last, for its position."""
+        ends, places = torch.tensor([path[-1] for path in paths]).unique(return_inverse=True)
+        none = ends[:0]
+        logits = torch.cat([self._logits(states[some], none, none) for some in ends.split(self._rows)])
         lead = torch.zeros(len(passes))
-        distinct = len(set(ends))
-        size = -(-len(rows) // -(-len(rows) // self._rows))  # in equal parts
-        for first in range(0, len(rows), size):
-            some = rows[first : first + size]
-            wanted = [(place, *use) for place, row in enumerate(some) for use in uses.get(row, ())]
-            place, owner, tokens = torch.tensor(wanted, dtype=torch.long).reshape(-1, 3).T
-            logits = self._logits(states[some], place, tokens)
-            if first < distinct:
-                kept.append(logits[: distinct - first].clone())
-            chosen, most = logits[place, tokens], logits.amax(dim=1, keepdim=True)
-            totals = logits.sub_(most).exp_().sum(dim=1).log_() + most[:, 0]
-            lead.index_add_(0, owner, (chosen - totals[place]).cpu())
-        vectors = states[ends] if self.separable else states[ends, :0]
-        return Output(vectors, torch.cat(kept)[[places[row] for row in ends]], lead.to(self.device))
+        if wanted := [
+            (number, row, token)
+            for number, (one, path) in enumerate(zip(passes, paths, strict=True))
+            for row, token in zip(path[:-1], one.targets, strict=True)
+        ]:
+            owners, rows, tokens = torch.tensor(wanted).T
+            distinct, rows = rows.unique(return_inverse=True)
+            log_probs = self._by_vocabulary if self._bare and _plain(self._projection) else self._by_position
+            lead.index_add_(0, owners, log_probs(states[distinct], rows, tokens).cpu())
+        vectors = states[ends[places], : None if self.separable else 0]
+        return Output(vectors, logits[places], lead.to(self.device))
+
+    def _by_position(self, states: Tensor, rows: Tensor, tokens: Tensor) -> Tensor:
+        """The log-probability of each token at its row, from the model's logits for a few rows at a time."""
+        result = torch.empty(len(rows), device=self.device)
+        for first in range(0, len(states), self._rows):
+            here = (rows >= first) & (rows < first + self._rows)
+            logits = self._logits(states[first : first + self._rows], rows[here] - first, tokens[here])
+            result[here] = logits.log_softmax(dim=1)[rows[here] - first, tokens[here]]
+        return result
+
+    def _by_vocabulary(self, states: Tensor, rows: Tensor, tokens: Tensor) -> Tensor:
+        """The same from a few tokens' logits at a time, which reads the weight once and stays in the CPU's cache."""
+        weight, bias = self._projection.weight, self._projection.bias
+        states = states.to(weight)
+        chosen = _exact(self._projection, states[rows], tokens)
+        # Taken off before the product is rounded, so that the logits which matter are small and keep their precision.
+        shift = states.new_zeros(len(states)).index_put_((rows,), chosen.to(states.dtype))
+        against_states = fastest(Weights(states, -shift))
+        size = max(256, (_CPU_BLOCK if weight.is_cpu else _GPU_LOGITS) // len(states))
+        totals = []
+        for first in range(0, len(weight), size):
+            logits = against_states(weight[first : first + size]).float()
+            if bias is not None:
+                logits += bias[first : first + size, None]
+            most = logits.amax(dim=0)
+            totals.append(logits.sub_(most).exp_().sum(dim=0).log_().add_(most))
+        return chosen - shift[rows] - torch.stack(totals).logsumexp(dim=0)[rows]
 
     def _logits(self, states: Tensor, rows: Tensor, tokens: Tensor) -> Tensor:
         if not self.separable:
             return states.float()
         with ExitStack() as hooks:
-            if _rounds(self._projection):
+            if _plain(self._projection) and self._projection.weight.dtype != torch.float32:
                 hooks.enter_context(self._projection.register_forward_hook(partial(_precise, rows, tokens)))
             if self._bare:
                 logits: Tensor = self._projection(states[None])
@@ -95,9 +116,21 @@ class Head:
         return logits[0].to(self.device, torch.float32)
 
 
-def _rounds(projection: Any) -> bool:
-    plain = type(projection) is torch.nn.Linear and not projection.weight.is_meta
-    return plain and projection.weight.dtype in (torch.bfloat16, torch.float16)
+def _plain(projection: Any) -> bool:
+    """Whether its weight is all there is to it: not adapted, quantised or on disk."""
+    return (
+        type(projection) is torch.nn.Linear
+        and type(projection.weight) is torch.nn.Parameter
+        and projection.weight.is_floating_point()
+        and not projection.weight.is_meta
+    )
+
+
+def _exact(projection: Any, states: Tensor, tokens: Tensor) -> Tensor:
+    """A token's logit for each state, in float32."""
+    weights = projection.weight[tokens].float()
+    logits: Tensor = (states.to(weights) * weights).sum(dim=1)
+    return logits if projection.bias is None else logits + projection.bias[tokens]
 
 
 def _precise(rows: Tensor, tokens: Tensor, projection: Any, given: tuple[Tensor], output: Tensor) -> Tensor:
@@ -106,6 +139,5 @@ def _precise(rows: Tensor, tokens: Tensor, projection: Any, given: tuple[Tensor]
     likeliest = logits.topk(min(_PRECISE, logits.shape[1]), sorted=False).indices.cpu()
     rows = torch.cat([rows, torch.arange(len(logits)).repeat_interleave(likeliest.shape[1])])
     tokens = torch.cat([tokens, likeliest.flatten()])
-    again = (given[0][0, rows].to(logits) * projection.weight[tokens].float()).sum(dim=1)
-    logits[rows, tokens] = again if projection.bias is None else again + projection.bias[tokens]
+    logits[rows, tokens] = _exact(projection, given[0][0, rows], tokens)
     return logits[None]

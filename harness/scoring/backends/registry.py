@@ -8,7 +8,7 @@ from connectives.harness.scoring.backends.causal import CausalForward
 from connectives.harness.scoring.backends.encoder_decoder import EncoderDecoder
 from connectives.harness.scoring.backends.general import GeneralForward
 from connectives.harness.scoring.backends.packed import packed_forward
-from connectives.harness.scoring.backends.shared_prefix import shared_prefix
+from connectives.harness.scoring.backends.shared_prefix import prepared_shared_prefix, shared_prefix
 from connectives.harness.scoring.families import CAUSAL, ENCODER_DECODER, MASKED, Family
 
 
@@ -23,6 +23,7 @@ class Candidate(NamedTuple):
 BACKENDS = [
     Candidate(MASKED, packed_forward, live=False),
     Candidate(MASKED, GeneralForward, live=True),
+    Candidate(CAUSAL, prepared_shared_prefix, live=False),
     Candidate(CAUSAL, shared_prefix, live=True),
     Candidate(CAUSAL, CausalForward, live=True),
     Candidate(ENCODER_DECODER, EncoderDecoder, live=True),

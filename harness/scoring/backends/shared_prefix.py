@@ -12,9 +12,11 @@ import torch
 import transformers
 from torch import Tensor
 
+from connectives.harness.scoring import hardware
 from connectives.harness.scoring.backends.base import Backend, Output, input_device
 from connectives.harness.scoring.backends.causal import probe_ids
 from connectives.harness.scoring.backends.head import Head
+from connectives.harness.scoring.backends.linear import Linear, Weights, fastest
 from connectives.harness.scoring.backends.tree import Tree
 from connectives.harness.scoring.passes import Pass
 
@@ -60,6 +62,29 @@ def _tree_attention(config: Any) -> Iterator[None]:
         yield
     finally:
         config._attn_implementation = usual
+
+
+class _Prepared(torch.nn.Module):
+    def __init__(self, linear: Linear) -> None:
+        super().__init__()
+        self._linear = linear
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self._linear(x)
+
+
+def prepared_shared_prefix(model: Any, tokenizer: Any) -> Backend | None:
+    """For a model that is ours to change. Its linear layers give way, one by one, to the fastest for this CPU."""
+    backend = shared_prefix(model, tokenizer)
+    usual = model.device.type == "cpu" and getattr(model.config, "quantization_config", None) is None
+    if backend is None or not usual or not hardware.faster_with_onednn(model.dtype):
+        return backend
+    for name in [name for name, _ in model.base_model.named_modules()]:
+        layer = model.base_model.get_submodule(name)
+        if type(layer) in (torch.nn.Linear, transformers.Conv1D):
+            weight = layer.weight if type(layer) is torch.nn.Linear else layer.weight.T
+            model.base_model.set_submodule(name, _Prepared(fastest(Weights(weight, layer.bias))))
+    return backend
 
 
 def shared_prefix(model: Any, tokenizer: Any) -> Backend | None:
