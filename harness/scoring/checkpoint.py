@@ -12,7 +12,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-import torch
 import transformers
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
@@ -22,6 +21,7 @@ from connectives.dataset_scripts.errors import InputError, unknown_name
 from connectives.dataset_scripts.paths import cache_root
 from connectives.harness.scoring.adapters import ADAPTER_CONFIG, base_of, load_adapter
 from connectives.harness.scoring.families import MASKED, Family, family_of
+from connectives.harness.scoring.hardware import is_out_of_memory
 from connectives.harness.scoring.quirks import check_config, max_length
 
 # Notes, results or a classifier in a model's folder are no part of the model.
@@ -98,9 +98,9 @@ class Checkpoint:
         try:
             with _quiet_transformers():
                 yield
-        except torch.OutOfMemoryError:
-            raise
         except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+            if isinstance(error, RuntimeError) and is_out_of_memory(error):
+                raise
             if "trust_remote_code" in str(error):
                 raise InputError(
                     f"{self.name} needs to run its own code. Read that code, and if you trust it, pass "
@@ -148,12 +148,13 @@ class Checkpoint:
             with self._loading("adapter"):
                 load_adapter(model, self.name, None if self.local else self.revision)
             return model.eval().requires_grad_(False)
-        placing: dict[str, Any] = {"device_map": self.device_map or (None if device == "cpu" else device)}
+        options: dict[str, Any] = {"device_map": self.device_map or (None if device == "cpu" else device)}
         if self.device_map:
-            offloaded = placing["offload_folder"] = offload_folder()
-        model, report = self._load(
-            getattr(transformers, self.family.auto_class), "weights", dtype=dtype, output_loading_info=True, **placing
-        )
+            offloaded = options["offload_folder"] = offload_folder()
+        if self.config.return_dict is False:  # transformers' own code fails on tuples
+            options["return_dict"] = True
+        auto_class = getattr(transformers, self.family.auto_class)
+        model, report = self._load(auto_class, "weights", dtype=dtype, output_loading_info=True, **options)
         if self.device_map:
             weakref.finalize(model, shutil.rmtree, offloaded, ignore_errors=True)
         if missing := sorted(report["missing_keys"]):
@@ -162,7 +163,6 @@ class Checkpoint:
                 f"{self.name} has no trained {head} head: {len(missing)} weights, such as {missing[0]}, would "
                 "be random, and so would the scores. Use the pretrained language model (for ELECTRA, the generator)."
             )
-        model.config.return_dict = True
         return model.eval().requires_grad_(False)
 
 

@@ -82,14 +82,18 @@ class LiveEngine(Engine):
 def _undisturbed(model: Any) -> Iterator[None]:
     modes = {module: module.training for module in model.modules()}
     python, numpy = random.getstate(), np.random.get_state()
-    device, return_dict = input_device(model), model.config.return_dict
+    device = input_device(model)
+    configs = [one.config for one in model.modules() if isinstance(one, transformers.PreTrainedModel)]
+    tuples = [config for config in configs if config.return_dict is False]  # transformers' own code fails on these
     try:
         with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
             model.eval()
-            model.config.return_dict = True
+            for config in tuples:
+                config.return_dict = True
             yield
     finally:
-        model.config.return_dict = return_dict
+        for config in tuples:
+            config.return_dict = False
         random.setstate(python)
         np.random.set_state(numpy)
         for module, training in modes.items():

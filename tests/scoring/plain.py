@@ -10,11 +10,13 @@ def plain_scores(name, texts, connectives):
     scores = np.zeros((len(texts), len(connectives)))
     for row, text in enumerate(texts):
         for column, connective in enumerate(connectives):
-            left = text.split("[MASK]")[0]
+            left, right = text.split("[MASK]")
             before, after = tokenizer([left.rstrip(), left + connective], add_special_tokens=False)["input_ids"]
             tokens = after[len(before) :]
-            inputs = tokenizer(text.replace("[MASK]", tokenizer.mask_token * len(tokens)), return_tensors="pt")
-            masks = (inputs["input_ids"][0] == tokenizer.mask_token_id).nonzero().flatten().tolist()
+            inputs = tokenizer(left + connective + right, return_tensors="pt")
+            masks = range(1 + len(before), 1 + len(after))  # after the one token that each of these adds first
+            assert inputs["input_ids"][0, masks].tolist() == tokens
+            inputs["input_ids"][0, masks] = tokenizer.mask_token_id
             for position, token in zip(masks, tokens, strict=True):
                 with torch.no_grad():
                     scores[row, column] += model(**inputs).logits[0, position].log_softmax(-1)[token].item()
