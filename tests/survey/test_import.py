@@ -189,7 +189,7 @@ def platform_table(survey, participant, heading):
             ["today", f"R_{n}", *(own.get(q["question"], "") for q in questions), "fun"]
             for n, own in enumerate(answers)
         ),
-        ["today", "R_left_at_once"],
+        ["today", "R_left_at_once", *[""] * len(questions), ""],
     ]
 
 
