@@ -23,7 +23,6 @@ def variants(more_passes: bool) -> dict[str, Recipe]:
         "best": best,
         "without the contrast as its start": replace(best, supporting=()),
         "zero-shot: the contrast alone": replace(best, trains=False),
-        "with the vectors": replace(best, vectors=True),
         "the asserted claim alone (one pass)": replace(best, templates=[asserted]),
         "the denied claim alone (one pass)": replace(best, templates=best.templates[1:]),
         "without the adverbs": best.with_connectives("all"),
@@ -33,6 +32,7 @@ def variants(more_passes: bool) -> dict[str, Recipe]:
         "the paper's LightGBM, without the linear start": replace(best, linear=(), lightgbm=RECIPES["paper"].lightgbm),
     }
     if more_passes:
+        recipes["with the vectors"] = replace(best, vectors=True)
         as_written = replace(asserted, claim=[step for step in asserted.claim if step != "plain_motion"])
         recipes["the asserted claim alone, motions not reworded"] = replace(best, templates=[as_written])
         recipes["the recipe paper"] = RECIPES["paper"]

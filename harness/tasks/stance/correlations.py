@@ -9,9 +9,9 @@ import numpy as np
 
 from connectives.harness.display import drawing
 from connectives.harness.display.blocks import Block, Cell, Column, Number, Picture, Remark, TableBlock
-from connectives.harness.display.groups import Group, Listing, model_names
+from connectives.harness.display.groups import Group, Listing
 from connectives.harness.display.text import unique_slugs
-from connectives.harness.results.result import short_name
+from connectives.harness.results.result import model_names, short_name
 from connectives.harness.tasks.stance.published import CORPORA, MODELS, RECIPE, SPEARMAN
 
 Feature = dict[str, Any]

@@ -10,8 +10,9 @@ from connectives.harness.display import drawing
 from connectives.harness.display.blocks import Block, Cell, Column, Number, Remark, TableBlock
 from connectives.harness.display.drawing import BLUE, GREY, INK, LINE, ORANGE
 from connectives.harness.display.examples import LENGTH, SHOWN, example_table
-from connectives.harness.display.groups import Group, Listing, model_names
+from connectives.harness.display.groups import Group, Listing
 from connectives.harness.display.text import counted, shorten
+from connectives.harness.results.result import model_names
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.stance.labels import STANCE
 
