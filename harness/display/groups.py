@@ -8,7 +8,6 @@ from connectives.harness.display.text import counted
 from connectives.harness.display.verdict import chance_of, direction
 from connectives.harness.results.metrics import Metrics
 from connectives.harness.results.result import Result
-from connectives.harness.results.result import model_names as model_names
 from connectives.harness.results.store import Row, load_rows, member
 
 

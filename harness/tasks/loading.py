@@ -12,7 +12,7 @@ from connectives.harness.tasks.base import Task
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.registry import TASKS
 from connectives.harness.userdata.labels import dropped_rows
-from connectives.harness.userdata.reading import ReadOptions, Source, read_table
+from connectives.harness.userdata.reading import ReadOptions, Source, checked_table
 
 log = logging.getLogger(__name__)
 
@@ -53,18 +53,19 @@ def user_corpus(
     tasks = {layout: task for task in reversed(asked) for layout in task.layouts}
     layouts = [layout for task in asked for layout in task.layouts]
     options.check_roles(chain(*layouts, *(task.optional_columns for task in TASKS.values())))
-    table, name = read_table(source, options, layouts), unnamed
-    if isinstance(source, str | Path):
-        path = Path(source).expanduser()
-        name = path.stem if path.is_file() else path.resolve().name if path.is_dir() else str(source)
-    task = tasks[table.layout]
-    if dropped := dropped_rows(table, options.labels):
-        if len(dropped) == len(table):
-            raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")
-        table = table.without(dropped)
-    language, splits, notes = (
-        task.read_whole(table, options, name) if whole(task) else task.read(table, options, name, seed)
-    )
+    name = unnamed
+    with checked_table(source, options, layouts) as table:
+        if isinstance(source, str | Path):
+            path = Path(source).expanduser()
+            name = path.stem if path.is_file() else path.resolve().name if path.is_dir() else str(source)
+        task = tasks[table.layout]
+        if dropped := dropped_rows(table, options.labels):
+            if len(dropped) == len(table):
+                raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")
+            table = table.without(dropped)
+        language, splits, notes = (
+            task.read_whole(table, options, name) if whole(task) else task.read(table, options, name, seed)
+        )
     notes = [f"Left out by their label: {len(dropped):,} of {len(table) + len(dropped):,} rows."] * bool(
         dropped
     ) + notes

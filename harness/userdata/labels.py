@@ -47,7 +47,7 @@ class Spellings:
         found = {cell: own.get(_key(cell), self.find(cell)) for cell in dict.fromkeys(cells)}
         known = {cell: label for cell, label in found.items() if label is not None}
         if unknown := {index: cell for index, cell in enumerate(cells) if cell not in known}:
-            example = json.dumps({next(iter(unknown.values()))[:50]: "LABEL"}, ensure_ascii=False)
+            example = json.dumps({next(filter(None, unknown.values()), "")[:50]: "LABEL"}, ensure_ascii=False)
             table.refuse(
                 {index: f"unknown label {quoted(cell)}" for index, cell in unknown.items()},
                 f"Use {self.usual}, or map your own with `label={example}`. The LABEL {DROP} leaves rows out.",
@@ -60,7 +60,7 @@ class Spellings:
                 f"{table.row_name(0)} on means {meanings}. "
                 f"Add {self.names[min(missing)]} rows, or map a spelling with `label=`."
             )
-        return [known[cell] for cell in cells]
+        return [known.get(cell, 0) for cell in cells]
 
 
 def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:

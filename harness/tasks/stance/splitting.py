@@ -77,7 +77,7 @@ def given_splits(table: UserTable) -> list[str]:
         {index: f"unknown split {quoted(cell)}" for index, cell in enumerate(cells) if cell.casefold() not in _SPLITS},
         'Use train, validation or test, or ignore the column with `column={"split": ""}`.',
     )
-    return [_SPLITS[cell.casefold()] for cell in cells]
+    return [_SPLITS.get(cell.casefold(), "train") for cell in cells]
 
 
 def _check_sizes(table: UserTable, splits: list[str], labels: Sequence[int]) -> None:

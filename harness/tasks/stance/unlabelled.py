@@ -11,6 +11,7 @@ from connectives.harness.tasks.stance.labels import STANCE
 from connectives.harness.tasks.stance.wording import Target
 from connectives.harness.userdata.cells import as_text, quoted
 from connectives.harness.userdata.clauses import clauses
+from connectives.harness.userdata.header import NoHeaderError
 from connectives.harness.userdata.labels import dropped_rows
 from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, read_table
 
@@ -42,14 +43,11 @@ def read_comments(
                 "The claim or target is empty. Give the statement or the topic that the comments are about."
             )
         layouts = [*((premise,) for premise in PREMISES), ()]
-    # Columns that the user names go before those that we find.
-    layouts.sort(key=lambda layout: -sum(bool(used.get(role)) for role in layout))
     try:
         table = read_table(source, replace(options, columns=used), layouts)
-    except InputError as error:
-        if shared is None and "needs a header row" in str(error):
-            raise InputError(f"{error} If all rows are about one claim, give it as `claim=` or `target=`.") from None
-        raise
+    except NoHeaderError as error:
+        hint = " If all rows are about one claim, give it as `claim=` or `target=`." * (shared is None)
+        raise InputError(f"{error}{hint}") from None
     if not table.layout:
         [name] = table.columns
         if len(name.split()) >= _HEADER_WORDS or name.endswith((".", "!")):
@@ -57,15 +55,12 @@ def read_comments(
                 f"The first row of {table.source}, {quoted(name)}, is its header but reads like a comment. "
                 "Put a row with the word comment above it, or in its place."
             )
-    premises = clauses(table, table.layout[-1] if table.layout else next(iter(table.columns)))
-    if shared is None:
-        claims, is_target = clauses(table, table.layout[0]), table.layout[0] == "target"
-    else:
-        claims, is_target = [as_text(shared)] * len(table), target is not None
-        if ignored := [side for side in _SIDES if side in table]:
-            log.warning(
-                "%s has a column %s, which is ignored: every row gets %s.", table.source, ignored[0], quoted(shared)
-            )
+    with table.faults():
+        premises = clauses(table, table.layout[-1] if table.layout else next(iter(table.columns)))
+        claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
+    if shared is not None and (ignored := [side for side in _SIDES if side in table]):
+        log.warning("%s has a column %s, but every row gets %s.", table.source, ignored[0], quoted(shared))
+    is_target = target is not None or table.layout[:1] == ("target",)
     pairs = list(zip(map(Target, claims) if is_target else claims, premises, strict=True))
     return Comments(table, pairs, _labels(table, options))
 
