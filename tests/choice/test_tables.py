@@ -81,6 +81,10 @@ def test_answers_outside_the_options_are_left_out_and_make_another_test(choose):
     assert list(rows["answer"]) == ["so", "but", "so", "so"] and relabelled.details["options"] == ["so", "but"]
 
 
+def test_a_misspelt_answer_does_not_become_an_option_unseen(choose):
+    assert "Chosen only once: 'bt'" in notes(choose({"answer": ["so", "but"] * 15 + ["bt"]})[0])
+
+
 def test_a_limit_keeps_the_options_of_the_whole_table(choose):
     result, _ = choose({"answer": ["so", "but", "yet", "when"]}, limit=2)
     assert (result.rows, len(result.details["options"])) == (2, 4)
@@ -110,6 +114,7 @@ def test_figures_are_also_given_where_people_were_surer(choose):
             {"count_so": [7, 2], "count_but": [3, 8], "count_total": [10, 10]},
             "name no connective: the columns count_total",
         ),
+        ({"answer": ["so", "but", "Other", "N/A"]}, "no connectives: the answers 'Other'"),
         ({"answer": ["So", "But"]}, 'pass `connectives=["so", "but"]`'),
         ({"masked": ["It rained. [MASK] we left.", "[MASK] we go."], "answer": ["so", "but"]}, '["So", "But"]'),
         ({"arg1": "It rained.", "arg2": ["So we left.", "But we sang."], "answer": ["so", "but"]}, "still stands"),

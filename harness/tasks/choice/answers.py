@@ -11,14 +11,13 @@ from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.languages import LANGUAGES
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
 from connectives.harness.tasks.choice.people import Measure, Verdict, pooled, word_key
-from connectives.harness.userdata.cells import quoted
+from connectives.harness.userdata.cells import is_missing, quoted
 from connectives.harness.userdata.reading import UserTable
 
 MAX_COUNT = 1_000_000
 
 _COLUMN = re.compile(r"(count|rating)[_ ]+(\S.*)", re.IGNORECASE)
 _NO_CONNECTIVES = ("other", "others", "total", "sum", "all", "none", "na", "n", "mean", "sd")
-_MISSING = ("", "NA", "N/A", "NaN", "nan", "-")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})")
 _DROP = "drop"
 
@@ -33,8 +32,8 @@ def read_verdicts(
     # Between arg1 and arg2, a connective stands inside the sentence.
     inside = {word: word if "masked" in table.layout else word.lower() for word in written}
     meant = {word: names.get(word_key(word), inside[word]) for word in written}
-    if dropped := [word for word in written if meant[word].casefold() == _DROP and word_key(word) in names]:
-        notes.append(f"Left out, as `label=` asks: {', '.join(map(quoted, dropped))}.")
+    if dropped := [word for word in written if meant[word].casefold() in (_DROP, *_NO_CONNECTIVES)]:
+        notes.append(f"Left out, as no connectives: the answers {', '.join(map(quoted, dropped))}.")
     # Spreadsheets capitalise a cell's first letter unasked, so a spelling in lower case goes first.
     spellings: dict[str, str] = {}
     for word in sorted(written, key=lambda word: (meant[word] != meant[word].lower(), -written[word])):
@@ -55,7 +54,7 @@ def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Meas
         ratings = zip(table.filled("connective"), _numbers(table, column, counts=False), strict=True)
         return "ratings", [{} if rating is None else {word: rating} for word, rating in ratings]
     if "answer" in table:
-        words = (cell.strip(".,;:!،؛ ") if cell not in _MISSING else "" for cell in table["answer"])
+        words = (cell.strip(".,;:!،؛ ") if not is_missing(cell) else "" for cell in table["answer"])
         return "answer", [{word: 1} if word else {} for word in words]
     if "votes" in table:
         return "counts", _votes(table, language, notes)
@@ -100,7 +99,7 @@ def _numbers(table: UserTable, column: str, counts: bool) -> list[float | None]:
     problems = {}
     for index, (cell, original) in enumerate(zip(table.columns[column], table.originals[column], strict=True)):
         try:
-            value = None if cell in _MISSING else float(cell.replace(",", "."))
+            value = None if is_missing(cell) else float(cell.replace(",", "."))
         except ValueError:
             value = math.nan
         # 1,200 is 1.2 in Berlin and 1200 in London.

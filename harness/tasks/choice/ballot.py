@@ -149,6 +149,10 @@ def _unmatched(verdicts: Sequence[Verdict], spellings: dict[str, str], lost: int
     used = {spellings.get(word_key(word)) for word in chosen}
     if idle := [word for word in dict.fromkeys(spellings.values()) if word not in used]:
         notes.append(f"Nobody chose {_some(idle)} in these items.")
+    # Among free answers, a slip of the finger would become an option, and lower the level of chance.
+    rare = [word for word in chosen if votes[word] == 1 and word in spellings.values()]
+    if rare and votes.total() >= 10 * len(set(spellings.values())):
+        notes.append(f"Chosen only once: {_some(rare)}. To leave an option out, name the others with `connectives=`.")
     return notes
 
 

@@ -20,7 +20,10 @@ def by_part(rows: Sequence[Row], grid: Grid) -> dict[str, dict[str, float]]:
     statistics = (*accuracies(grid, lambda _: raw), *accuracies(grid, lambda _: calibrated))
     return {
         part: {"rows": int(kept.sum())}
-        | {name: float(one.of_weights(kept[None].astype(float))[0]) for name, one in zip(names, statistics, strict=True)}
+        | {
+            name: float(one.of_weights(kept[None].astype(float))[0])
+            for name, one in zip(names, statistics, strict=True)
+        }
         for part, kept in _parts(rows, grid)
         if not kept.all() and (grid.answers[kept] != TIE).any()
     }
