@@ -26,7 +26,8 @@ def misplaced(
     least = max((place + 1 for place, name in enumerate(header) if name_key(name) in required), default=0)
     yield (
         {
-            index: f"there {'is only 1 cell' if len(row) == 1 else f'are only {len(row)} cells'} under a header of {width}"
+            index: f"there {'is only 1 cell' if len(row) == 1 else f'are only {len(row)} cells'} "
+            f"under a header of {width}"
             for index, row in enumerate(rows)
             if len(row) < least or (len(row) < width and not columns.in_place(row))
         },
