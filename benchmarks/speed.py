@@ -140,7 +140,7 @@ def products(shape: tuple[int, int], rows: int, dtype: str, device: str) -> list
     if dtype == "int8":
         layer, integers = int8.NativeInt8(linear.Weights(weight, None)), (20 * x).to(torch.int8)
         return [
-            partial(layer.multiply, integers, getattr(torch, hardware.floating_dtype(dtype))),
+            partial(layer.multiply, integers.view(torch.uint8), getattr(torch, hardware.floating_dtype(dtype))),
             partial(torch._int_mm, integers, (20 * weight).to(torch.int8).T),
         ]
     weight, x = weight.to(getattr(torch, dtype)), x.to(getattr(torch, dtype))

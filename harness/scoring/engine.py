@@ -67,6 +67,7 @@ class Engine:
         return int(np.clip(_CPU_MULTIPLICATIONS / weights, 128, _CPU_TOKENS))
 
     def _load(self) -> tuple[Any, Backend]:
+        hardware.keep_freed_memory()
         try:
             model = self.checkpoint.load_model(hardware.floating_dtype(self.dtype), self.device)
             if self.dtype == "int8":

@@ -70,6 +70,11 @@ def choose_dtype(dtype: str, device: str) -> str:
     return dtype
 
 
+def keep_freed_memory() -> None:
+    """Until it has freed a larger array, glibc returns each batch's to the system, and faults them in again."""
+    torch.empty(31 * 2**20, dtype=torch.uint8)  # it adapts up to 32 MiB
+
+
 def use_threads(threads: int) -> None:
     if threads < 1:
         raise InputError(f"Cannot use {threads} threads. Give 1 or more.")

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _BLOCKS = (64, 16, 4, 1)
 _LARGEST = 126  # not 127: a scale that bfloat16 rounded down must not carry a value over the top
+_ZERO = 128
 _SAME_SIZE = {torch.float32: torch.int32, torch.bfloat16: torch.int16}
 
 
@@ -40,6 +41,7 @@ def _hadamard(width: int) -> Tensor:
 
 class Quantised(NamedTuple):
     integers: Tensor
+    """Unsigned, with 128 for zero. For signed ones, oneDNN takes its reference kernel on some CPUs."""
     scales: Tensor
     """A column, with one for each row."""
 
@@ -49,7 +51,8 @@ def _quantise(x: Tensor, rotation: Linear) -> Quantised:
     # Floats with no sign are in the order of their bits, and torch finds the largest integer several times sooner.
     largest = rotated.abs().view(_SAME_SIZE[x.dtype]).amax(1, keepdim=True).view(x.dtype)
     scales = largest.div_(_LARGEST).clamp_min_(torch.finfo(x.dtype).tiny)
-    return Quantised(rotated.div_(scales).round_().to(torch.int8), scales)
+    signed = rotated.div_(scales).round_().to(torch.int8)
+    return Quantised(signed.view(torch.uint8).bitwise_xor_(_ZERO), scales)
 
 
 class Int8(Linear):
@@ -58,11 +61,12 @@ class Int8(Linear):
     def __init__(self, weights: Weights) -> None:
         hadamard = _hadamard(weights.weight.shape[1])
         self.rotation = fastest(Weights(hadamard.to(weights.weight.dtype), None))
-        self.weight, scales = _quantise(weights.weight.float(), fastest(Weights(hadamard, None)))
+        integers, scales = _quantise(weights.weight.float(), fastest(Weights(hadamard, None)))
+        self.weight = integers.bitwise_xor_(_ZERO).view(torch.int8)
         self.scales, self.bias = scales.flatten(), weights.bias
 
     def multiply(self, integers: Tensor, dtype: torch.dtype) -> Tensor:
-        return (integers.float() @ self.weight.float().T).mul_(self.scales).to(dtype)
+        return (integers.float().sub_(_ZERO) @ self.weight.float().T).mul_(self.scales).to(dtype)
 
     def _apply(self, x: Quantised) -> Tensor:
         product = self.multiply(x.integers, x.scales.dtype)
@@ -91,10 +95,8 @@ class NativeInt8(Int8):
         self.weight = torch.ops.onednn.qlinear_prepack(self.weight, [TYPICAL_ROWS, self.weight.shape[1]])
 
     def multiply(self, integers: Tensor, dtype: torch.dtype) -> Tensor:
-        # Adds 128. With signed activations, oneDNN takes a reference kernel on some CPUs, a thousand times slower.
-        unsigned = integers.view(torch.uint8).bitwise_xor(128)
         product: Tensor = torch.ops.onednn.qlinear_pointwise.default(
-            unsigned, 1.0, 128, self.weight, self.scales, self.zeros, None, 1.0, 0, dtype, "none", [], ""
+            integers, 1.0, _ZERO, self.weight, self.scales, self.zeros, None, 1.0, 0, dtype, "none", [], ""
         )
         return product
 
@@ -102,7 +104,7 @@ class NativeInt8(Int8):
 @cache
 def native_is_exact() -> bool:
     """Without VNNI, which a setting can turn off, oneDNN adds pairs of products in 16 bits, and they saturate."""
-    weights, largest = Weights(torch.ones(64, 64), None), torch.full((64, 64), _LARGEST, dtype=torch.int8)
+    weights, largest = Weights(torch.ones(64, 64), None), torch.full((64, 64), 255, dtype=torch.uint8)
     try:
         product = NativeInt8(weights).multiply(largest, torch.float32)
     except (AttributeError, RuntimeError):  # a build of torch without these operators

@@ -1,64 +1,18 @@
-"""The fast path for known encoders: no padding, and the last layer computed at the mask alone.
-
-A batch is one matrix with a row for each token. Only attention needs to know where texts end, and it runs on each
-stretch of equally long texts as a view of that matrix.
-"""
+"""The fast path for known encoders: no padding, and the last layer computed at the mask alone."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, groupby
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from connectives.harness.scoring.backends.base import Backend, Output
 from connectives.harness.scoring.backends.linear import Linear, Weights, fastest, project
+from connectives.harness.scoring.backends.packed_batch import Packed
 from connectives.harness.scoring.passes import Pass
 
 Maker = Callable[[Weights], Linear]
-
-
-class Packed:
-    """A batch, as stretches of equally long texts."""
-
-    def __init__(self, passes: Sequence[Pass], device: torch.device) -> None:
-        lengths = np.array([len(one.ids) for one in passes])
-        starts, masks = lengths.cumsum() - lengths, np.array([one.position for one in passes])
-        tokens = np.fromiter(chain.from_iterable(one.ids for one in passes), np.int64)
-        positions = np.arange(len(tokens)) - starts.repeat(lengths)
-        self.tokens, self.positions, self.mask_positions, self.mask_rows = (
-            torch.as_tensor(array, device=device) for array in (tokens, positions, masks, starts + masks)
-        )
-        shapes = [(len(list(stretch)), length) for length, stretch in groupby(lengths.tolist())]
-        stretches = self.tokens.split([count * length for count, length in shapes])
-        self.ids = [stretch.view(shape) for stretch, shape in zip(stretches, shapes, strict=True)]
-
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, heads: int, window: int | None = None) -> Tensor:
-        """`query` has a row for each token, or one for each text's mask. `window` is how far a token can see."""
-        at_masks = len(query) != len(key)
-        tokens, texts = [ids.numel() for ids in self.ids], [len(ids) for ids in self.ids]
-        stretches = zip(
-            self.ids,
-            self.mask_positions.split(texts),
-            query.split(texts if at_masks else tokens),
-            key.split(tokens),
-            value.split(tokens),
-            strict=True,
-        )
-        outputs = []
-        for ids, masks, *rows in stretches:
-            count, length = ids.shape
-            q, k, v = (part.unflatten(0, (count, -1)).unflatten(2, (heads, -1)).transpose(1, 2) for part in rows)
-            visible = None
-            if window is not None and length > window + 1:
-                places = torch.arange(length, device=ids.device)
-                visible = ((masks.view(-1, 1, 1, 1) if at_masks else places[:, None]) - places).abs() <= window
-            attended = functional.scaled_dot_product_attention(q, k, v, attn_mask=visible)
-            outputs.append(attended.transpose(1, 2).reshape(-1, query.shape[1]))
-        return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
 
 
 def _taken(*layers: Any) -> Weights:
@@ -122,7 +76,7 @@ class PackedBert:
     """BERT, RoBERTa, XLM-R, CamemBERT and DistilBERT."""
 
     def __init__(self, model: Any, linear: Maker) -> None:
-        self.device, self.heads = model.device, model.config.num_attention_heads
+        self.device, self.dtype, self.heads = model.device, model.dtype, model.config.num_attention_heads
         self.embeddings = model.base_model.embeddings
         if model.config.model_type == "distilbert":
             layers = model.base_model.transformer.layer
@@ -135,13 +89,13 @@ class PackedBert:
         self.layers = [_bert_layer(layer, linear, layer is layers[-1]) for layer in layers]
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
-        batch = Packed(passes, self.device)
+        batch = Packed(passes, self.heads, self.device, self.dtype)
         x = torch.cat([self.embeddings(input_ids=ids).flatten(0, 1) for ids in batch.ids])
         for layer in self.layers:
             query, key, value = layer.qkv(x, batch)
             if layer is self.layers[-1]:
                 x = x[batch.mask_rows]
-            x = layer.attention_norm(layer.out.add_to(x, batch.attend(query, key, value, self.heads)))
+            x = layer.attention_norm(layer.out.add_to(x, batch.attend(query, key, value)))
             x = layer.norm(layer.down.add_to(x, layer.up.gelu(x)))
         return Output(x, self.head(x))
 
@@ -170,7 +124,8 @@ class PackedModernBert:
 
     def __init__(self, model: Any, linear: Maker) -> None:
         config, base = model.config, model.base_model
-        self.device, self.heads, self.window = model.device, config.num_attention_heads, config.sliding_window
+        self.device, self.dtype = model.device, model.dtype
+        self.heads, self.window = config.num_attention_heads, config.sliding_window
         self.embeddings, self.rotary, self.final_norm = base.embeddings, base.rotary_emb, base.final_norm
         self.head = nn.Sequential(model.head, model.decoder)
         # With the two halves of each query and key head interleaved, a rotation is one complex product.
@@ -188,7 +143,7 @@ class PackedModernBert:
         return wide.to(x.dtype)
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
-        batch = Packed(passes, self.device)
+        batch = Packed(passes, self.heads, self.device, self.dtype)
         x = self.embeddings(input_ids=batch.tokens)
         turns = {kind: self._turns(batch.positions, kind) for kind in {layer.kind for layer in self.layers}}
         for layer in self.layers:
@@ -198,7 +153,7 @@ class PackedModernBert:
                 x, query_turns = x[batch.mask_rows], key_turns[batch.mask_rows]
             query, key = self._rotate_(query, query_turns), self._rotate_(key, key_turns)
             window = self.window if layer.kind == "sliding_attention" else None
-            x = layer.out.add_to(x, batch.attend(query, key, value, self.heads, window))
+            x = layer.out.add_to(x, batch.attend(query, key, value, window))
             x = layer.down.add_to(x, layer.up.gated(layer.mlp_norm(x), layer.gate))
         x = self.final_norm(x)
         return Output(x, self.head(x))
