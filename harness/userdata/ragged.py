@@ -53,6 +53,9 @@ class _Columns:
             return False
         if self._belongs(row[last], last, own=1):
             return True
+        if 1 < len(row) < len(self.values) - 1 and not self.lengths[len(row) + 1]:
+            # It is not one separator short of any other row, but was broken off.
+            return not any(self._is_joined(row[place], place) for place in range(last + 1))
         # The last cell may yet hold two, so this takes a typist who leaves the end off other rows too.
         habit = self.lengths[len(row)] > 1 or self.others < 3
         return habit and all(self._belongs(row[place], place, own=1) for place in range(last))

@@ -108,6 +108,11 @@ def test_swallowed_rows_are_noticed_where_notes_are_left_off(read):
         read('claim,premise,note\nMilk,"Mild,Mine\nTea,Hot\nRum,Dark\nGin,Only 2"\n')
 
 
+def test_a_row_that_was_broken_off_long_before_its_end_has_not_shifted(read):
+    rows = with_column(STANCE, "note", ["Mine"] * 20)
+    assert read(typed([*rows, ["Topic F", "Plan F is good."]]), [("claim",)])["claim"][-1] == "Plan F is good."
+
+
 def test_a_typed_comma_is_noticed_though_it_only_pushes_out_an_empty_cell(read):
     text = "claim,premise,note\nTea,Hot,\nGin,Dry,Mine\n"
     with pytest.raises(InputError, match="row 4: there are 4 cells"):
