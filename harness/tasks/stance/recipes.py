@@ -149,7 +149,8 @@ _OPENERS = [word.capitalize() for word in (*LEXICON, *ADVERBS)]
 # The ten at each end of the correlation with stance, on the train rows of ibmcs and perspectrum.
 _FOR = "Indeed Moreover Furthermore Particularly Especially Specifically Firstly Essentially Basically Ultimately"
 _AGAINST = "But However Although Though Yet Nevertheless Nonetheless Still Despite Except"
-_SHORT_LIST = ("Indeed", "Moreover", "However", "But")
+# The best two of four on each side, for SmolLM2-360M on the validation rows of ibmcs.
+_SHORT_LIST = ("Moreover", "Furthermore", "However", "Nevertheless")
 
 
 def _contrast(name: str, words: Sequence[str], lightgbm: dict[str, Any], **fields: Any) -> Recipe:
