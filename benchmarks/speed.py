@@ -35,7 +35,7 @@ from connectives.harness.scoring.cores import share_of_cores
 from connectives.harness.tasks.stance.lexicon import SETS
 
 CONNECTIVES = list(SETS["group1"])
-CPU_BATCHES, GPU_BATCHES = (4, 8, 16, 32), (16, 64, 256, 1024)
+CPU_BATCHES, GPU_BATCHES = (4, 8, 16, 32), (16, 32, 64, 128, 256, 512, 1024)
 CPU_MATMUL_ROWS, GPU_MATMUL_ROWS = (512, 1024), (16_384, 65_536)
 
 Job = Callable[[list[str], int], Any]  # of texts and a batch size
@@ -94,6 +94,7 @@ class Runner:
         batches = CPU_BATCHES if device == "cpu" else GPU_BATCHES
         self.sizes = (1,) if way == LOOP else batches[-1:] if way == OURS else batches
         self.size, self.rows = self.sizes[0], 2
+        self.tries = 1 if device == "cpu" else 2  # a GPU first plans for each new shape
         self.job(self.texts[:2], self.size)
 
     def rate(self, texts: list[str], size: int) -> float:
@@ -106,8 +107,9 @@ class Runner:
         """Take larger batches until they are clearly slower, and then the rows that fill a turn."""
         rates: dict[int, float] = {}
         for size in self.sizes:
-            rates[size] = self.rate(self.texts[: max(size, 16 * self.sizes[0] if self.sizes[1:] else 16)], size)
-            if rates[size] < 0.9 * max(rates.values()):
+            texts = self.texts[: max(size * self.tries, 8 * self.sizes[0] if self.sizes[1:] else 16)]
+            rates[size] = max(self.rate(texts, size) for _ in range(self.tries))
+            if rates[size] < 0.85 * max(rates.values()):
                 break
         self.size = max(rates, key=rates.__getitem__)
         self.rows = min(len(self.texts), self.size * max(2, round(duration * rates[self.size] / self.size)))

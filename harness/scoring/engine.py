@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.scoring import hardware
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 _GPU_TOKENS = 16_384
 _CPU_TOKENS = 1_024  # beyond this, multiplying gets no faster and the allocator starts to fault pages
 _CPU_MULTIPLICATIONS = 4e11  # a few seconds on two cores: a kill loses one batch
+# Not cuDNN's, torch's first choice on an H100: it plans each new shape for longer than a whole batch takes.
+_CUDA_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def _precise_logits(
@@ -119,6 +122,8 @@ class Engine:
         with ExitStack() as stack:
             # What a model caches in inference mode cannot be used when its training goes on.
             stack.enter_context(torch.no_grad() if self.checkpoint.in_memory else torch.inference_mode())
+            if self.device.startswith("cuda"):
+                stack.enter_context(sdpa_kernel(_CUDA_ATTENTION))
             if self.dtype != "float32" and _is_plain(projection := model.get_output_embeddings()):
                 stack.enter_context(projection.register_forward_hook(partial(_precise_logits, columns)))
             states, logits, lead = backend([request.input for request in requests])
