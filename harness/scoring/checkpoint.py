@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -149,14 +149,15 @@ class Checkpoint:
                 load_adapter(model, self.name, None if self.local else self.revision)
             return model.eval().requires_grad_(False)
         options: dict[str, Any] = {"device_map": self.device_map or (None if device == "cpu" else device)}
-        if self.device_map:
-            offloaded = options["offload_folder"] = offload_folder()
         if self.config.return_dict is False:  # transformers' own code fails on tuples
             options["return_dict"] = True
         auto_class = getattr(transformers, self.family.auto_class)
-        model, report = self._load(auto_class, "weights", dtype=dtype, output_loading_info=True, **options)
-        if self.device_map:
-            weakref.finalize(model, shutil.rmtree, offloaded, ignore_errors=True)
+        with ExitStack() as cleanup:
+            if self.device_map:
+                options["offload_folder"] = _offload_folder()
+                cleanup.callback(shutil.rmtree, options["offload_folder"], ignore_errors=True)
+            model, report = self._load(auto_class, "weights", dtype=dtype, output_loading_info=True, **options)
+            weakref.finalize(model, cleanup.pop_all().close)
         if missing := sorted(report["missing_keys"]):
             head = "masked-LM" if self.family == MASKED else "language-model"
             raise InputError(
@@ -173,7 +174,7 @@ def check_device_map(device_map: Any, processes: int) -> None:
         raise InputError("`device_map=` spreads one model over all devices. Start one process, or leave it out.")
 
 
-def offload_folder() -> str:
+def _offload_folder() -> str:
     """For weights that fit in no memory. The system's temporary folder may itself be in memory."""
     try:
         cache_root().mkdir(parents=True, exist_ok=True)

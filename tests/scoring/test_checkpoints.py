@@ -1,5 +1,6 @@
 """Large models, adapters, and architectures that need care."""
 
+import gc
 import json
 from pathlib import Path
 
@@ -32,6 +33,15 @@ def test_a_model_spread_over_memory_and_disk_gives_the_same_scores(tmp_path, fam
         scorer = Scorer.from_pretrained(model, dtype=dtype, device_map=device_map, cache=False)
         np.testing.assert_allclose(scorer.score(TEXTS, WORDS), expected, atol=1e-3 if dtype == "float32" else 0.5)
     assert all(weight.is_meta for weight in scorer._engine.loaded()[0].parameters())
+
+
+def test_offloaded_weights_go_with_their_model(tiny_model, own_cache):
+    scorer = Scorer.from_pretrained(tiny_model, device_map={"": "disk"})
+    scorer.score(TEXTS, WORDS)
+    assert list(own_cache.glob("offload-*"))
+    scorer.unload()
+    gc.collect()
+    assert not list(own_cache.glob("offload-*"))
 
 
 def test_a_device_map_that_cannot_work_is_refused(tiny_model):

@@ -69,6 +69,12 @@ def test_causal_scores_equal_a_plain_forward_pass(tmp_path, model_type, config, 
     assert isinstance(scorer._engine.loaded()[1], shared_prefix.SharedPrefix) == fast
 
 
+def test_a_long_continuation_keeps_its_precision(tmp_path):
+    model, texts = tiny.save_causal(tmp_path), ["It rained, [MASK]" + " we left early, and the river rose." * 100]
+    expected = plain_causal_scores(model, texts, WORDS)["sentence"]
+    np.testing.assert_allclose(Scorer.from_pretrained(model).score(texts, WORDS), expected, atol=1e-3, rtol=0)
+
+
 @pytest.mark.parametrize("model_type", ["t5", "mt5", "umt5"])
 def test_infill_equals_a_plain_forward_pass(tmp_path, model_type):
     model, texts = tiny.save_t5(tmp_path, model_type), [TEXTS[0], *TEXTS[2:]]

@@ -62,7 +62,7 @@ class Head:
         ends, places = torch.tensor([path[-1] for path in paths]).unique(return_inverse=True)
         none = ends[:0]
         logits = torch.cat([self._logits(states[some], none, none) for some in ends.split(self._rows)])
-        lead = torch.zeros(len(passes))
+        lead = torch.zeros(len(passes), dtype=torch.float64)  # float32 would drift over hundreds of tokens
         if wanted := [
             (number, row, token)
             for number, (one, path) in enumerate(zip(passes, paths, strict=True))
@@ -71,9 +71,9 @@ class Head:
             owners, rows, tokens = torch.tensor(wanted).T
             distinct, rows = rows.unique(return_inverse=True)
             log_probs = self._by_vocabulary if self._bare and _plain(self._projection) else self._by_position
-            lead.index_add_(0, owners, log_probs(states[distinct], rows, tokens).cpu())
+            lead.index_add_(0, owners, log_probs(states[distinct], rows, tokens).cpu().double())
         vectors = states[ends[places], : None if self.separable else 0]
-        return Output(vectors, logits[places], lead.to(self.device))
+        return Output(vectors, logits[places], lead.float().to(self.device))
 
     def _by_position(self, states: Tensor, rows: Tensor, tokens: Tensor) -> Tensor:
         """The log-probability of each token at its row, from the model's logits for a few rows at a time."""
