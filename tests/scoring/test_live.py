@@ -40,7 +40,7 @@ def test_it_sees_the_weights_of_each_moment(live, tiny_model, tmp_path, own_cach
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_a_whole_run_leaves_no_trace_in_training(live, dtype):
     model, tokenizer = live
-    scorer = Scorer.from_model(torch.nn.DataParallel(model, device_ids=[]).cpu(), tokenizer, name="step-1")
+    scorer = Scorer.from_model(torch.nn.DataParallel(model).cpu(), tokenizer, name="step-1")
     model.to(dtype).train().bert.embeddings.eval()
     step(model, tokenizer)
 

@@ -26,7 +26,8 @@ class GeneralForward:
 
     def _equally_long(self, passes: list[Pass]) -> tuple[Tensor, Tensor]:
         ids = torch.tensor([one.ids for one in passes], device=input_device(self.model))
-        masks = (torch.arange(len(ids), device=ids.device), ids.new_tensor([one.position for one in passes]))
+        # On the CPU, these index the states wherever a device map has put them.
+        masks = (torch.arange(len(ids)), torch.tensor([one.position for one in passes]))
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
         if self.token_types and any(self.token_types):  # Funnel gives its first token a type of its own
             inputs["token_type_ids"] = torch.full_like(ids, self.token_types[-1])
