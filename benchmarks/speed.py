@@ -250,7 +250,7 @@ def main() -> None:
     parser.add_argument("--ways", nargs="+", choices=list(WAYS), default=installed)
     parser.add_argument("--dtype", nargs="+", choices=hardware.DTYPES[1:], default=["float32", "bfloat16", "int8"])
     parser.add_argument("--seconds", type=float, default=2.5, help="of a turn")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--texts", type=Path, help="a JSON list of texts with [MASK], in place of perspectrum")
     parser.add_argument("--random-weights", action="store_true", help="read only the config and the tokenizer")

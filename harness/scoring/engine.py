@@ -116,7 +116,8 @@ class Engine:
     def _read(self, requests: Sequence[Request]) -> list[Reading]:
         model, backend = self.loaded()
         wanted = np.unique(np.concatenate([request.tokens for request in requests]))
-        if wanted.size and wanted[-1] >= getattr(self.checkpoint.config.get_text_config(), "vocab_size", np.inf):
+        largest = max(wanted.max(initial=0), *(max(request.input.ids) for request in requests))
+        if largest >= getattr(self.checkpoint.config.get_text_config(), "vocab_size", np.inf):
             raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
         columns = torch.from_numpy(wanted).long()
         with ExitStack() as stack:

@@ -1,9 +1,11 @@
 import pytest
 import torch
 
+from connectives import InputError, Scorer
 from connectives.harness.scoring import hardware
 from connectives.harness.scoring.backends.packed_batch import Packed, PaddedStretch
 from connectives.harness.scoring.passes import Pass
+from tests import tiny
 
 LENGTHS = [120, 97, 96, 81, 33, 32, 32, 17, 16, 5, 3]
 
@@ -19,3 +21,11 @@ def test_padding_for_attention_changes_nothing(monkeypatch, window, at_masks):
     query, key, value = torch.randn(sum(LENGTHS), 96).chunk(3, dim=1)
     query, key = query[plain.mask_rows] if at_masks else query, key.contiguous()
     torch.testing.assert_close(padded.attend(query, key, value, window), plain.attend(query, key, value, window))
+
+
+def test_a_token_of_the_text_that_the_model_lacks_is_refused(tmp_path):
+    words = tiny.tokenizer("wordpiece")
+    words.add_tokens(["quagga"])
+    words.save_pretrained(tiny.save(tmp_path))
+    with pytest.raises(InputError, match="tokens that its model lacks"):
+        Scorer.from_pretrained(tmp_path).score(["The quagga ran, [MASK] we left."], ["so"])
