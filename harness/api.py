@@ -15,7 +15,7 @@ from connectives.harness.hub.publishing import Upload
 from connectives.harness.inputs import Inputs, picked
 from connectives.harness.results.outcome import CLASSIFIER_FILE, Outcome, check_output
 from connectives.harness.results.store import load_rows, member
-from connectives.harness.scoring.models import Models
+from connectives.harness.scoring.models import Models, kept_random_state
 from connectives.harness.tasks.loading import config_names
 from connectives.harness.tasks.options import Options
 from connectives.harness.tasks.registry import TASKS, checked_results, task_of
@@ -24,6 +24,7 @@ from connectives.harness.userdata.reading import Source
 log = logging.getLogger(__name__)
 
 
+@kept_random_state()
 def run(
     model: Models,
     *,

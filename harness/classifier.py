@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import is_arabic
 from connectives.harness.hub.classifier import push_classifier
-from connectives.harness.scoring.models import Model, Models, as_models, scorer_for
+from connectives.harness.scoring.models import Model, Models, as_models, kept_random_state, scorer_for
 from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.tasks.stance.features import FeatureTable, Pair, score_joined
 from connectives.harness.tasks.stance.head import fit_head
@@ -73,6 +73,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.keep_case, self.method, self.device_map = keep_case, method, device_map
         self.trust_remote_code = trust_remote_code
 
+    @kept_random_state()
     def fit(
         self, pairs: Iterable[Pair], labels: Iterable[Any] | None = None, groups: Iterable[Any] | None = None
     ) -> Self:

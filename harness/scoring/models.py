@@ -1,6 +1,8 @@
 """Wherever a model's name goes, a `Scorer` may go too."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
@@ -31,3 +33,13 @@ def scorer_for(model: Model, usual_dtype: str, *, dtype: str | None = None, **op
         if asked is not None and str(asked).removeprefix("torch.") not in ("auto", getattr(model, name)):
             raise InputError(f"The Scorer of {model.name} has the {name} {getattr(model, name)}. Leave out `{name}=`.")
     return model
+
+
+@contextmanager
+def kept_random_state() -> Iterator[None]:
+    """For what may be called between training steps: some libraries draw a number when they are first imported."""
+    state = random.getstate()
+    try:
+        yield
+    finally:
+        random.setstate(state)

@@ -49,7 +49,6 @@ def test_a_whole_run_leaves_no_trace_in_training(live, dtype):
         weights = [(one.dtype, one.requires_grad, one.tolist(), one.grad.tolist()) for one in model.parameters()]
         return modules, weights, torch.get_rng_state().tolist(), random.getstate(), np.random.get_state()[1].tolist()
 
-    connectives.load_metric()  # importing a library may draw random numbers
     before = state()
     results = connectives.run(scorer, task=["en", "sample"], limit=8)
     assert state() == before
