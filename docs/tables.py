@@ -61,31 +61,39 @@ def paper_table_3() -> Grid:
     return Grid([header[0], *header[2:]], [[row[0], *(cell.replace("*", r"\*") for cell in row[2:])] for row in rows])
 
 
+SYSTEMS = ("best", "zero-shot", "paper", "nli", "premise-only", "tfidf")
+STANCE_CORPORA = (*CORPORA, "argkp", "ibmcs_targets")
+
+
 def stance() -> Grid:
+    """Of two results for one cell, the one that had more rows."""
     cells: dict[tuple[str, str], dict[str, str]] = {}
-    best = results("best")
-    paper = [one for one in results("paper") if one.models in [other.models for other in best]]
-    paper = [one for one in paper if paper_tables.connective_set(one) == "group1"]
-    for result in best + paper:
-        row = cells.setdefault(
-            (result.system, f"`{result.recipe}`" + " with vectors" * ("vectors" in result.variant)), {}
-        )
-        row[result.task] = str(result.metrics["macro_f1"])
-        if result.task == "perspectrum":
-            row["unseen"] = str(result.metrics["unseen_premise_macro_f1"])
+    for result in sorted(results("stance"), key=lambda one: (SYSTEMS.index(one.recipe), len(one.limits))):
+        row = cells.setdefault(("-" if result.models == [result.recipe] else result.system, f"`{result.recipe}`"), {})
+        marks = "¹" * ("train_limit" in result.limits) + "²" * ("limit" in result.limits)
+        row.setdefault(result.task, f"{result.metrics['macro_f1']}{marks}")
     for name, figures in {
         ("seven models joined", "Stodden et al. 2023, best row"): map(max, *published.MACRO_F1.values()),
         ("MoLe", "fine-tuned, 2021"): published.FINE_TUNED["MoLe"],
     }.items():
         cells[name] = {task: f"{figure:.3f}" for task, figure in zip(published.CORPORA, figures, strict=True)}
-    rows = [[*name, *(row.get(column, "-") for column in (*CORPORA, "unseen"))] for name, row in cells.items()]
-    return Grid(["model", "recipe", *CORPORA, "perspectrum, unseen premises"], rows)
+    rows = [[*name, *(row.get(column, "-") for column in STANCE_CORPORA)] for name, row in cells.items()]
+    return Grid(["model", "system", *STANCE_CORPORA], rows)
 
 
 def headline() -> Grid:
     header, rows = stance()
-    kept = [row for row in rows if row[:2] == ["ModernBERT-large", "`best`"]] + rows[-2:]
+    kept = [row for row in rows if row[0] == "ModernBERT-large" and row[1] in ("`best`", "`zero-shot`")] + rows[-2:]
     return Grid(["Stance, test macro-F1", *header[1:4]], [row[:4] for row in kept])
+
+
+def learning_curve() -> Grid:
+    [figures] = (run["macro_f1"] for run in stored("learning-curve.json"))
+    cells = [
+        f"{sum(values) / len(values):.3f}" + f" ({min(values):.3f} to {max(values):.3f})" * (len(values) > 1)
+        for values in figures.values()
+    ]
+    return Grid(["train rows", *figures], [["macro-F1", *cells]])
 
 
 def ablation() -> Grid:

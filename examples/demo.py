@@ -1,10 +1,12 @@
 """A first look, in under 1,000 forward passes:  python examples/demo.py [MODEL]"""
 
+import csv
 import shlex
 import sys
 from pathlib import Path
 
 from connectives.harness.cli.main import main
+from H.display.terminal import format_table
 
 COMMENTS = Path(__file__).with_name("comments.csv")
 
@@ -19,10 +21,23 @@ def steps(model: str, folder: Path) -> dict[str, list[object]]:
             *run, "en", "--limit", 160, "--two-way", "--output", folder / "so-but"
         ],
         "That classifier on new comments, with the connectives that weighed most": [
-            "predict", stance, "--claim", "Cities should ban cars.", "--data", COMMENTS, "--explain"
+            "predict", stance, "--claim", "Cities should ban cars.", "--data", COMMENTS, "--explain",
+            "--output", folder / "comments.csv", "--overwrite"
         ],
         "Both runs as a page, with figures and LaTeX tables": ["report", folder],
     }  # fmt: skip
+
+
+def show(file: Path) -> None:
+    with file.open(encoding="utf-8-sig", newline="") as lines:
+        rows = [
+            [
+                *(row["comment"], row["prediction"], f"{float(row['p_support']):.2f}"),
+                ", ".join(f"{row[f'connective_{n}']} {float(row[f'contribution_{n}']):+.2f}" for n in (1, 2, 3)),
+            ]
+            for row in csv.DictReader(lines)
+        ]
+    print(format_table(["comment", "prediction", "p(support)", "added to the log-odds of support"], rows))
 
 
 def demo(model: str = "answerdotai/ModernBERT-large", folder: Path = Path("results/demo")) -> int:
@@ -31,6 +46,8 @@ def demo(model: str = "answerdotai/ModernBERT-large", folder: Path = Path("resul
         print(f"\n== {title}\n$ connectives {shlex.join(command)}", flush=True)
         if status := main(command):
             return status
+        if command[0] == "predict":
+            show(folder / "comments.csv")
         sys.stdout.flush()
     return 0
 

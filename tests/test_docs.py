@@ -4,6 +4,7 @@ import importlib
 import re
 import runpy
 import shlex
+import shutil
 
 import pytest
 
@@ -25,19 +26,33 @@ def commands(text):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("connectives ")]
 
 
+def words_and_numbers(line):
+    figure = r"\d\.\d+(?:e-\d+)?(?:\.\.\.)?"
+    return re.sub(figure, "", line).split(), [float(one.rstrip(".")) for one in re.findall(figure, line)]
+
+
 @pytest.mark.real_model
-def test_the_commands_in_the_readme_work(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("block", blocks(README, "console"), ids=lambda block: block.splitlines()[0][-24:])
+def test_the_commands_in_the_readme_print_what_it_shows(block, request, tmp_path, monkeypatch, capsys):
+    command, *shown = block.splitlines()
+    if "explica" in command:
+        monkeypatch.setenv("CONNECTIVES_CORPORA", str(request.getfixturevalue("corpora")))
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    assert [main(command) for command in commands(README)] == [0, 0, 0]
-    assert "macro-F1" in capsys.readouterr().out
-    assert (tmp_path / "results/first/report/report.html").is_file()
+    assert main(shlex.split(command)[2:]) == 0
+    printed = list(map(words_and_numbers, capsys.readouterr().out.splitlines()))
+    for words, numbers in map(words_and_numbers, shown):
+        # The README's scores are from a CPU on which `auto` is bfloat16.
+        assert (words, pytest.approx(numbers, abs=0.04)) in printed
+    if (tmp_path / "results").exists():
+        assert main(shlex.split(re.search(r"`connectives (report .*?)`", README)[1])) == 0
 
 
 @pytest.mark.real_model
 def test_the_python_in_the_readme_works(capsys):
     [example] = blocks(README, "python")
     exec(example, {})
-    assert "'macro_f1'" in capsys.readouterr().out
+    assert "macro_f1" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

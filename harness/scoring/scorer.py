@@ -155,7 +155,7 @@ class Scorer:
 
     def word(self, token: int) -> str:
         """A token of `Scores.top_tokens` as text."""
-        return str(self._encoder.tokenizer.decode([token])).strip()
+        return str(self._encoder.tokenizer.decode([token], clean_up_tokenization_spaces=False)).strip()
 
     def unload(self) -> None:
         """Free the weights. They load again when they are needed."""
