@@ -20,7 +20,7 @@ types: $(INSTALLED)
 	mkdir -p build/types/connectives
 	ln -sfn $(addprefix ../../../,connectives/__init__.py cards dataset_scripts harness metrics) build/types/connectives/
 	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p connectives
-	cd build/types && ../../$(BIN)/lint-imports --no-cache --config ../../pyproject.toml
+	cd build/types && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 
 install: $(INSTALLED)
 

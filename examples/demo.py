@@ -5,8 +5,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from connectives.harness.cli.main import main
 from H.display.terminal import format_table
+
+from connectives.harness.cli.main import main
 
 COMMENTS = Path(__file__).with_name("comments.csv")
 
