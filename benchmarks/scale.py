@@ -19,7 +19,7 @@ from connectives.harness.display.terminal import format_table
 from tests import tiny
 
 COMMAND = Path(sys.executable).with_name("connectives")
-SIZES = (1_000, 10_000, 30_000, 100_000)
+SIZES = (1_000, 10_000, 100_000)
 
 
 def cost(*arguments: object, cache: Path) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""The tables of speed.md."""
+"""The table of speed.md."""
 
 import json
 from pathlib import Path
@@ -6,31 +6,37 @@ from pathlib import Path
 from connectives.harness.results.result import short_name
 from connectives.harness.tasks.stance.paper_tables import Grid
 
-
-def stored(pattern: str) -> list:
-    return [json.loads(file.read_text()) for file in sorted(Path(__file__).parent.glob(f"results/{pattern}"))]
-
-
-def limit() -> Grid:
-    return speed("limit-*.json")
+RESULTS = Path(__file__).parent / "results"
+DTYPES = ("float32", "bfloat16", "int8")
+WAYS = ("authors' loop", "pipeline", "lm_eval", "minicons", "connectives")
 
 
-def speed(files: str = "speed-*.json") -> Grid:
+def runs() -> dict[str, list[dict]]:
+    """The measured ways, by model and device."""
+    found: dict[str, list[dict]] = {}
+    for file in sorted(RESULTS.glob("speed-*.json")):
+        for way in json.loads(file.read_text()):
+            device = way["machine"].split()[1] if way["machine"].startswith("NVIDIA") else "CPU"
+            found.setdefault(f"{way['model']}, {device}", []).append(way)
+    causal = json.loads((RESULTS / "causal-speed.json").read_text())
+    found[f"{short_name(causal['model'])}, CPU"] = causal["ways"]
+    return found
+
+
+def cell(medians: dict[tuple[str, str], float], way: str, dtype: str) -> str:
+    if (rate := medians.get((way, dtype))) is None:
+        return ""
+    share = f" ({rate / medians['limit', dtype]:.0%})" if way == "connectives" else ""
+    return f"{rate:,.{int(rate < 100)}f}{share}"
+
+
+def speed() -> Grid:
     rows = []
-    for run in [run for file in stored(files) for run in file]:
-        median = {(way["way"], way["dtype"]): way["median"] for way in run["ways"]}
-        rows += [
-            [
-                short_name(run["model"]),
-                ", ".join(filter(None, [way["way"], way["note"], way["dtype"]])),
-                f"{way['median']:.1f} ({min(way['rates']):.1f} to {max(way['rates']):.1f})",
-                f"{way['median'] / median['limit', way['dtype']]:.1%}",
-                f"{median['connectives', way['dtype']] / way['median']:.2f}",
-                f"{way['peak_gib']:.1f}" if way["peak_gib"] else "-",
-            ]
-            for way in run["ways"]
-        ]
-    return Grid(["model", "way", "texts a second (range)", "of the limit", "ours / this", "peak GiB"], rows)
+    for name, ways in runs().items():
+        medians = {(way["way"], way["dtype"]): way["median"] for way in ways}
+        measured = [way for way in WAYS if any((way, dtype) in medians for dtype in DTYPES)]
+        rows += [[name * (way == measured[0]), way, *(cell(medians, way, one) for one in DTYPES)] for way in measured]
+    return Grid(["model", "way", *DTYPES], rows)
 
 
-TABLES = {"limit": limit, "speed": speed}
+TABLES = {"speed": speed}
