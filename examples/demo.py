@@ -5,9 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from H.display.terminal import format_table
-
 from connectives.harness.cli.main import main
+from connectives.harness.display.terminal import format_table
 
 COMMENTS = Path(__file__).with_name("comments.csv")
 

@@ -1,8 +1,10 @@
 """Files as a release wrote them. They are never regenerated: a new format adds a folder beside `1/`."""
 
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from datasets import load_dataset
 
@@ -32,6 +34,13 @@ def test_a_classifier_still_gives_its_probabilities_also_from_its_cache(own_cach
     probabilities = classifier.support_probability([(row["claim"], row["premise"]) for row in rows])
     assert probabilities.tolist() == pytest.approx([row["probability"] for row in rows], abs=1e-4)
     assert bool(passes) != cached
+
+
+@pytest.mark.parametrize("name", ["three-labels", "zero-shot"])
+def test_a_classifier_of_format_2_still_gives_its_probabilities(name):
+    expected = json.loads((STORED.parent / "2/probabilities.json").read_bytes())
+    classifier = StanceClassifier.from_pretrained(STORED.parent / "2" / name, model=STORED / "model", device="cpu")
+    np.testing.assert_allclose(classifier.predict_proba(expected["pairs"]), expected[name], atol=1e-4)
 
 
 def test_a_search_still_opens():
