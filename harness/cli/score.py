@@ -2,10 +2,9 @@
 
 import argparse
 import logging
+import math
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK
@@ -72,7 +71,7 @@ def execute(args: argparse.Namespace) -> None:
     typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
     texts = list(map(MASK.join, parts)) if typed else parts
     tokens = scorer.token_counts(texts, connectives)
-    if scorer.favours_short and len(unequal := tokens[np.ptp(tokens, axis=1) > 0]):
+    if scorer.favours_short and len(unequal := tokens[tokens.max(axis=1) > tokens.min(axis=1)]):
         log.warning(
             "The connectives differ in their number of tokens (%s), and every further token lowers a score. "
             "Compare a connective across texts, rather than with a shorter one.",
@@ -94,7 +93,7 @@ def execute(args: argparse.Namespace) -> None:
     # Named beside the user's columns first, so that theirs keep their names.
     added |= long_form(connectives, scores, tokens)
     columns = added if table is None else with_columns(table, added)
-    rows = np.arange(len(parts)).repeat(len(connectives)).tolist()
+    rows = [row for row in range(len(parts)) for _ in connectives]
     write_output(args, {name: _repeated(values, rows) for name, values in columns.items()})
 
 
@@ -119,7 +118,7 @@ def _show_ranking(args: argparse.Namespace, columns: dict[str, Sequence[Any]], r
     """A whole sentence's probability is tiny, and says little until it is `renormalised` over the options."""
     formats = {"connective": "", "log_probability": ".3f", "probability": ".3g", "tokens": "d"}
     formats |= {"renormalised_probability": ".3f"} if renormalised else {}
-    columns["probability"] = np.exp(columns["log_probability"]).tolist()
+    columns["probability"] = list(map(math.exp, columns["log_probability"]))
     ranked = sorted(zip(*(columns[name] for name in formats), strict=True), key=lambda row: -row[1])
     if args.output is not None:
         write_output(args, dict(zip(formats, zip(*ranked, strict=True), strict=True)))
