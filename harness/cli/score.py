@@ -13,7 +13,6 @@ from connectives.harness.cli.data_options import add_data_options, read_options
 from connectives.harness.cli.model_options import add_model_options, scorer_options
 from connectives.harness.cli.table_output import add_output_options, check_output_options, write_output
 from connectives.harness.display.terminal import format_table
-from connectives.harness.results.long_form import long_form
 from connectives.harness.tasks.options import listed
 from connectives.harness.userdata.cells import as_text
 from connectives.harness.userdata.clauses import languages, row_list
@@ -65,6 +64,7 @@ def execute(args: argparse.Namespace) -> None:
         table, parts = read_masked(args.data, read_options(args), args.premise_first, args.keep_case)
     connectives = listed(args.connectives) if args.connectives else _usual(table, parts)
 
+    from connectives.harness.results.long_form import long_form
     from connectives.harness.scoring.scorer import Scorer
 
     scorer = Scorer.from_pretrained(args.model, **{"dtype": "float32", **scorer_options(args)})
