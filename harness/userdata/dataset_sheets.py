@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError
-from connectives.harness.userdata.cells import MAX_BYTES, MAX_ROWS, Kind
+from connectives.harness.userdata.cells import MAX_BYTES, MAX_ROWS
+from connectives.harness.userdata.dataset_files import DatasetFile, DatasetFiles, recall, remember
 from connectives.harness.userdata.delimited import SEPARATORS
-from connectives.harness.userdata.file_sheets import READABLE, file_sheet
+from connectives.harness.userdata.file_sheets import READABLE
 from connectives.harness.userdata.header import HeaderSearch, NoHeaderError
 from connectives.harness.userdata.options import ReadOptions
 from connectives.harness.userdata.sheets import Sheet, too_many_rows
@@ -47,20 +48,31 @@ def dataset_sheets(source: str, options: ReadOptions, search: HeaderSearch) -> I
 
 def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator[Sheet]:
     import datasets
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     folder = Path(source).resolve() if Path(source).is_dir() else None
     if folder and any(all((folder / name).is_file() for name in names) for names in _SAVED_TO_DISK):
         yield from split_sheets(datasets.load_from_disk(str(folder)), source)
         return
     name, _, revision = (str(folder), "", "") if folder else source.partition("@")
+    # `datasets` opens offline only what it has parsed itself.
+    earlier = None if folder else recall(source, options.config)
     try:
         builder = datasets.load_dataset_builder(name, options.config, revision=revision or None)
-    except (datasets.exceptions.DataFilesNotFoundError, ValueError):
+    except (OSError, ValueError, httpx.HTTPError) as error:
+        if earlier:
+            log.warning("Reading the copy of %s that was downloaded earlier, because: %s", source, error)
+            yield from earlier.sheets(source, options, search)
+            return
         # It takes no workbooks, no capitals in an extension, and no splits in different formats.
-        if not folder or options.config or _has_card(folder) or not (files := _plain_files(folder)):
+        unknown = isinstance(error, datasets.exceptions.DataFilesNotFoundError | ValueError)
+        if not (unknown and folder) or options.config or _has_card(folder) or not (files := _plain_files(folder)):
             raise
         _warn_of_unread(folder, files)
-        yield from _file_sheets(source, files, ".csv", {}, options, search)
+        yield from _fetch(source, files, ".csv", {}).sheets(source, options, search)
+        return
+    if earlier and builder.name == "cache":  # The Hub is out of reach, and this is its own reading of the files.
+        yield from earlier.sheets(source, options, search)
         return
     if options.config is None and len(builder.builder_configs) > 1:
         log.info("Reading the config %r of %s. Choose another with `data_config=`.", builder.config.name, source)
@@ -74,13 +86,17 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
     # Parquet cannot be misread, and through `datasets` a Hub dataset also opens offline.
     if builder.name in _BUILDERS and (folder or builder.name != "parquet") and _is_understood(config):
         classes = class_names(builder.info.features.to_dict() if builder.info.features else {})
-        told = _with_card(options, config)
+        fetched = _fetch(source, config.data_files, _BUILDERS[builder.name], classes, config)
+        if not folder:
+            remember(source, options.config, fetched)
         try:
-            yield from _file_sheets(source, config.data_files, _BUILDERS[builder.name], classes, told, search)
+            yield from fetched.sheets(source, options, search)
             return
         except NoHeaderError:
             if builder.name != "text":  # To `datasets`, bare lines are a column named text.
                 raise
+    if not folder:
+        remember(source, options.config, None)
     if builder.name == "csv":  # Else a premise that reads "NA" or "None" would be lost.
         log.warning(
             "The card of %s has settings that only `datasets` follows, so stray quotation marks go unnoticed.", source
@@ -98,17 +114,6 @@ def _is_understood(config: Any) -> bool:
     return getattr(config, "sep", ",") in set(SEPARATORS) and all(
         getattr(config, name) == getattr(usual, name) for name in names
     )
-
-
-def _with_card(options: ReadOptions, config: Any) -> ReadOptions:
-    """The card's encoding and quoting, where the user names none, and its names for the columns."""
-    if names := getattr(config, "names", None):
-        options = replace(options, header_line=config.sep.join(names) + "\n")
-    if options.encoding == ReadOptions.encoding:
-        options = replace(options, encoding=getattr(config, "encoding", None) or options.encoding)
-    if options.quoting is None and getattr(config, "quoting", None) == _QUOTE_NONE:
-        options = replace(options, quoting="none")
-    return options
 
 
 def _has_card(folder: Path) -> bool:
@@ -133,23 +138,24 @@ def _warn_of_unread(folder: Path, files: Files) -> None:
         log.warning("In %s, these belong to no split and are not read: %s.", folder, ", ".join(unread[:10]))
 
 
-def _file_sheets(
-    source: str,
-    files: Files,
-    usual: str,
-    classes: Mapping[str, tuple[str, ...]],
-    options: ReadOptions,
-    search: HeaderSearch,
-) -> Iterator[Sheet]:
-    size = 0
+def _fetch(
+    source: str, files: Files, usual: str, classes: Mapping[str, tuple[str, ...]], config: Any = None
+) -> DatasetFiles:
+    found, size = [], 0
     for split, addresses in files.items():
-        for place, path in (found for address in addresses for found in _local(source, address)):
+        for place, path in (one for address in addresses for one in _local(source, address)):
             if (size := size + path.stat().st_size) > MAX_BYTES:
                 raise too_large(source)
             suffix = next((suffix for suffix in reversed(Path(place.lower()).suffixes) if suffix in READABLE), usual)
-            sheet = file_sheet(path, f"{source}, {place}", suffix, options, search.anew())
-            named = {name: replace(sheet.kinds.get(name, Kind()), classes=names) for name, names in classes.items()}
-            yield replace(sheet, kinds={**sheet.kinds, **named}, split=str(split), place=place)
+            found.append(DatasetFile(str(split), place, str(path), suffix))
+    names = getattr(config, "names", None)
+    return DatasetFiles(
+        found,
+        dict(classes),
+        header_line=config.sep.join(names) + "\n" if names else "",
+        encoding=getattr(config, "encoding", None),
+        quoting="none" if getattr(config, "quoting", None) == _QUOTE_NONE else None,
+    )
 
 
 def _local(source: str, address: str) -> Iterator[tuple[str, Path]]:
