@@ -29,7 +29,7 @@ def misplaced(
             index: f"there {'is only 1 cell' if len(row) == 1 else f'are only {len(row)} cells'} "
             f"under a header of {width}"
             for index, row in enumerate(rows)
-            if len(row) < least or (len(row) < width and not columns.in_place(row))
+            if len(row) < least or (len(row) < width and not (columns.in_place(row) or columns.ends_early(row, least)))
         },
         f"Cells may have shifted. Add the missing {separator!r}, also at the end of a row whose last cells are empty.",
     )
@@ -39,6 +39,8 @@ class _Columns:
     def __init__(self, rows: Sequence[Sequence[str]], width: int) -> None:
         self.others = len(rows) - 1
         self.lengths = Counter(map(len, rows))
+        short = sum(count for length, count in self.lengths.items() if length < width)
+        self.often_short = short >= max(3, len(rows) // 10)
         self.values = [Counter(row[place] for row in rows if place < len(row) and row[place]) for place in range(width)]
         self.filled = [values.total() for values in self.values]
         self.numeric = [bool(values) and all(map(is_number, values)) for values in self.values]
@@ -59,6 +61,23 @@ class _Columns:
         # The last cell may yet hold two, so this takes a typist who leaves the end off other rows too.
         habit = self.lengths[len(row)] > 1 or self.others < 3
         return habit and all(self._belongs(row[place], place, own=1) for place in range(last))
+
+    def ends_early(self, row: Sequence[str], required: int) -> bool:
+        """Where rows often stop at their last filled cell, free text may follow the last cell that is in place.
+
+        Such a cell, as a label, shows that none before it has moved. Those must include the first `required`.
+        """
+        anchors = (place for place, cell in enumerate(row) if cell and self._belongs(cell, place, own=1))
+        if not self.often_short or (free := max(anchors, default=-1) + 1) < max(required, 1):
+            return False
+        return not any(self._is_stray(row[place], place) for place in range(free, len(row)) if row[place])
+
+    def _is_stray(self, cell: str, place: int) -> bool:
+        """Whether it looks like the next column's, or stands alone among numbers or repeated values."""
+        values = self.values[place]
+        if self._belongs(cell, place + 1, own=0) or 2 * (len(values) - 1) < self.filled[place] - 1:
+            return True
+        return len(values) > 1 and all(is_number(value) for value in values if value != cell)
 
     def _is_joined(self, cell: str, place: int) -> bool:
         """Whether it is new to a column of repeated values, and is one of those followed by one of the next column."""

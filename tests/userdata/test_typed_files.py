@@ -113,6 +113,27 @@ def test_a_row_that_was_broken_off_long_before_its_end_has_not_shifted(read):
     assert read(typed([*rows, ["Topic F", "Plan F is good."]]), [("claim",)])["claim"][-1] == "Plan F is good."
 
 
+def with_ragged_ends(ids):
+    """Each row stops at its last filled cell, as some programs write them."""
+    rows = with_column(with_column(STANCE, "id", ids), "note", [f"Note {n}" for n in range(20)])
+    rows = with_column(rows, "source", [f"Page {n}" for n in range(20)])
+    return [row[: 7 - number % 3] for number, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize("ids", [[str(n) for n in range(20)], [f"r{n}" for n in range(20)]])
+def test_rows_may_end_anywhere_after_a_label_that_is_in_its_place(read, ids):
+    rows = with_ragged_ends(ids)
+    assert read(typed(rows)).columns == read(typed([row + [""] * (7 - len(row)) for row in rows])).columns
+
+
+@pytest.mark.parametrize("lost", range(5))
+def test_a_lost_separator_is_noticed_among_such_rows(read, lost):
+    rows = with_ragged_ends([str(n) for n in range(20)])
+    rows[6][lost : lost + 2] = [" ".join(rows[6][lost : lost + 2])]
+    with pytest.raises(InputError, match="row 7: there are only 6 cells"):
+        read(typed(rows))
+
+
 def test_a_typed_comma_is_noticed_though_it_only_pushes_out_an_empty_cell(read):
     text = "claim,premise,note\nTea,Hot,\nGin,Dry,Mine\n"
     with pytest.raises(InputError, match="row 4: there are 4 cells"):
