@@ -47,6 +47,25 @@ def test_a_search_still_opens():
     assert "num_leaves" in lightgbm_parameters(STORED / "search", "paper", [])
 
 
+@pytest.mark.parametrize("recipe", ["plain", "best"])
+def test_a_search_on_untidied_text_resumes_with_its_trials_scored_again(tmp_path, monkeypatch, recipe):
+    def trials_after(folder, trials):
+        options = f"--model model --recipe {recipe} --limit 12 --dtype float32 --trials {trials}".split()
+        assert main(["search", *options, "--output", str(folder)]) == 0
+        return json.loads((folder / "search.json").read_bytes())["trials"]["lightgbm"]
+
+    monkeypatch.chdir(STORED)
+    stored = json.loads((STORED / f"search-{recipe}/search.json").read_bytes())
+    for trial in stored["trials"]["lightgbm"]:
+        trial["macro_f1"] = 1.0  # which would win if it were kept
+    (tmp_path / "search.json").write_text(json.dumps(stored))
+    fresh = trials_after(tmp_path / "fresh", 3)
+    assert [trial["parameters"] for trial in fresh[:2]] == [one["parameters"] for one in stored["trials"]["lightgbm"]]
+    assert trials_after(tmp_path, 2) == fresh[:2], "saved though no trial is added"
+    assert trials_after(tmp_path, 3) == fresh
+    assert "num_leaves" in lightgbm_parameters(STORED / f"search-{recipe}", recipe, [])
+
+
 @pytest.mark.parametrize(
     ("step", "text", "expected"),
     [
