@@ -32,10 +32,18 @@ class Results(Sequence[Result]):
     def __getitem__(self, index: slice) -> "Results": ...
 
     def __getitem__(self, index: int | slice) -> "Result | Results":
-        return Results(self._outcomes[index]) if isinstance(index, slice) else self._outcomes[index].result
+        if isinstance(index, slice):
+            return Results(self._outcomes[index], self._verbose)
+        return self._outcomes[index].result
 
     def __add__(self, other: "Results") -> "Results":
-        return Results(self._outcomes + other._outcomes)
+        if not isinstance(other, Results):
+            return NotImplemented
+        return Results(self._outcomes + other._outcomes, self._verbose or other._verbose)
+
+    def __radd__(self, other: int) -> "Results":
+        """`sum` starts from 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each result and metric, with its value and its 95% interval from `low` to `high`."""

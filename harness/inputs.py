@@ -64,6 +64,10 @@ class Inputs:
                 raise InputError(f"`{name}=` is {value!r}. Give a whole number from {least} to {2**31 - 1}.")
             if value is not None:
                 object.__setattr__(self, name, int(value))  # JSON takes no numpy integer
+        # As from a pattern that matched no file. The bundled tasks' figures would pass for the user's.
+        empty = [name for name in ("task", "data", "test") if getattr(self, name) is not None]
+        if empty and not self.names_corpora:
+            raise InputError(f"`{empty[0]}=` is empty. Name at least one, or leave it out.")
 
     @property
     def models(self) -> list[Model]:

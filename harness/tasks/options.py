@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,13 @@ class Options:
     """Whether the user named none. Those that a model cannot read are then skipped."""
     scoring: Mapping[str, Any] = field(default_factory=dict)
     """The dtype, the device and so on, for a model that a task opens itself."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.folds, Integral):
+            object.__setattr__(self, "folds", int(self.folds))  # JSON takes no numpy integer
+        for name in RELATIONS.values():
+            if not isinstance(word := getattr(self, name), str | None):
+                raise InputError(f"`{name}=` is {word!r}. Give one connective, as text.")
 
     @property
     def recipes(self) -> list[str]:

@@ -1,7 +1,10 @@
 import inspect
 
+import numpy as np
 import pandas
 import pytest
+import torch
+import transformers
 from datasets import DatasetDict
 
 import connectives
@@ -88,3 +91,37 @@ def test_a_mistake_names_the_argument_and_no_flag(tiny_model, passes, arguments,
         connectives.run(tiny_model, **arguments)
     assert "--" not in str(caught.value)
     assert not passes
+
+
+@pytest.mark.parametrize("name", ["task", "data", "test"])
+def test_an_empty_list_does_not_run_the_bundled_tasks(tiny_model, name):
+    with pytest.raises(InputError, match=f"`{name}=` is empty"):
+        connectives.run(tiny_model, **{name: []})
+
+
+def test_a_connective_that_is_no_text_is_refused(tiny_model):
+    with pytest.raises(InputError, match="`so=` is"):
+        connectives.run(tiny_model, task="en", so=["so", "thus"])
+
+
+def test_folds_may_be_a_numpy_integer(tiny_model, tmp_path):
+    connectives.run(tiny_model, task="sample", recipe="plain", limit=12, folds=np.int64(2), output=tmp_path)
+    assert "folds=2" in connectives.load_results(tmp_path)[0].variant
+
+
+def test_the_results_of_several_steps_sum_and_stay_verbose(tiny_model):
+    results = connectives.run(tiny_model, task="en", limit=4, verbose=True)
+    assert len(sum([results] * 3)) == 3
+    assert repr(results[:1]) == repr(results + results[:0]) == repr(results)
+    with pytest.raises(TypeError, match="unsupported operand"):
+        results + 1
+
+
+def test_a_model_in_memory_is_scored_in_its_own_dtype_inside_a_mixed_precision_step(tiny_model):
+    model = transformers.AutoModelForMaskedLM.from_pretrained(tiny_model)
+    scorer = connectives.Scorer.from_model(model, transformers.AutoTokenizer.from_pretrained(tiny_model))
+    asked = ["It rained, [MASK] we left."], ["so", "but"]
+    with torch.autocast("cpu"):
+        inside = scorer.score(*asked)
+        assert torch.is_autocast_enabled("cpu")
+    np.testing.assert_allclose(inside, scorer.score(*asked), atol=1e-5)
