@@ -21,10 +21,10 @@ from connectives.harness.scoring.scorer import Scorer
 from connectives.harness.tasks.stance.features import FeatureTable, Pair, score_joined
 from connectives.harness.tasks.stance.head import fit_head
 from connectives.harness.tasks.stance.labels import stance_label
-from connectives.harness.tasks.stance.pairs import as_pairs, columns_of
+from connectives.harness.tasks.stance.pairs import as_pairs, columns_of, labels_of
 from connectives.harness.tasks.stance.recipes import RECIPES, Recipe, get_recipe
 from connectives.harness.tasks.stance.saved import Fitted, StoredModel
-from connectives.harness.tasks.stance.wording import TARGETS_WARNING, look_like_targets
+from connectives.harness.tasks.stance.wording import wording_warnings
 
 log = logging.getLogger(__name__)
 
@@ -79,14 +79,11 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """Labels are 1 and 0, support and attack, pro and con..., and perhaps neutral.
 
-        `groups` are the topics, by default the claims. Without `labels`, a table's `label` and `topic` are taken.
+        `groups` are the topics. They and `labels` default to a table's `topic` and `label`, or else each claim is one.
+        `cross_val_predict` numbers labels alphabetically before it asks for probabilities, so give it 0, 1 and 2.
         """
-        if labels is None:
-            columns = columns_of(pairs)
-            if "label" not in columns:
-                raise InputError("Give `labels=`, or a table with the column label.")
-            labels, groups = columns["label"], columns.get("topic") if groups is None else groups
-        checked, given = as_pairs(pairs), [np.asarray(label).item() for label in labels]
+        checked, given = as_pairs(pairs), labels_of(pairs, labels)
+        groups = columns_of(pairs).get("topic") if groups is None else groups
         topics = [claim for claim, _ in checked] if groups is None else [str(group) for group in groups]
         if not len(checked) == len(given) == len(topics):
             raise InputError(f"There are {len(checked)} pairs, {len(given)} labels and {len(topics)} groups.")
@@ -141,6 +138,8 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decide(self, pairs: Iterable[Pair], top: int | None = 0) -> tuple[NDArray[np.float64], list[Explanation]]:
         """From one scoring: the probabilities of attack, support and any neutral, and what `explain` gives."""
+        if top is not None and top < 0:
+            raise InputError(f"`top=` is {top}. Give a number of connectives, or None for all.")
         ready = self._ready()
         fitted, table = ready.fitted_, ready._table(pairs)
         words = [feature.connective.lower() for feature in table.features] + [VECTORS] * fitted.recipe.vectors
@@ -163,6 +162,13 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, pairs: Iterable[Pair]) -> NDArray[Any]:
         """In the labels that `fit` was given. Without it, 1 is support and 0 attack."""
         return np.asarray(np.asarray(self._ready().fitted_.labels)[self.decide(pairs)[0].argmax(axis=1)])
+
+    def score(self, X: Iterable[Pair], y: Iterable[Any] | None = None, sample_weight: Any = None) -> float:
+        """Accuracy, however the labels are spelt. They default to a table's."""
+        checked, labels = as_pairs(X), list(map(stance_label, labels_of(X, y)))
+        if len(checked) != len(labels):
+            raise InputError(f"There are {len(checked)} pairs and {len(labels)} labels.")
+        return float(np.average(self.decide(checked)[0].argmax(axis=1) == labels, weights=sample_weight))
 
     def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[Explanation]:
         """For each pair, the connectives that moved its log-odds of support most, with how far. None gives all.
@@ -260,5 +266,6 @@ def _warn_of_misuse(recipe: Recipe, pairs: Sequence[Pair]) -> None:
         log.warning(
             "Pair %d and %d more are in Arabic script, but the connectives are not.", arabic[0], len(arabic) - 1
         )
-    elif not recipe.any_language and look_like_targets(claim for claim, _ in pairs):
-        log.warning("%s For one that all rows share, `predict` has `target=`.", TARGETS_WARNING)
+    elif not recipe.any_language:
+        for warning in wording_warnings(claim for claim, _ in pairs):
+            log.warning("%s For one that all rows share, `predict` has `claim=` and `target=`.", warning)

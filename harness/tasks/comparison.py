@@ -72,7 +72,7 @@ def matching(folder: Path, text: str) -> list[Side]:
     results = [result for result in checked_results(folder) if result.rows_file]
     named = [(label.name, one) for label, one in zip(labels(results), results, strict=True)]
     # A recipe's own name comes first, so that "best" does not find its premise-only baseline too.
-    exact = [(name, one) for name, one in named if text == one.recipe]
+    exact = [(name, one) for name, one in named if text.lower() == one.recipe]
     partly = [(name, one) for name, one in named if text.lower() in name.lower() or [text] == one.models]
     found = [Side(folder, one, name) for name, one in exact or partly]
     if not found:
@@ -104,7 +104,10 @@ def comparable(firsts: list[Side], seconds: list[Side]) -> list[tuple[Side, Side
             pairs.setdefault(key, (one, two))
     if not pairs:
         names = ", ".join(dict.fromkeys(side.result.name for side in firsts + seconds))
+        if len({(side.folder, side.result.signature) for side in firsts + seconds}) == 1:
+            raise InputError(f"Both sides are {names}. Name another run, or another result with `second=`.")
         raise InputError(
-            f"These results do not have the same test rows: {names}. Use one task, one `limit=` and `seed=`."
+            f"These results do not have the same test rows: {names}. Use one task, and the same `limit=`, `folds=` "
+            "and `seed=`. An unsplit table is split only if something trains, so evaluate both in one run."
         )
     return list(pairs.values())

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from connectives.dataset_scripts.arabic import normalise
@@ -11,6 +11,8 @@ from connectives.harness.userdata.cells import as_cell, as_text, quoted
 from connectives.harness.userdata.reading import UserTable
 
 DROP = "drop"
+NEUTRALS = ("neutral", "none", "2", "unrelated", "noargument", "no_argument", "no argument", "neither", "no stance")
+_ROLES = ("label", "relation", "answer", "stance")
 
 
 @dataclass(frozen=True)
@@ -62,11 +64,31 @@ class Spellings:
             )
         return [known.get(cell, 0) for cell in cells]
 
+    def guesses(self, cells: Sequence[str], labels: Sequence[int], mapping: Mapping[str, str]) -> list[str]:
+        """A note on how numbers were read, where the usual 0 and 1 may not be what the table means by them."""
+        read = {_key(cell): label for cell, label in set(zip(cells, labels, strict=True))}
+        numbers = sorted((key for key in read if re.fullmatch(r"-?\d{1,9}", key)), key=int, reverse=True)
+        if set(numbers) <= set(map(_key, mapping)) or (len(numbers) < 3 and "2" not in numbers):
+            return []
+        first, *others = (f"{key} as {self.names[read[key]]}" for key in numbers)
+        reading = ", ".join([first.replace(" as ", " is read as "), *others[:-1]])
+        reading += f" and {others[-1]}" if others else ""
+        return [f"The label {reading}. If they mean otherwise, map each with `label=`."]
+
+
+def label_role(table: UserTable) -> str | None:
+    """The role of the column that has the labels: the one that the user named, or the layout has, or any."""
+    found = (role for among in (table.roles, table.layout, _ROLES) for role in _ROLES if role in among)
+    return next((role for role in found if role in table), None)
+
 
 def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:
-    """The rows whose label the user mapped to `DROP`."""
-    values = {_key(value) for value, label in mapping.items() if _key(label) == DROP}
-    role = next((role for role in ("label", "relation", "answer") if role in table), None) if values else None
+    """The rows whose label the user mapped to `DROP`. The name neutral stands for all that would be read as it."""
+    own = {_key(value): _key(label) for value, label in mapping.items()}
+    values = {value for value, label in own.items() if label == DROP}
+    if NEUTRALS[0] in values:
+        values |= {value for value in (*NEUTRALS, *own) if own.get(value, value) in NEUTRALS}
+    role = label_role(table) if values else None
     return [index for index, cell in enumerate(table[role]) if _key(cell) in values] if role else []
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.rows import STANCE_LABELS
+from connectives.harness.display.text import counted
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.stance.features import row_pairs
@@ -38,8 +39,9 @@ class Design:
         topics = [row["topic"] for row in rows]
         if len(set(topics)) < count:
             raise InputError(
-                f"{corpus.name} has {len(set(topics))} topics, too few for {count} folds that keep each whole. "
-                "Lower `folds=`, or group the rows with a column topic."
+                f"{corpus.name} has {counted(len(set(topics)), 'topic')}, too few for {count} folds that keep each "
+                f"whole. {'Lower' if len(set(topics)) > 1 else 'Leave out'} `folds=`, "
+                "or group the rows with a column topic."
             )
         design = cls(
             rows,
@@ -54,34 +56,33 @@ class Design:
                 )
         return design
 
-    def check_trainable(self, corpus: Corpus, system: str) -> None:
+    def check_trainable(self, corpus: Corpus, system: str, is_baseline: bool) -> None:
         labels = {self.rows[index]["label"] for index in self.folds[0][0]}
         if not labels:
             raise InputError(
                 f"{system} needs rows to train on, and {corpus.name} has none. "
-                'Give `train=`, or use `recipe="zero-shot"`.'
+                + ("Give `train=`, or leave it out." if is_baseline else 'Give `train=`, or use `recipe="zero-shot"`.')
             )
         if missing := [name for label, name in enumerate(STANCE_LABELS[:2]) if label not in labels]:
             raise InputError(f"The train rows for {corpus.name} have no label {missing[0]}. Add some.")
 
     def overlap(self) -> list[str]:
         """Notes on what stands on both sides."""
-        [(fit, held)] = self.folds
         # A corpus's topics may be mere numbers, which mean nothing in another.
         topics = [
             {clause_key(claim), *([] if row["topic"].rpartition(":")[2].isdecimal() else [clause_key(row["topic"])])}
             for row, (claim, _) in zip(self.rows, row_pairs(self.rows), strict=True)
         ]
         premises = [clause_key(row["premise"]) for row in self.rows]
-        known_topics, known_premises = (
-            set().union(*(topics[index] for index in fit)),
-            {premises[index] for index in fit},
-        )
-        seen = sum(premises[index] in known_premises for index in held)
-        shared = {self.rows[index]["topic"] for index in held if topics[index] & known_topics}
-        total = len({self.rows[index]["topic"] for index in held})
+        seen, shared, tested = 0, set[str](), [self.rows[index] for _, held in self.folds for index in held]
+        for fit, held in self.folds:
+            known_topics = set[str]().union(*(topics[index] for index in fit))
+            known_premises = {premises[index] for index in fit}
+            seen += sum(premises[index] in known_premises for index in held)
+            shared |= {self.rows[index]["topic"] for index in held if topics[index] & known_topics}
+        total = len({row["topic"] for row in tested})
         note = (
-            f"Also in train: the premises of {seen:,} of {len(held):,} test rows, and {len(shared):,} of {total:,} "
+            f"Also in train: the premises of {seen:,} of {len(tested):,} test rows, and {len(shared):,} of {total:,} "
             "test topics. Expect lower scores on new ones."
         )
         return [note] if seen or shared else []

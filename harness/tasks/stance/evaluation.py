@@ -1,6 +1,5 @@
 """Fit a system, label the rows that were held out, and describe the outcome."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,8 +17,9 @@ from connectives.harness.tasks.stance.design import Design
 from connectives.harness.tasks.stance.features import FeatureTable, row_pairs
 from connectives.harness.tasks.stance.labels import NEUTRAL
 from connectives.harness.tasks.stance.linear import Matrix
-from connectives.harness.tasks.stance.metrics import groups, interval_unit, random_guessing, stance_statistics
+from connectives.harness.tasks.stance.metrics import groups, interval_unit, lacking, random_guessing, stance_statistics
 from connectives.harness.tasks.stance.systems.base import Examples, Predictor, System
+from connectives.harness.userdata.clauses import clause_key
 from connectives.metrics.loading import load_metric
 
 
@@ -69,7 +69,7 @@ class Evaluation:
             **({"baseline": True} if system.is_baseline else {}),
         }
         warnings = [*self.corpus.notes, *self.notes, *warn_if_few(unit, groups(unit, rows)), *predictor.warnings()]
-        warnings += _label_warnings(system.name, rows)
+        warnings += _label_warnings(system, rows, self.corpus.user_data)
         if trimmed:
             warnings.append(f"{trimmed} pairs were too long for the model and were trimmed at their far ends.")
         result = Result(
@@ -90,7 +90,9 @@ class Evaluation:
         return self.corpus.identity(models, self.seed, shown, recipe=system.name, **changes, **system.provenance())
 
     def _rows(self, predictor: Predictor, tested: Examples, train: Sequence[Row], is_baseline: bool) -> list[Row]:
-        seen = {row["premise"] for row in train}
+        # One corpus spells a premise in one way. Users' tables, and two corpora, need not.
+        key = clause_key if self.corpus.user_data or self.corpus.trained_on else lambda text: text
+        seen = {key(row["premise"]) for row in train}
         # With no train rows, the best constant guess is test's own.
         majority = int(np.bincount([row["label"] for row in train or tested.rows]).argmax())
         scores = tested.table.log_probs[:, : 0 if is_baseline else None].round(5).tolist()
@@ -101,7 +103,7 @@ class Evaluation:
             {"id": row["id"], "topic": row["topic"], "claim": str(claim), "premise": premise, "label": row["label"]}
             | {"prediction": int(np.argmax(chances)), "probability": chances[1]}
             | ({"neutral_probability": chances[NEUTRAL]} if len(chances) > NEUTRAL else {})
-            | {"majority": majority, "seen_premise": premise in seen, "scores": own}
+            | {"majority": majority, "seen_premise": key(premise) in seen, "scores": own}
             for row, (claim, premise), chances, own in columns
         ]
 
@@ -152,13 +154,13 @@ def _values(rows: Sequence[Row]) -> dict[str, float]:
     return values
 
 
-def _label_warnings(system: str, rows: Sequence[Row]) -> list[str]:
-    labels, knows_neutral = Counter(row["label"] for row in rows), "neutral_probability" in rows[0]
-    if labels[NEUTRAL] and not knows_neutral:
-        return [
-            f"{system} has two labels here, support and attack, so all {labels[NEUTRAL]:,} neutral test rows count as "
-            'wrong. Leave them out with `label={"neutral": "drop"}`, or fit the recipe best on three labels.'
-        ]
-    if not labels[NEUTRAL] and any(row["prediction"] == NEUTRAL for row in rows):
-        return ["Train has neutral rows and test has none, so macro-F1 counts a third label with an F1 of 0."]
-    return [] if labels[0] and labels[1] else ["The test rows lack support or attack, so macro-F1 says little."]
+def _label_warnings(system: System, rows: Sequence[Row], user_data: bool) -> list[str]:
+    labels, predictions = ([row[key] for row in rows] for key in ("label", "prediction"))
+    cautions = lacking(labels, predictions)
+    if NEUTRAL in labels and "neutral_probability" not in rows[0]:
+        remedy = 'Leave them out with `label={"neutral": "drop"}`' if user_data else "Use a config with two labels"
+        cautions.append(
+            f"{system.name} has two labels here, support and attack, so all {labels.count(NEUTRAL):,} neutral test "
+            f"rows count as wrong. {remedy}, or fit the recipe best on three labels."
+        )
+    return cautions

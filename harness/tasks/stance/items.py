@@ -5,27 +5,28 @@ from typing import Any
 
 from connectives.dataset_scripts.rows import stance_row
 from connectives.harness.tasks.corpus import Items
-from connectives.harness.tasks.stance.labels import NEUTRAL, STANCE
-from connectives.harness.tasks.stance.splitting import MIN_ROWS, assign_splits, given_splits, with_test
+from connectives.harness.tasks.stance.labels import STANCE
+from connectives.harness.tasks.stance.splitting import MIN_ROWS, assign_splits, given_splits, sizes, with_test
 from connectives.harness.userdata.clauses import clause_key, clauses, languages, row_ids, row_list
+from connectives.harness.userdata.labels import label_role
 from connectives.harness.userdata.reading import ReadOptions, UserTable
 
-PREMISES = ("premise", "text", "comment")
+PREMISES = ("premise", "text", "comment", "tweet")
 # `target` goes with `premise` alone, because a so/but table has a target too, and may well have comments.
 LAYOUTS = [
     ("claim", "premise", "label"),
     ("target", "premise", "label"),
-    *(("claim", name, "label") for name in PREMISES[1:]),
+    *(("claim", name, "label") for name in PREMISES[1:-1]),
+    ("target", "tweet", "stance"),  # as in SemEval-2016 and the corpora after it
 ]
 OPTIONAL = ("topic", "split", "id")
 
 
 def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> Items:
     """Without a seed, no split is drawn: the rows keep the user's, or are all in test."""
-    labels = STANCE.read(table, "label", options.labels, both=seed is not None)
-    notes = ["The label 2 is read as neutral, 1 as support and 0 as attack."] * (
-        NEUTRAL in labels and "2" in table["label"] and not options.labels
-    )
+    role = label_role(table) or "label"
+    labels = STANCE.read(table, role, options.labels, both=seed is not None)
+    notes = STANCE.guesses(table[role], labels, options.labels)
     first, second, _ = table.layout
     claims, premises = clauses(table, first), clauses(table, second)
     groupings = {"claim": list(map(clause_key, claims)), "premise": list(map(clause_key, premises))}
@@ -37,6 +38,10 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
         splits = assign_splits(table, labels, groupings, seed, notes)
     elif len(set(splits := given_splits(table))) > 1:
         splits = with_test(splits, notes)
+        notes.append(
+            f"The split column gives {sizes(splits)}. Without `folds=`, each serves only as that. "
+            'To take all rows, give `column={"split": ""}`.'
+        )
     else:
         splits = ["test"] * len(table)
     _note_repeats(table, list(zip(groupings["claim"], groupings["premise"], strict=True)), labels, splits, notes)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from connectives.dataset_scripts.errors import InputError
@@ -15,7 +16,7 @@ from connectives.harness.tasks.stance.features import FeatureTable, join, row_pa
 from connectives.harness.tasks.stance.recipes import get_recipe
 from connectives.harness.tasks.stance.systems.base import System
 from connectives.harness.tasks.stance.systems.registry import systems_for
-from connectives.harness.tasks.stance.wording import TARGETS_WARNING, look_like_targets
+from connectives.harness.tasks.stance.wording import wording_warnings
 
 if TYPE_CHECKING:
     from connectives.harness.scoring.scorer import Scorer
@@ -29,26 +30,32 @@ class StanceJob:
         for _, systems in groups:
             for system in systems:
                 if system.trains:
-                    evaluation.design.check_trainable(evaluation.corpus, system.name)
+                    evaluation.design.check_trainable(evaluation.corpus, system.name, system.is_baseline)
 
     @classmethod
     def of(cls, corpus: Corpus, options: Options) -> "StanceJob":
         groups = [(systems[-1], systems) for systems in systems_for(corpus, options)]
         if options.folds is None:
             design = Design.of(corpus, ("train", "test"))
-        elif not isinstance(options.folds, int) or options.folds < 2 or corpus.trained_on:
-            raise InputError("`folds=` is a whole number of 2 or more, and goes with `task=` or `data=`, not `train=`.")
+        elif not isinstance(options.folds, Integral) or options.folds < 2:
+            raise InputError(f"`folds=` is {options.folds!r}. Give a whole number of 2 or more.")
+        elif corpus.trained_on:
+            raise InputError("`folds=` goes with `task=` or `data=`, not `train=`.")
+        elif "train_limit" in corpus.limits:
+            raise InputError("With `folds=` every row is tested too, so `train_limit=` would cut test. Use `limit=`.")
         else:
-            design = Design.cross_validation(corpus, options.folds, options.seed)
-        notes = design.overlap() if corpus.trained_on else []
-        if corpus.language == "en" and look_like_targets(claim for claim, _ in row_pairs(design.rows)):
-            notes.append(TARGETS_WARNING)
+            design = Design.cross_validation(corpus, int(options.folds), options.seed)
+        # Drawn splits have their own notes, and nothing leaks where nothing is fitted.
+        own_protocol = corpus.trained_on or (corpus.user_data and options.folds)
+        notes = design.overlap() if own_protocol and any(system.trains for system, _ in groups) else []
+        if corpus.language == "en":
+            notes += wording_warnings(claim for claim, _ in row_pairs(design.rows))
         portable = options.connectives is not None and all(get_recipe(name).any_language for name in options.recipes)
         if corpus.language != "en" and not portable:
             notes.append(
                 'The text is not English, but the recipe is. Use `recipe="plain"` with its own `connectives=`.'
             )
-        settings = {"folds": options.folds, "keep_case": "yes" if options.keep_case else None}
+        settings = {"folds": options.folds and int(options.folds), "keep_case": "yes" if options.keep_case else None}
         return cls(Evaluation(corpus, design, options.seed, settings, notes), groups)
 
     @property

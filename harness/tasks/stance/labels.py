@@ -1,6 +1,6 @@
 """The usual spellings of the stance labels."""
 
-from connectives.harness.userdata.labels import Spellings
+from connectives.harness.userdata.labels import NEUTRALS, Spellings
 
 NEUTRAL = 2
 
@@ -9,7 +9,7 @@ STANCE = Spellings(
     (
         ("attack", "con", "0", "against", "attacks", "contra", "oppose", "disagree", "argument_against", "false", "no"),
         ("support", "pro", "1", "for", "supports", "favor", "favour", "agree", "argument_for", "true", "yes"),
-        ("neutral", "none", "2", "unrelated", "noargument", "no_argument", "no argument", "neither", "no stance"),
+        NEUTRALS,
     )
 )
 

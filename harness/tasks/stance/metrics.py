@@ -9,6 +9,7 @@ from connectives.harness.results.bootstrap import Statistic
 from connectives.harness.results.measures import macro_f1, share
 from connectives.harness.results.metrics import Metric, Metrics
 from connectives.harness.results.store import Row
+from connectives.harness.tasks.stance.labels import NEUTRAL
 
 FEWEST_TOPICS = 20
 
@@ -57,4 +58,13 @@ def agreement(labels: Sequence[int], predictions: Sequence[int], known: int) -> 
     line = f"Macro-F1 {score:.3f} and accuracy {right.mean():.3f} on the {len(labels):,} rows with a label."
     if neutral := sum(label >= known for label in labels):
         line += f" The classifier has two labels, so the {neutral:,} neutral rows count as wrong."
-    return line
+    return " ".join([line, *lacking(labels, predictions)])
+
+
+def lacking(labels: Sequence[int], predictions: Sequence[int]) -> list[str]:
+    """A caution where a label that counts towards macro-F1 has no rows."""
+    if not {0, 1} <= set(labels):
+        return ["The test rows lack support or attack, so macro-F1 says little."]
+    if NEUTRAL in predictions and NEUTRAL not in labels:
+        return ["Train has neutral rows and test has none, so macro-F1 counts a third label with an F1 of 0."]
+    return []

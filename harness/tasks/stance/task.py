@@ -84,9 +84,8 @@ class Stance(Task):
         return items.stance_items(table, options, None)
 
     def takes_whole(self, options: Options) -> bool:
-        needs_train = [name for name in options.baselines if name.partition("=")[0] not in ("premise-only", "nli")]
         return options.folds is not None or not (
-            needs_train or any(get_recipe(name).trains for name in options.recipes)
+            "tfidf" in options.baselines or any(get_recipe(name).trains for name in options.recipes)
         )
 
     def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:

@@ -12,12 +12,13 @@ from connectives.harness.tasks.stance.wording import Target
 from connectives.harness.userdata.cells import as_text, quoted
 from connectives.harness.userdata.clauses import clauses
 from connectives.harness.userdata.header import NoHeaderError
-from connectives.harness.userdata.labels import dropped_rows
+from connectives.harness.userdata.labels import dropped_rows, label_role
 from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, read_table
 
 log = logging.getLogger(__name__)
 
 _SIDES = ("claim", "target")
+_LABELS = ("label", "stance")
 _HEADER_WORDS = 4  # a longer header of the only column is more likely the first comment
 
 
@@ -55,6 +56,11 @@ def read_comments(
                 f"The first row of {table.source}, {quoted(name)}, is its header but reads like a comment. "
                 "Put a row with the word comment above it, or in its place."
             )
+        log.warning(
+            "%s: the first row, %s, is read as the header. If it is a comment, put the word comment above it.",
+            table.source,
+            quoted(name),
+        )
     with table.faults():
         premises = clauses(table, table.layout[-1] if table.layout else next(iter(table.columns)))
         claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
@@ -67,15 +73,22 @@ def read_comments(
 
 def _labels(table: UserTable, options: ReadOptions) -> dict[int, int]:
     """A column of that name may mean anything, and never stops the labelling."""
-    table = replace(table, roles={**table.roles, "label": options.columns.get("label", "label")})
-    if not table.optional("label"):
-        return {}
-    left_out = {*dropped_rows(table, options.labels), *(index for index, cell in enumerate(table["label"]) if not cell)}
-    kept = [index for index in range(len(table)) if index not in left_out]
+    named = {role: options.columns[role] for role in _LABELS if role in options.columns}
+    table = replace(table, roles={**table.roles, **named})
     try:
-        return dict(
-            zip(kept, STANCE.read(table.without(sorted(left_out)), "label", options.labels, both=False), strict=True)
-        )
+        if absent := [name for role, name in named.items() if role not in table]:
+            if absent[0]:
+                log.warning("There is no macro-F1, because %s has no column %s.", table.source, quoted(absent[0]))
+            return {}
+        if (role := label_role(table)) not in _LABELS or not table.optional(role):
+            return {}
+        empty = (index for index, cell in enumerate(table[role]) if not cell)
+        left_out = {*dropped_rows(table, options.labels), *empty}
+        labelled = table.without(left_out)
+        labels = STANCE.read(labelled, role, options.labels, both=False)
     except InputError as error:
         log.warning("There is no macro-F1, because the labels are not understood:\n%s", error)
         return {}
+    for note in STANCE.guesses(labelled[role], labels, options.labels):
+        log.warning(note)
+    return dict(zip((index for index in range(len(table)) if index not in left_out), labels, strict=True))

@@ -26,6 +26,10 @@ TARGETS_WARNING = (
     "The claims look like bare noun phrases, which are then worded as if they were sentences. "
     "If they are, name their column target."
 )
+CLAIMS_WARNING = (
+    'The targets look like sentences, which are then worded as in "I am in favor of we should ban cars". '
+    "If they are, name their column claim."
+)
 
 _DETOKENISE = [
     (re.compile(pattern), joined)
@@ -49,6 +53,14 @@ def look_like_targets(claims: Iterable[str]) -> bool:
     """Whether most of the distinct claims have neither a sentence's end nor a verb such as "is" or "should"."""
     bare = [not _SENTENCE_SIGN.search(claim.strip()) for claim in set(claims) if not isinstance(claim, Target)]
     return 3 * sum(bare) >= 2 * len(bare) > 0
+
+
+def wording_warnings(claims: Iterable[str]) -> list[str]:
+    """Whether claims seem to be targets, or targets claims. A short target may be a name, such as "Theresa May"."""
+    given = list(claims)
+    targets = {claim.strip() for claim in given if isinstance(claim, Target)}
+    sentences = sum(len(target.split()) > 2 and bool(_SENTENCE_SIGN.search(target.rstrip("."))) for target in targets)
+    return [TARGETS_WARNING] * look_like_targets(given) + [CLAIMS_WARNING] * (3 * sentences >= 2 * len(targets) > 0)
 
 
 def plain_motion(text: str) -> str:

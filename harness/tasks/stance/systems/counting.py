@@ -15,17 +15,26 @@ from connectives.harness.tasks.stance.systems.base import Examples, Predictor, S
 
 @dataclass
 class _Shares(Predictor):
-    shares: Matrix
+    train: Examples
 
     def probabilities(self, examples: Examples) -> Matrix:
-        return np.tile(self.shares, (len(examples.rows), 1))
+        # With no train rows, the best constant guess is test's own.
+        labels = (self.train if self.train.rows else examples).labels
+        return np.tile(np.bincount(labels, minlength=2) / len(labels), (len(examples.rows), 1))
 
 
 class Majority(System):
     name = "majority"
 
+    def __init__(self, has_train: bool) -> None:
+        self._has_train = has_train
+
+    @property
+    def trains(self) -> bool:
+        return self._has_train
+
     def fit(self, train: Examples, seed: int) -> Predictor:
-        return _Shares(np.bincount(train.labels, minlength=2) / len(train.rows))
+        return _Shares(train)
 
 
 @dataclass

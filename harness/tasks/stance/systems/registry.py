@@ -11,7 +11,7 @@ from connectives.harness.tasks.options import Options, listed
 from connectives.harness.tasks.stance.lexicon import SET_NAMES
 from connectives.harness.tasks.stance.recipes import for_corpus, get_recipe
 from connectives.harness.tasks.stance.search import lightgbm_parameters
-from connectives.harness.tasks.stance.systems.base import System
+from connectives.harness.tasks.stance.systems.base import NoModel, System
 from connectives.harness.tasks.stance.systems.counting import Majority, TfIdf
 from connectives.harness.tasks.stance.systems.recipe import PremiseOnly, RecipeSystem
 
@@ -33,7 +33,7 @@ def _nli(request: Request) -> System:
 
 
 BASELINES: dict[str, Callable[[Request], System]] = {
-    "majority": lambda _: Majority(),
+    "majority": lambda one: Majority(one.has_train),
     "tfidf": lambda _: TfIdf(),
     "premise-only": lambda one: PremiseOnly(one.first.base, one.first.seed, one.first.connectives, one.first.lightgbm),
     "nli": _nli,
@@ -55,11 +55,11 @@ def systems_for(corpus: Corpus, options: Options) -> list[list[System]]:
         groups.append([system])
         if options.vectors and get_recipe(name, vectors=True):
             groups[-1].append(replace(system, base=replace(recipe, vectors=True)))
-    for name, _, model in (text.partition("=") for text in options.baselines):
+    for name, _, model in (str(text).partition("=") for text in options.baselines):
         if name not in BASELINES:
             raise unknown_name("baseline", name, BASELINES)
         baseline = BASELINES[name](Request(model, recipes[0], "train" in corpus.splits or bool(options.folds), options))
-        if model and getattr(baseline.own_model, "name", name) == name:
+        if model and isinstance(baseline.own_model, NoModel | None):
             raise InputError(f"The baseline {name} has no model of its own. Leave out ={model}.")
         groups.append([baseline])
     return groups

@@ -1,0 +1,141 @@
+"""Tables and labels as researchers have them: nothing is misread or left out without a word."""
+
+import numpy as np
+import pytest
+from datasets import ClassLabel, Dataset, DatasetDict
+
+import connectives
+from connectives import InputError, StanceClassifier
+from connectives.harness.cli.main import main
+from connectives.harness.tasks.stance.metrics import agreement
+from connectives.harness.tasks.stance.pairs import as_pairs
+from connectives.harness.tasks.stance.wording import CLAIMS_WARNING, Target, wording_warnings
+from tests.stance.test_systems import KINDS, frame, predict
+
+
+def zero_shot(model, rows, **arguments):
+    return connectives.run(model, data=rows, recipe="zero-shot", **arguments)[0]
+
+
+@pytest.mark.parametrize(
+    ("spellings", "label"),
+    [({}, {}), ({"None": "NoArgument"}, {}), ({"None": "discuss"}, {"discuss": "none"})],
+)
+def test_dropping_neutral_drops_it_in_any_spelling(tiny_model, spellings, label):
+    result = zero_shot(tiny_model, frame(list(KINDS)).replace(spellings), label={"neutral": "drop", **label})
+    assert (result.rows, result.details["dropped"]) == (40, 20)
+
+
+def test_dropping_neutral_spares_a_spelling_that_was_given_another_meaning(tiny_model):
+    assert zero_shot(tiny_model, frame().replace({"pro": "2"}), label={"neutral": "drop", 2: "support"}).rows == 60
+
+
+@pytest.mark.parametrize(
+    ("numbers", "label", "reading"),
+    [
+        (("-1", "1", "0"), {-1: "attack"}, "1 is read as support, 0 as attack and -1 as attack"),
+        (("0", "1", "2.0"), {"unsure": "drop"}, "2 is read as neutral, 1 as support and 0 as attack"),
+        (("-1", "1", "0"), {-1: "attack", 0: "neutral", 1: "support"}, None),
+    ],
+)
+def test_three_numbers_are_never_guessed_at_in_silence(tiny_model, numbers, label, reading):
+    rows = frame(list(KINDS)).replace(dict(zip(KINDS, numbers, strict=True)))
+    notes = [note for note in zero_shot(tiny_model, rows, label=label).warnings if "is read as" in note]
+    assert [reading in note for note in notes] == [True] * bool(reading)
+
+
+def test_a_semeval_table_is_read_as_it_is(tiny_model, tmp_path, capsys):
+    rows = frame(list(KINDS)).replace({"con": "AGAINST", "pro": "FAVOR", "None": "NONE"}).assign(claim="Cars")
+    rows.set_axis(["Target", "Tweet", "Stance"], axis=1).to_csv(file := tmp_path / "own.txt", sep="\t", index=False)
+    result = zero_shot(tiny_model, file, label="neutral=drop")
+    assert (result.rows, result.details["dropped"]) == (40, 20)
+    predict(tmp_path, "--data", file, "--model", tiny_model, "--label", "neutral=drop")
+    assert f"Macro-F1 {result.metrics['macro_f1'].value:.3f}" in capsys.readouterr().out
+    predict(tmp_path, "--data", file, "--model", tiny_model, "--column", "label=Stanze")
+    printed = capsys.readouterr()
+    assert ("no column 'Stanze'" in printed.err, "Macro-F1" in printed.out) == (True, False)
+
+
+def test_a_short_first_comment_is_not_lost_in_silence(tiny_model, tmp_path, capsys):
+    (tmp_path / "own.csv").write_text("Cars kill\nAir is clean\n")
+    predict(tmp_path, "--data", tmp_path / "own.csv", "--model", tiny_model, "--claim", "We should go.")
+    assert "'Cars kill', is read as the header" in capsys.readouterr().err
+
+
+def test_predict_says_when_a_label_that_counts_has_no_rows():
+    assert "third label with an F1 of 0" in agreement([0, 1, 1], [0, 1, 2], 3)
+    assert "lack support or attack" in agreement([1, 1], [1, 1], 2)
+
+
+def test_sentences_as_targets_are_a_warning():
+    assert wording_warnings([Target("We should ban cars.")]) == [CLAIMS_WARNING]
+    assert not wording_warnings([Target("Theresa May"), Target("aid from the U.S.")])
+
+
+def test_rows_that_a_split_column_keeps_out_are_told_and_case_hides_no_leak(tiny_model):
+    train, test = frame().assign(split=["train"] * 48 + ["test"] * 12), frame(rows=12)
+    test["premise"] = [premise.upper() + "." for premise in test.premise]
+    results = connectives.run(tiny_model, train=train, test=test)
+    assert any("48 train, 12 test rows" in note for note in results[0].warnings)
+    assert results.rows().seen_premise.all()
+
+
+def test_folds_report_claims_that_the_topics_do_not_keep_apart(tiny_model):
+    [result] = connectives.run(tiny_model, data=frame().assign(topic=np.arange(60) % 5), folds=np.int64(2))
+    assert any("5 of 5 test topics" in note for note in result.warnings)
+    with pytest.raises(InputError, match="would cut test"):
+        connectives.run(tiny_model, task="sample", folds=2, train_limit=20)
+
+
+def test_majority_needs_no_train_rows_and_splits_nothing(tiny_model):
+    zero, majority = connectives.run(
+        tiny_model, data=frame(("con", "pro", "pro")), recipe="zero-shot", baseline="majority"
+    )
+    assert (zero.rows, majority.metrics["accuracy"].value) == (60, pytest.approx(2 / 3))
+    with pytest.raises(InputError, match=r"tfidf needs rows .* or leave it out"):
+        connectives.run(tiny_model, test=frame(), recipe="zero-shot", baseline="tfidf")
+
+
+def test_compare_says_that_one_result_is_too_few(tiny_model, tmp_path, capsys):
+    connectives.run(tiny_model, data=frame(), recipe="zero-shot", output=tmp_path / "run")
+    assert main(["compare", str(tmp_path / "run")]) == 1
+    assert "another result with --second" in capsys.readouterr().err
+
+
+def test_of_two_columns_one_name_tells_both():
+    assert as_pairs({"Premise": ["It helps."], "motion": ["We go."]}) == [("We go.", "It helps.")]
+    assert isinstance(as_pairs({"body": ["It helps."], "target": ["cloning"]})[0][0], Target)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "message"),
+    [
+        (frame()[["premise", "label"]], "Name one claim"),
+        (DatasetDict(test=Dataset.from_pandas(frame())), "Give one of them"),
+        ({"claim": "We go.", "premise": "It helps."}, "is one pair"),
+        ({"claim": ["We go."], "premise": []}, "differ in length"),
+        ("own.csv", "or a DataFrame"),
+        (None, "or a DataFrame"),
+    ],
+)
+def test_what_is_no_list_of_pairs_is_refused(pairs, message):
+    with pytest.raises(InputError, match=message):
+        as_pairs(pairs)
+
+
+def test_an_unlabelled_row_of_a_dataset_is_not_the_last_class(tiny_model):
+    rows = Dataset.from_pandas(frame().assign(label=[0, 1] * 29 + [-1, -1]))
+    with pytest.raises(InputError, match="Unknown label"):
+        StanceClassifier(tiny_model).fit(rows.cast_column("label", ClassLabel(names=["pro", "con"])))
+
+
+def test_score_takes_any_spelling_and_topics_do_not_depend_on_how_labels_are_given(tiny_model, monkeypatch):
+    from connectives.harness import classifier
+
+    topics, fit_head = [], classifier.fit_head
+    monkeypatch.setattr(classifier, "fit_head", lambda *given: topics.append(given[3]) or fit_head(*given))
+    rows = frame().assign(topic="cars")
+    model = StanceClassifier(tiny_model).fit(rows, rows[["label"]])
+    assert topics == [["cars"] * 60]
+    expected = (model.predict(rows) == rows.label).mean()
+    assert model.score(rows) == model.score(rows, rows.label.str.upper()) == model.score(rows, [0, 1] * 30) == expected
