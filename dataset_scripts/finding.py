@@ -14,7 +14,15 @@ from connectives.dataset_scripts.function_words import (
     SUBORDINATORS,
 )
 from connectives.dataset_scripts.passages import GAP_MARKS, MIN_WORDS, Passage, passage_at
-from connectives.dataset_scripts.sentences import CLAUSE_ENDS, SENTENCE_ENDS, is_unspaced, sentence_starts, tidy, words
+from connectives.dataset_scripts.sentences import (
+    CLAUSE_ENDS,
+    SENTENCE_ENDS,
+    folded,
+    is_unspaced,
+    sentence_starts,
+    tidy,
+    words,
+)
 
 MAX_SPELLINGS = 1000
 
@@ -40,14 +48,15 @@ class Finder:
             spellings = [tidy(spelling) for spelling in given.split("|")]
             if not all(map(words, spellings)):
                 raise InputError(f"`connectives=` has {given!r}, in which a spelling has no letter. Write A or A|B.")
-            if twice := [spelling for spelling in spellings if spelling.casefold() in self._options]:
+            if twice := [spelling for spelling in spellings if folded(spelling) in self._options]:
                 raise InputError(f"`connectives=` has {twice[0]!r} twice. Give each spelling to one option.")
-            self._options.update((spelling.casefold(), spellings[0]) for spelling in spellings)
+            self._options.update((folded(spelling), spellings[0]) for spelling in spellings)
         if len(self._options) > MAX_SPELLINGS:
             raise InputError(f"`connectives=` has more than {MAX_SPELLINGS:,} spellings. Give fewer.")
         self.options = list(dict.fromkeys(self._options.values()))
         longest_first = sorted((tidy(one) for given in connectives for one in given.split("|")), key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, longest_first)), re.IGNORECASE)
+        either_apostrophe = re.sub("['’]", "['’]", "|".join(map(re.escape, longest_first)))
+        self._pattern = re.compile(either_apostrophe, re.IGNORECASE)
 
     def find(self, paragraph: str) -> Iterator[Find]:
         starts: list[int] = []
@@ -55,7 +64,7 @@ class Finder:
             starts = starts or sentence_starts(paragraph)
             start, end = match.span()
             gap = self._gap_start(paragraph, start)
-            word, opens_sentence = match[0].casefold(), starts[bisect_right(starts, gap) - 1] == gap
+            word, opens_sentence = folded(match[0]), starts[bisect_right(starts, gap) - 1] == gap
             before, after = paragraph[max(gap - _LOOK, 0) : gap], paragraph[end : end + _LOOK]
             # A capital inside a sentence is a title's or a name's, and may hide a heading with no full stop.
             if word not in self._options or (paragraph[gap].isupper() and not opens_sentence):

@@ -24,9 +24,15 @@ class Passage(NamedTuple):
     """As it stands after a connective: with a capital only where the word has its own."""
 
     @property
+    def is_chinese_or_japanese(self) -> bool:
+        """Also where a number or a Latin name stands at the gap."""
+        found = words(f"{self.arg1} {self.arg2}")
+        return _is_han_or_kana(self.arg1[-1]) or 2 * sum(map(_is_han_or_kana, found)) > len(found)
+
+    @property
     def masked(self) -> str:
         """`Context. Arg1, [MASK] arg2`, with the script's own comma and spaces."""
-        if is_unspaced(self.arg1[-1]) and self.arg1[-1] >= "\u3040":
+        if self.is_chinese_or_japanese:
             comma = "、" if re.search("[\u3040-\u30ff]", self.arg1 + self.arg2) else "，"
             return f"{self.context}{self.arg1}{comma}{MASK}{self.arg2}"
         left, right = so_but_parts("", self.arg1, self.arg2, inside=str)
@@ -59,6 +65,10 @@ def passage_at(text: str, starts: Sequence[int], start: int, end: int) -> Passag
     if min(len(words(arg1)), len(words(arg2))) < MIN_WORDS or MASK in "".join(passage):
         return None
     return passage
+
+
+def _is_han_or_kana(word: str) -> bool:
+    return is_unspaced(word) and word >= "\u3040"
 
 
 def _is_mark(character: str) -> bool:

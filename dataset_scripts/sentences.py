@@ -33,6 +33,11 @@ def is_unspaced(character: str) -> bool:
     return re.match(f"[{UNSPACED}]", character) is not None
 
 
+def folded(word: str) -> str:
+    """Without the case, or the shape of an apostrophe. `casefold` alone leaves Turkish İ a dot of its own."""
+    return word.replace("İ", "i").replace("’", "'").casefold()
+
+
 def tidy(text: str) -> str:
     """Single spaces, composed letters, and Arabic with no diacritics or tatweel."""
     return " ".join((arabic.normalise(text) if arabic.has_arabic(text) else unicodedata.normalize("NFC", text)).split())

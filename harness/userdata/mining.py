@@ -48,7 +48,10 @@ def mine(
         raise InputError(f"`max_texts=` takes a whole number from 1, not {max_texts!r}.")
     reading = {"column": column, "encoding": encoding, "quoting": quoting, "sheet": sheet, "data_config": data_config}
     texts = _counted(islice(read_texts(data, ReadOptions.of(reading)), max_texts))
-    mined = mine_texts(texts, [connectives] if isinstance(connectives, str) else connectives, balance, limit)
+    options = [connectives] if isinstance(connectives, str) else list(connectives)
+    if elided := [word for option in options for word in option.split("|") if word.strip().endswith(("'", "’"))]:
+        log.warning("%r is not found where it is joined to the next word, since no other option would fit.", elided[0])
+    mined = mine_texts(texts, options, balance, limit)
     kept = Counter(fields["answer"] for fields in mined.fields)
     for option, found in mined.found.items():
         if found:

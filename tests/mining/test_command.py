@@ -115,3 +115,9 @@ def test_a_mined_table_runs_as_a_choice_task(tmp_path, tiny_model):
         results = run(str(tiny_model), data=data)
         assert "auc" in results[0].metrics
         assert list(results.rows()["id"]) == list(items["id"])
+
+
+def test_an_elided_spelling_is_not_missed_unseen(caplog):
+    texts = ["Il est très tard, mais nous restons ici.", "Elle vend sa maison parce que le toit fuit."]
+    assert len(mine(texts, ["mais", "parce que|parce qu'"])) == 2
+    assert "joined to the next word" in caplog.text

@@ -54,6 +54,9 @@ def test_so_does_every_way_to_write_it_in_arabic(gap):
         ("Es war sehr spät. Deshalb gingen wir heim.", "deshalb", "Es war sehr spät, [MASK] gingen wir heim."),
         ("Было уже поздно. Но мы пошли гулять.", "но", "Было уже поздно, [MASK] мы пошли гулять."),
         ("天黑了。今天商店人很多。但是我们还是进去了。", "但是", "天黑了。今天商店人很多，[MASK]我们还是进去了。"),
+        ("他买了一部新的iPhone，但是他一点也不喜欢。", "但是", "他买了一部新的iPhone，[MASK]他一点也不喜欢。"),
+        ("Il a trop bu. C’est pourquoi il dort ici.", "c'est pourquoi", "Il a trop bu, [MASK] il dort ici."),
+        ("Hava çok soğuk oldu. İşte biz evde kaldık.", "işte", "Hava çok soğuk oldu, [MASK] biz evde kaldık."),
         ("दुकान में भीड़ थी। पर हम अंदर गए।", "पर", "दुकान में भीड़ थी, [MASK] हम अंदर गए।"),
     ],
 )
