@@ -1,6 +1,9 @@
+import pandas as pd
 import pytest
 
-from connectives import InputError
+import connectives
+from connectives import InputError, Scorer
+from tests import tiny
 
 TEXTS = ["It rained, [MASK] we left.", "The river rose, [MASK] nobody was hurt."]
 
@@ -115,6 +118,10 @@ def test_figures_are_also_given_where_people_were_surer(choose):
             "name no connective: the columns count_total",
         ),
         ({"answer": ["so", "but", "Other", "N/A"]}, "no connectives: the answers 'Other'"),
+        ({"rating_so": [1, -99], "rating_but": [3, 7]}, "rating -99 lies far off the scale"),
+        ({"rating_so": [1, 999], "rating_but": [3, 7]}, "rating 999 lies far off the scale"),
+        ({"answer": ["so/thus", "but"]}, "'so/thus' is scored as one text"),
+        ({"answer": ["parce qu'", "mais"]}, "not joined to the next word"),
         ({"answer": ["So", "But"]}, 'pass `connectives=["so", "but"]`'),
         ({"masked": ["It rained. [MASK] we left.", "[MASK] we go."], "answer": ["so", "but"]}, '["So", "But"]'),
         ({"arg1": "It rained.", "arg2": ["So we left.", "But we sang."], "answer": ["so", "but"]}, "still stands"),
@@ -154,3 +161,84 @@ def test_a_likely_slip_gets_a_note(choose, table, note):
 def test_a_table_that_gives_no_sound_figure_is_refused(choose, table, options, message):
     with pytest.raises(InputError, match=message):
         choose(table, **options)
+
+
+def test_a_context_beside_a_masked_text_is_read_once(choose):
+    table = {"context": ["We have no roof", "We love rain."], "masked": TEXTS[0], "answer": ["so", "but"]}
+    texts = [f"We have no roof. {TEXTS[0]}", f"We love rain. {TEXTS[0]}"]
+    result, rows = choose(table)
+    assert list(rows["masked"]) == texts and "Each context is put before" in notes(result)
+    assert list(choose(table | {"masked": texts})[1]["masked"]) == texts
+    assert list(choose(table | {"masked": TEXTS, "context": ["expected", "unexpected"]})[1]["masked"]) == TEXTS
+    assert choose(table | {"masked": TEXTS}, column={"context": ""})[1]["masked"][0] == TEXTS[0]
+
+
+@pytest.mark.parametrize("word", ["answer", "connective"])
+def test_a_row_for_each_connective_with_its_count_gives_counts(choose, word):
+    texts = [TEXTS[0], *TEXTS, "We go, [MASK] we left.", "We left, [MASK] we go."]
+    _, rows = choose({"masked": texts, word: ["so", "but", "but", "so", "so"], "count": [9, 1, 10, 10, 10]})
+    assert list(rows["counts"])[:2] == [{"so": 9, "but": 1}, {"so": 0, "but": 10}]
+
+
+def test_other_numbers_beside_answers_do_not_replace_them(choose):
+    table = {"answer": ["so", "but"], "rating_confidence": [1, 2], "rating_ease": [3, 1], "count_words": 5, "rating": 1}
+    result, rows = choose(table)
+    assert list(rows["answer"]) == ["so", "but"]
+    assert "the columns rating_confidence, rating_ease" in notes(result) and "ratings are not read" in notes(result)
+    rated = {"masked": sorted(TEXTS * 2), "answer": ["so", "but"] * 2, "rating": [7, 1, 2, 6], "participant": "a"}
+    assert choose(rated, column={"connective": "answer"})[1]["ratings"][0] == {"so": 7, "but": 1}
+    with pytest.raises(InputError, match="answered the same item"):
+        choose(rated)
+
+
+def test_the_way_an_answer_was_typed_makes_no_other_option(choose):
+    result, rows = choose({"answer": ["that's why", "that’s why", "but。", "but，", "“but”", "?"]})
+    assert result.details["options"] == ["but", "that's why"] and len(rows) == 5
+
+
+def test_mean_ratings_tie_whatever_floats_make_of_them(choose):
+    table = {"masked": sorted(TEXTS * 2), "rating_so": [0.1, 0.2, 1, 2], "rating_but": [0.15, 0.15, 4, 5]}
+    assert choose(table)[0].details["ties"] == 1
+
+
+def test_chinese_is_joined_in_its_own_way_beside_a_latin_name(choose):
+    table = {"context": ["天很冷", "今天是周一。"], "arg1": ["下雨了。", "他买了iPhone"], "arg2": "他没有钱了。"}
+    _, rows = choose(table | {"answer": ["so", "but"]})
+    assert list(rows["masked"]) == [
+        "天很冷。下雨了，[MASK]他没有钱了。",
+        "今天是周一。他买了iPhone，[MASK]他没有钱了。",
+    ]
+
+
+def test_german_nouns_do_not_lose_their_capitals_unseen(choose):
+    table = {"arg1": ["Wir blieben zu Hause.", "Er nahm die Bahn."], "arg2": ["Regen fiel.", "Die Sonne schien."]}
+    table["answer"] = ["so", "but"]
+    assert "lost their capital: 'Regen'." in notes(choose(table)[0])
+    assert "capital" not in notes(choose(table, keep_case=True)[0])
+    assert "capital" not in notes(choose(table | {"arg1": "It rained.", "arg2": ["We left.", "We sang."]})[0])
+
+
+def test_tokens_are_counted_in_the_gap_itself(tmp_path):
+    scorer = Scorer.from_pretrained(tiny.save(tmp_path, "roberta", "bpe"), dtype="float32")
+    texts, words = ["[MASK] we left.", "[MASK] we go."], ["so", "because"]
+    assert [len(scorer.spell(word)) for word in words] == [1, 1] and len(set(scorer.token_counts(texts, words)[0])) == 2
+    [result] = connectives.run(scorer, data=pd.DataFrame({"masked": texts, "answer": words}))
+    assert result.headline == "calibrated_accuracy" and "accuracy" in result.biased
+
+
+@pytest.mark.parametrize(("save", "method"), [(tiny.save_causal, "next"), (tiny.save_t5, "infill")])
+def test_the_other_methods_give_their_own_scores(tmp_path, save, method):
+    scorer = Scorer.from_pretrained(save(tmp_path), method=method, dtype="float32")
+    texts, words = ["It rained, [MASK] we left.", "It rained, [MASK] we go."], ["so", "in fact"]
+    results = connectives.run(scorer, data=pd.DataFrame({"masked": texts, "answer": words}))
+    assert results.rows()[["logp_so", "logp_in fact"]].to_numpy() == pytest.approx(scorer.score(texts, words))
+    assert "accuracy" in results[0].biased
+    assert ("reads nothing after the gap" in notes(results[0])) == (method == "next")
+
+
+def test_a_renaming_that_changes_nothing_gets_a_note(choose):
+    assert "renames 'sp'" in notes(choose({"answer": ["so", "but"]}, label={"sp": "so"})[0])
+
+
+def test_a_scale_to_100_has_no_code_for_missing(choose):
+    assert "off the scale" not in notes(choose({"rating_so": [99, 3], "rating_but": [20, 80]})[0])

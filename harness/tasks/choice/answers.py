@@ -10,6 +10,7 @@ from connectives.dataset_scripts import arabic
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.languages import LANGUAGES
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
+from connectives.dataset_scripts.sentences import CLAUSE_ENDS, SENTENCE_ENDS
 from connectives.harness.tasks.choice.people import Measure, Verdict, pooled, word_key
 from connectives.harness.userdata.cells import is_missing, quoted
 from connectives.harness.userdata.reading import UserTable
@@ -20,6 +21,8 @@ _COLUMN = re.compile(r"(count|rating)[_ ]+(\S.*)", re.IGNORECASE)
 _NO_CONNECTIVES = ("other", "others", "total", "sum", "all", "none", "na", "n", "mean", "sd")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})")
 _DROP = "drop"
+_AROUND_AN_ANSWER = f'{SENTENCE_ENDS}{CLAUSE_ENDS}"„“”«» '
+_CODES_FOR_MISSING = frozenset({-9999, -999, -99, -77, -9, 99, 999, 9999})
 
 
 def read_verdicts(
@@ -29,8 +32,12 @@ def read_verdicts(
     measure, verdicts = _as_written(table, language, notes)
     written = Counter(word for verdict in verdicts for word in verdict)
     names = {word_key(word): name for word, name in renamed.items()}
+    if idle := [word for word in renamed if word_key(word) not in map(word_key, written)]:
+        notes.append(f"`label=` renames {', '.join(map(quoted, idle))}, which no answer or column has.")
+    if measure == "ratings":
+        notes += _codes_for_missing({rating for verdict in verdicts for rating in verdict.values()})
     # Between arg1 and arg2, a connective stands inside the sentence.
-    inside = {word: word if "masked" in table.layout else word.lower() for word in written}
+    inside = {word: word if "masked" in table.layout else word.replace("İ", "i").lower() for word in written}
     meant = {word: names.get(word_key(word), inside[word]) for word in written}
     if dropped := [word for word in written if meant[word].casefold() in (_DROP, *_NO_CONNECTIVES)]:
         notes.append(f"Left out, as no connectives: the answers {', '.join(map(quoted, dropped))}.")
@@ -44,6 +51,13 @@ def read_verdicts(
 
 def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Measure, list[Verdict]]:
     columns = _word_columns(table, notes)
+    answers = [_bare(cell) for cell in table.optional("answer") or ()]
+    chosen = {word_key(word) for word in answers if word and not word.isdigit()}
+    # Beside answers, rating_confidence and count_words are about something else.
+    for named in columns.values():
+        if named and chosen and chosen.isdisjoint(map(word_key, named)):
+            notes.append(f"Not read, as they name none of the answers: the columns {', '.join(named.values())}.")
+            named.clear()
     if columns["count"] and columns["rating"]:
         notes.append("The table has counts and ratings, and the counts are used.")
     if columns["count"]:
@@ -53,9 +67,15 @@ def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Meas
     if "connective" in table and (column := table.name_of("rating")):
         ratings = zip(table.filled("connective"), _numbers(table, column, counts=False), strict=True)
         return "ratings", [{} if rating is None else {word: rating} for word, rating in ratings]
+    if is_tally(table) and (column := table.name_of("count")):
+        notes.append(f'{column} is taken for the number of votes. If it is not, add `column={{"count": ""}}`.')
+        words = answers if "answer" in table else map(_bare, table["connective"])
+        counts = zip(words, _numbers(table, column, counts=True), strict=True)
+        return "counts", [{word: count or 0} if word else {} for word, count in counts]
     if "answer" in table:
-        words = (cell.strip(".,;:!،؛ ") if not is_missing(cell) else "" for cell in table["answer"])
-        return "answer", [{word: 1} if word else {} for word in words]
+        if "rating" in table:
+            notes.append('The ratings are not read. If they rate the answers, add `column={"connective": "answer"}`.')
+        return "answer", [{word: 1} if word else {} for word in answers or [""] * len(table)]
     if "votes" in table:
         return "counts", _votes(table, language, notes)
     raise InputError(
@@ -64,6 +84,24 @@ def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Meas
         f"It has: {', '.join(map(quoted, table.header[:20]))}. "
         'Rename the columns, or map them with `column={"ROLE": "NAME"}`.'
     )
+
+
+def is_tally(table: UserTable) -> bool:
+    """Whether a row has one connective and its number of votes, as grouping participants' answers gives."""
+    return "count" in table and "participant" not in table and ("answer" in table or "connective" in table)
+
+
+def _bare(cell: str) -> str:
+    return "" if is_missing(cell) else cell.strip(_AROUND_AN_ANSWER)
+
+
+def _codes_for_missing(ratings: set[float]) -> list[str]:
+    scale = max(map(abs, ratings - _CODES_FOR_MISSING), default=math.inf)
+    return [
+        f"The rating {code:g} lies far off the scale, and is counted. If it stands for no answer, empty those cells."
+        for code in sorted(ratings & _CODES_FOR_MISSING)
+        if abs(code) > 5 * scale or (code < 0 <= min(ratings - _CODES_FOR_MISSING, default=-1))
+    ]
 
 
 def _word_columns(table: UserTable, notes: list[str]) -> dict[str, dict[str, str]]:

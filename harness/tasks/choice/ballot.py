@@ -1,6 +1,5 @@
 """The options of a run, and its items with people's verdict on just those."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from connectives.harness.display.text import counted
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.choice.items import MAX_OPTIONS
 from connectives.harness.tasks.choice.people import Measure, Verdict, favourite, pooled, word_key
+from connectives.harness.tasks.choice.slips import lost_capitals, slips
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.options import Options, listed
 from connectives.harness.tasks.spelling import refuse_alike
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from connectives.harness.scoring.scorer import Scorer
 
 _EXAMPLE = '`connectives=["so", "but"]`'
-_ENDS_A_SENTENCE = re.compile(r"(^|[.!?][\"”’)]*)\s*$")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,9 @@ class Ballot:
             raise InputError(
                 f"No answer in {corpus.name} is among the options {_some(options)}. People's are {_some(own)}."
             )
-        notes = [*corpus.notes, *_slips(items, options)]
+        notes = [*corpus.notes, *slips(items, options)]
+        if corpus.user_data and not asked.keep_case:
+            notes += lost_capitals(corpus.splits["test"])
         if measure != "ratings":
             notes += _unmatched(verdicts, spellings, len(kept) - len(items))
         changed = set(options) != set(own)
@@ -153,26 +154,6 @@ def _unmatched(verdicts: Sequence[Verdict], spellings: dict[str, str], lost: int
     rare = [word for word in chosen if votes[word] == 1 and word in spellings.values()]
     if rare and votes.total() >= 10 * len(set(spellings.values())):
         notes.append(f"Chosen only once: {_some(rare)}. To leave an option out, name the others with `connectives=`.")
-    return notes
-
-
-def _slips(items: Sequence[Row], options: Sequence[str]) -> list[str]:
-    """What would give a poor score for no fault of the model's."""
-    gaps, notes = [item["masked"].split(MASK) for item in items], []
-    left_in = sum(
-        word_key(right).startswith(f"{word_key(item['answer'])} ")
-        for item, (_, right) in zip(items, gaps, strict=True)
-        if item["answer"]
-    )
-    if 5 * left_in > len(items):
-        notes.append(f"In {counted(left_in, 'item')}, people's answer still stands after the gap. Take it out.")
-    opening = sum(bool(_ENDS_A_SENTENCE.search(left)) for left, _ in gaps) > len(gaps) / 2
-    if odd := [word for word in options if (word[0].islower() if opening else word[0].isupper())]:
-        better = ", ".join(f'"{word.capitalize() if opening else word.lower()}"' for word in options[:6])
-        notes.append(
-            f"Most gaps {'begin' if opening else 'lie inside'} a sentence, yet {quoted(odd[0])} is scored as written. "
-            f"To change the case, pass `connectives=[{better}{', ...' * (len(options) > 6)}]`."
-        )
     return notes
 
 

@@ -25,11 +25,13 @@ if TYPE_CHECKING:
 # The first that the items allow. Where people tie on all of them, there is no accuracy.
 _HEADLINES = ("accuracy", "spearman", "jensen_shannon")
 _CALIBRATED_HEADLINES = ("calibrated_accuracy", "calibrated_spearman", "jensen_shannon")
+_NOISE = 1e-4  # nats
 
 
 def evaluate_choice(ballot: Ballot, scorer: "Scorer", options: Options) -> Outcome:
     words, tokens, seed = ballot.options, ballot.tokens(scorer), options.seed
-    scores = scorer.read([item["masked"] for item in ballot.items], words, arabic=ballot.arabic)
+    texts = [item["masked"] for item in ballot.items]
+    scores = scorer.read(texts, words, arabic=ballot.arabic)
     rows: list[Row] = [
         item | {"scores": dict(zip(words, line, strict=True))}
         for item, line in zip(ballot.items, scores.log_probs.tolist(), strict=True)
@@ -40,7 +42,9 @@ def evaluate_choice(ballot: Ballot, scorer: "Scorer", options: Options) -> Outco
             row[key] = None if index == TIE else words[index]
 
     metrics = estimates(choice_statistics(grid), {}, groups, seed)
-    unequal = len({len(spelling) for spelling in tokens.values()}) > 1
+    # Counted in the gaps themselves: a word has other tokens in Chinese, or at the start of a text, than after a space.
+    uneven = [line for line in scorer.token_counts(texts, words).tolist() if len(set(line)) > 1]
+    unequal = bool(uneven)
     headline = next((name for name in (_CALIBRATED_HEADLINES if unequal else _HEADLINES) if name in metrics), None)
     if headline is None:
         raise InputError(f"In {ballot.corpus.name}, all options have the same rating, so there is nothing to predict.")
@@ -54,8 +58,10 @@ def evaluate_choice(ballot: Ballot, scorer: "Scorer", options: Options) -> Outco
     warnings = [*ballot.corpus.notes, *warn_if_few(unit, groups), *_gaps_in_the_figures(rows, grid, half)]
     warnings += filter(None, [why_unreadable(scorer, words)])
     if biased:
-        counts = ", ".join(f"{word} {len(spelling)}" for word, spelling in tokens.items())
+        counts = ", ".join(f"{word} {count}" for word, count in zip(words, uneven[0], strict=True))
         warnings.append(f"Token counts differ ({counts}). Raw figures favour the shorter: read the calibrated ones.")
+    if len(set(texts)) > 1 and np.ptp(grid.log_probs, axis=0).max() < _NOISE:
+        warnings.append("All items got the same scores. With the method next, a model reads nothing after the gap.")
     if trimmed:
         warnings.append(f"{trimmed} items were too long for the model and were trimmed at their far ends.")
     normalisation = arabic.NORMALISATION if any(arabic.has_arabic(row["masked"]) for row in rows) else "none"

@@ -1,5 +1,6 @@
 """A user's choice table, with a row for each item or for each participant's answer to one."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -7,10 +8,11 @@ from connectives.dataset_scripts.casing import Casing
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.masking import MASK, so_but_parts, strip_final_punctuation
 from connectives.dataset_scripts.passages import Passage
+from connectives.dataset_scripts.sentences import words as words_of
 from connectives.harness.display.text import counted
 from connectives.harness.results.store import Row
-from connectives.harness.tasks.choice.answers import read_verdicts
-from connectives.harness.tasks.choice.people import Verdict, pooled
+from connectives.harness.tasks.choice.answers import is_tally, read_verdicts
+from connectives.harness.tasks.choice.people import Measure, Verdict, pooled, word_key
 from connectives.harness.tasks.corpus import Items
 from connectives.harness.userdata.clauses import clauses, languages, row_list
 from connectives.harness.userdata.reading import ReadOptions, UserTable
@@ -20,16 +22,16 @@ MAX_OPTIONS = 200
 LAYOUTS = [("masked",), ("arg1", "arg2")]
 # The first of these that a table has says which items are resampled together.
 _GROUPS = ("group", "scenario_id", "pair_id", "item")
-_ANSWERS = ("answer", "connective", "rating", "votes", "participant")
+_ANSWERS = ("answer", "connective", "rating", "count", "votes", "participant")
 OPTIONAL = ("context", "id", "genre", "source", "split", *_ANSWERS, *_GROUPS)
 
 
 def choice_items(table: UserTable, options: ReadOptions) -> Items:
     notes: list[str] = []
-    texts = _texts(table)
+    texts = _texts(table, notes)
     language, _ = languages([text.replace(MASK, "") for text in texts])
     measure, verdicts = read_verdicts(table, language, options.labels, notes)
-    members = _members(table, texts, verdicts, notes)
+    members = _members(table, texts, measure, verdicts, notes)
     if measure == "answer" and len(members) < len(table):
         measure = "counts"
     people = [pooled((verdicts[row] for row in rows), measure, str) for rows in members]
@@ -55,10 +57,10 @@ def choice_items(table: UserTable, options: ReadOptions) -> Items:
     return Items(language, {"test": items}, notes)
 
 
-def _texts(table: UserTable) -> list[str]:
+def _texts(table: UserTable, notes: list[str]) -> list[str]:
     """Each row's text, with the gap marked."""
     if "masked" in table.layout:
-        texts = clauses(table, "masked")
+        texts = _with_contexts(table, clauses(table, "masked"), notes)
         table.refuse(
             {
                 i: f"the text has {text.count(MASK) or 'no'} {MASK}"
@@ -81,28 +83,55 @@ def _texts(table: UserTable) -> list[str]:
     return [_joined(context, arg1, inside(arg2)) for context, arg1, arg2 in parts]
 
 
+def _with_contexts(table: UserTable, texts: list[str], notes: list[str]) -> list[str]:
+    """Our own tables have the context in both columns, while a user's `masked` may be the target sentence alone."""
+    contexts = table.optional("context") or [""] * len(table)
+    given = [(context, text) for context, text in zip(contexts, texts, strict=True) if context]
+    if 2 * sum(_letters(context) in _letters(text) for context, text in given) >= len(given):
+        return texts
+    if all(len(words_of(context)) < 2 for context, _ in given):
+        notes.append("The contexts are single words, like the names of conditions, so they are not read.")
+        return texts
+    notes.append('Each context is put before its masked text. To leave it out, add `column={"context": ""}`.')
+    return [_after(context, text) for context, text in zip(contexts, texts, strict=True)]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", word_key(text))
+
+
+def _after(context: str, text: str) -> str:
+    if not context:
+        return text
+    unspaced, closed = Passage("", context, "").is_chinese_or_japanese, not context[-1].isalnum()
+    return context + ("。" if unspaced else ".") * (not closed) + " " * (not unspaced) + text
+
+
 def _joined(context: str, arg1: str, arg2: str) -> str:
     """As in so/but, except that Chinese and Japanese get their own comma and no spaces."""
     bare = strip_final_punctuation(arg1).rstrip("。，、！？")
-    unspaced = Passage(context, bare or ".", arg2).masked
-    return unspaced if f" {MASK}" not in unspaced else MASK.join(so_but_parts(context, arg1, arg2, inside=str))
+    if (passage := Passage("", bare or ".", arg2)).is_chinese_or_japanese:
+        return _after(context, passage.masked)
+    return MASK.join(so_but_parts(context, arg1, arg2, inside=str))
 
 
-def _members(table: UserTable, texts: Sequence[str], verdicts: Sequence[Verdict], notes: list[str]) -> list[list[int]]:
+def _members(
+    table: UserTable, texts: Sequence[str], measure: Measure, verdicts: Sequence[Verdict], notes: list[str]
+) -> list[list[int]]:
     """The rows of each item."""
     by_text = defaultdict(list)
     for index, text in enumerate(texts):
         by_text[text].append(index)
     participants = table.optional("participant")
     repeated = sum(len(rows) for rows in by_text.values() if len(rows) > 1)
-    if not participants and 2 * repeated <= len(texts):
+    if not participants and not is_tally(table) and 2 * repeated <= len(texts):
         return [[index] for index in range(len(texts))]
     if participants:
         first: dict[tuple[str, ...], int] = {}
         problems = {}
         for index, who in enumerate(table.filled("participant")):
             # Where a row holds one connective's rating, a participant has a row for each.
-            about = verdicts[index] if "rating" in table else ()
+            about = verdicts[index] if measure == "ratings" and "rating" in table else ()
             if verdicts[index] and (other := first.setdefault((who, texts[index], *about), index)) != index:
                 problems[index] = f"this participant has answered the same item in {table.row_name(other)}"
         table.refuse(problems, 'Delete one, or count both with `column={"participant": ""}`.')

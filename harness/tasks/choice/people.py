@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Literal
 
 from connectives.dataset_scripts import arabic
+from connectives.dataset_scripts.sentences import folded
 
 Measure = Literal["answer", "counts", "ratings"]
 Verdict = dict[str, float]
@@ -14,7 +15,7 @@ Verdict = dict[str, float]
 
 def word_key(word: str) -> str:
     """Case, diacritics and the keyboard do not make another connective."""
-    return arabic.fold_persian(arabic.normalise(word)).strip().casefold()
+    return folded(arabic.fold_persian(arabic.normalise(word)).strip())
 
 
 def pooled(verdicts: Iterable[Mapping[str, float]], measure: Measure, option: Callable[[str], str | None]) -> Verdict:
@@ -24,7 +25,9 @@ def pooled(verdicts: Iterable[Mapping[str, float]], measure: Measure, option: Ca
         for word, value in verdict.items():
             if name := option(word):
                 found[name].append(value)
-    return {word: (fmean if measure == "ratings" else sum)(values) for word, values in found.items()}
+    combine = fmean if measure == "ratings" else sum
+    # Rounded, so that 0.1 and 0.2 tie with 0.15 and 0.15.
+    return {word: round(combine(values), 10) if values[1:] else values[0] for word, values in found.items()}
 
 
 def favourite(verdict: Mapping[str, float]) -> str | None:
