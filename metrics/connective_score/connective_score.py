@@ -63,6 +63,8 @@ INPUTS = {"stance": STANCE_INPUTS, "preference": PREFERENCE_INPUTS, "choice": CH
 
 
 def as_list(values: Any) -> list[Any]:
+    if hasattr(values, "iloc"):  # Iterating over a DataFrame would give its columns' names.
+        values = values.to_numpy()
     # tolist() also brings tensors off their device and out of bfloat16.
     rows = values.tolist() if hasattr(values, "tolist") else values
     return [row.tolist() if hasattr(row, "tolist") else row for row in rows]
@@ -99,7 +101,7 @@ def as_labels(name: str, values: Any, known: tuple[str, ...]) -> list[int]:
         if isinstance(value, str):
             if value.strip().lower() not in keys:
                 raise ValueError(f"{name} must be labels ({choices}), but {name}[{position}] is {value!r}.")
-            given[position] = keys.index(value.strip().lower())
+            given[position] = known.index(value) if value in known else keys.index(value.strip().lower())
     numbers = as_numbers(name, given)
     wrong = np.flatnonzero(~np.isin(numbers, range(len(known))))
     if wrong.size:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import jensenshannon
 from scipy.special import softmax
@@ -73,3 +74,13 @@ def test_the_ceiling_is_what_a_model_that_knows_the_true_shares_reaches(particip
     counts = random.multinomial(participants, truth).astype(float)
     reached = spearmanr(truth.ravel(), counts.ravel()).statistic
     assert ceiling(split_half(counts, seed=0)) == pytest.approx(reached, abs=0.02)
+
+
+def test_the_module_takes_data_frames_and_options_that_differ_in_case():
+    module = load_metric("choice")
+    scores = pd.DataFrame({"So": [-1.0, -3.0, -4.0], "so": [-2.0, -1.0, -1.0]})
+    assert (
+        module.compute(predictions=scores, references=pd.Series(["So", "so", "so"]), options=list(scores))["accuracy"]
+        == 1
+    )
+    assert module.compute(predictions=scores, references=pd.DataFrame([[3, 1], [2, 1], [0, 4]]))["accuracy"] == 2 / 3
