@@ -1,5 +1,6 @@
 """The models and the rows that `run`, `analyse` and `search` are given."""
 
+import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -18,6 +19,8 @@ from connectives.harness.userdata.reading import ReadOptions, Source
 
 if TYPE_CHECKING:
     from connectives.harness.scoring.scorer import Scorer
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -108,6 +111,8 @@ class Inputs:
         corpora, names = self._tables("data", whole, *kinds), [name for name in names if name not in kinds]
         corpora += {corpus.name: corpus for corpus in (builtin_corpus(name, self.source) for name in names)}.values()
         tests, train = self._tables("test", lambda _: True), self._tables("train", lambda _: True)
+        if self.label and not any(one.user_data for one in corpora + tests + train):
+            log.warning("`label=` is for your own tables, and changes nothing in a built-in config.")
         if wrong := [
             one
             for one in tests + train

@@ -12,7 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("other", type=Path, metavar="DIR", nargs="?", help="another run (default: the same one)")
     for side in ("first", "second"):
         parser.add_argument(
-            f"--{side}", default="", metavar="TEXT", help=f"on the {side} side, only names with TEXT, or: majority"
+            f"--{side}",
+            default="",
+            metavar="TEXT",
+            help=f"on the {side} side, only names with TEXT, or for stance: majority",
         )
     parser.add_argument("--metric", help="default: the results' headline metric")
     parser.add_argument("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")

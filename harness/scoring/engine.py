@@ -86,6 +86,9 @@ class Engine:
         self._loaded = self._loaded or self._load()
         return self._loaded
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_loaded": None}
+
     def unload(self) -> None:
         self._loaded = None
 
@@ -123,6 +126,8 @@ class Engine:
         with ExitStack() as stack:
             # What a model caches in inference mode cannot be used when its training goes on.
             stack.enter_context(torch.no_grad() if self.checkpoint.in_memory else torch.inference_mode())
+            # A training step's autocast would change the dtype unrecorded.
+            stack.enter_context(torch.autocast(self.device.partition(":")[0], enabled=False))
             if self.device.startswith("cuda"):
                 stack.enter_context(sdpa_kernel(_CUDA_ATTENTION))
             if self.dtype != "float32" and _is_plain(projection := model.get_output_embeddings()):

@@ -69,7 +69,11 @@ class Entailer:
         rows = {one: row for row, one in enumerate(passes) if one not in readings}
         waiting = sorted(rows, key=lambda one: len(one.ids))
         model = self._model() if waiting else None
-        with progress(len(waiting), self.name, "pass") as advance, torch.inference_mode():
+        with (
+            progress(len(waiting), self.name, "pass") as advance,
+            torch.inference_mode(),
+            torch.autocast(self._device.partition(":")[0], enabled=False),
+        ):
             while model is not None and waiting:
                 batch = [waiting.pop() for _ in range(min(len(waiting), max(1, _TOKENS // len(waiting[-1].ids))))]
                 inputs = tokenizer.pad(

@@ -86,10 +86,7 @@ def _undisturbed(model: Any) -> Iterator[None]:
     configs = [one.config for one in model.modules() if isinstance(one, transformers.PreTrainedModel)]
     tuples = [config for config in configs if config.return_dict is False]  # transformers' own code fails on these
     try:
-        with (
-            torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type),
-            torch.autocast(device.type, enabled=False),  # the training step's would change the dtype unrecorded
-        ):
+        with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
             model.eval()
             for config in tuples:
                 config.return_dict = True

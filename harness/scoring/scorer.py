@@ -80,6 +80,10 @@ class Scorer:
     def __repr__(self) -> str:
         return f"Scorer({self.name!r}, method={self.method!r}, dtype={self.dtype!r}, device={self.device!r})"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """joblib's workers load the weights themselves."""
+        return Scorer, (self._engine, self._team, self._cache, self.method)
+
     def __sklearn_clone__(self) -> "Scorer":
         """Clones of an estimator share its model, which they would otherwise copy."""
         return self

@@ -73,6 +73,11 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path, name):
     assert "format 99" in error_after(tmp_path, name, "format", 99)
 
 
+@pytest.mark.parametrize(("field", "value"), [("recipe.templates", []), ("labels", [0, [1]])])
+def test_a_classifier_that_could_not_predict_is_refused(tmp_path, field, value):
+    assert "needs a template" in error_after(tmp_path, "classifier.json", field, value)
+
+
 def test_a_damaged_row_is_named(tmp_path):
     shutil.copytree(STORED / "run", tmp_path, dirs_exist_ok=True)
     [file] = tmp_path.glob("rows/sample*")

@@ -125,3 +125,8 @@ def test_a_model_in_memory_is_scored_in_its_own_dtype_inside_a_mixed_precision_s
         inside = scorer.score(*asked)
         assert torch.is_autocast_enabled("cpu")
     np.testing.assert_allclose(inside, scorer.score(*asked), atol=1e-5)
+
+
+def test_a_label_mapping_that_reaches_no_table_is_a_warning(tiny_model, caplog):
+    connectives.run(tiny_model, task="sample", limit=4, recipe="zero-shot", label={"attack": "drop"})
+    assert "changes nothing in a built-in config" in caplog.text

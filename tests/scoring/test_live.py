@@ -1,3 +1,4 @@
+import pickle
 import random
 
 import numpy as np
@@ -85,3 +86,10 @@ def test_a_classifier_on_it_asks_for_the_model_and_notices_other_weights(live, t
     step(*live)
     with pytest.raises(InputError, match="not those that the classifier was fitted on"):
         fitted.predict(rows)
+
+
+def test_a_scorer_can_be_pickled_and_ignores_a_surrounding_autocast(tiny_model):
+    scorer = Scorer.from_pretrained(tiny_model, cache=False)
+    expected = scorer.score(TEXTS, WORDS)
+    with torch.autocast("cpu"):
+        np.testing.assert_allclose(pickle.loads(pickle.dumps(scorer)).score(TEXTS, WORDS), expected, atol=1e-5)

@@ -53,6 +53,8 @@ class Fitted:
     def __post_init__(self) -> None:
         if len(self.labels) != 2 + (self.head.neutral_intercept is not None) or not self.models:
             raise ValueError("it needs a spelling for each of its labels, and at least one model")
+        if not self.recipe.templates or not all(isinstance(label, str | int | float) for label in self.labels):
+            raise ValueError("it needs a template, and labels that are words or numbers")
         if self.head.weights and not self.recipe.vectors and len(self.head.weights) != len(self.features):
             raise ValueError("it needs a weight for each feature")
 
