@@ -30,6 +30,11 @@ def picked(kind: type[T], arguments: Mapping[str, Any]) -> T:
     return kind(**{one.name: arguments[one.name] for one in fields(kind) if one.name in arguments})  # type: ignore[arg-type]
 
 
+def _distinct(values: Sequence[T]) -> list[T]:
+    """Names and paths are told apart by their text, and objects by their identity."""
+    return list({str(one) if isinstance(one, str | Path) else id(one): one for one in values}.values())
+
+
 @dataclass(frozen=True)
 class Inputs:
     """The fields are the arguments of `connectives.run` that have the same names."""
@@ -74,10 +79,7 @@ class Inputs:
 
     @property
     def models(self) -> list[Model]:
-        distinct = {
-            str(model) if isinstance(model, str | Path) else id(model): model for model in as_models(self.model)
-        }
-        return list(distinct.values())
+        return _distinct(as_models(self.model))
 
     @property
     def names_corpora(self) -> bool:
@@ -128,11 +130,9 @@ class Inputs:
 
     def _tables(self, argument: str, whole: Callable[[Task], bool], kind: str | None = None) -> list[Corpus]:
         """Those that an argument names. All but `data` also take a config's name."""
-        given = {
-            str(one) if isinstance(one, str | Path) else id(one): one for one in one_or_more(getattr(self, argument))
-        }
+        given = _distinct(one_or_more(getattr(self, argument)))
         corpora = []
-        for number, one in enumerate(given.values(), 1):
+        for number, one in enumerate(given, 1):
             # A bare word that is no file is meant as a config.
             if (
                 argument != "data"

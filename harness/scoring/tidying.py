@@ -9,7 +9,7 @@ TIDYING = 2
 """In signatures. Results without it are from before the right side was tokenised in its place."""
 
 # Soft hyphens, zero-width spaces and direction marks: unseen in an editor, yet tokens to a model.
-INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
 _ENDS_IN_PUNCTUATION = re.compile(r"[,;:.!?…،؛؟][\"')\]”’»]*$")
 # Thai to Myanmar, Khmer, and Chinese and Japanese, which put no space between words.
@@ -19,7 +19,7 @@ _NEAR = 8  # characters
 
 def tidy_text(text: str) -> str:
     """Composed letters and single plain spaces, with those at the ends kept."""
-    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", INVISIBLE.sub("", text)))
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
 
 
 def tidy_sides(left: str, right: str, in_arabic: bool) -> tuple[str, str]:

@@ -3,10 +3,11 @@
 import json
 import math
 import re
-import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
+
+from connectives.harness.scoring.tidying import tidy_text
 
 MAX_ROWS = 200_000
 MAX_CELL = 32_000
@@ -17,8 +18,6 @@ Cell = str | int | float | bool | None
 # Spreadsheets run text that begins with one of these signs. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-# Soft hyphens, zero-width spaces and direction marks: unseen in an editor, yet tokens to a model.
-_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def as_cell(value: Any) -> Cell:
 def as_text(cell: Cell) -> str:
     """The cell as one line of text, without stray spaces or invisible characters."""
     if isinstance(cell, str):
-        return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+        return tidy_text(cell).strip()
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.harness.scoring.families import MASKED, Family
-from connectives.harness.scoring.methods.base import Question, Term
+from connectives.harness.scoring.methods.base import Question, Term, Wanted, as_arrays, spellings
 from connectives.harness.scoring.passes import Pass, Tokens
 from connectives.harness.scoring.tokens import Anchor, Encoder, Gap, Sides, trim
 
@@ -41,16 +41,12 @@ class Mask:
 
     def _plan(self, anchor: Anchor, question: Question) -> list[_Step]:
         """Connectives of one length share their first pass, and further ones for as long as they begin alike."""
-        encoder, mask = self._encoder, self._mask
-        wanted: dict[tuple[int, ...], dict[int, int]] = defaultdict(dict, {(mask,): {}} if question.at_gap else {})
-        for column, word in enumerate(question.connectives):
-            ids = encoder.bare_entry(word) if word in question.bare_entries else encoder.spell(word, anchor)
+        mask = self._mask
+        wanted: Wanted = defaultdict(dict, {(mask,): {}} if question.at_gap else {})
+        for column, ids in enumerate(spellings(self._encoder, anchor, question)):
             for filled, token in enumerate(ids):
                 wanted[ids[:filled] + (mask,) * (len(ids) - filled)][column] = token
-        return [
-            _Step(slot, np.array(list(tokens), np.intp), np.array(list(tokens.values()), np.int32))
-            for slot, tokens in wanted.items()
-        ]
+        return [_Step(slot, *as_arrays(tokens)) for slot, tokens in wanted.items()]
 
     def count(self, gap: Gap, question: Question) -> int:
         return len(self._steps(gap.anchor, question))

@@ -13,6 +13,7 @@ from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
 from connectives.dataset_scripts.sentences import CLAUSE_ENDS, SENTENCE_ENDS
 from connectives.harness.tasks.choice.people import Measure, Verdict, pooled, word_key
 from connectives.harness.userdata.cells import is_missing, quoted
+from connectives.harness.userdata.labels import DROP
 from connectives.harness.userdata.reading import UserTable
 
 MAX_COUNT = 1_000_000
@@ -20,7 +21,6 @@ MAX_COUNT = 1_000_000
 _COLUMN = re.compile(r"(count|rating)[_ ]+(\S.*)", re.IGNORECASE)
 _NO_CONNECTIVES = ("other", "others", "total", "sum", "all", "none", "na", "n", "mean", "sd")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})")
-_DROP = "drop"
 _AROUND_AN_ANSWER = f'{SENTENCE_ENDS}{CLAUSE_ENDS}"„“”«» '
 _CODES_FOR_MISSING = frozenset({-9999, -999, -99, -77, -9, 99, 999, 9999})
 
@@ -39,7 +39,7 @@ def read_verdicts(
     # Between arg1 and arg2, a connective stands inside the sentence.
     inside = {word: word if "masked" in table.layout else word.replace("İ", "i").lower() for word in written}
     meant = {word: names.get(word_key(word), inside[word]) for word in written}
-    if dropped := [word for word in written if meant[word].casefold() in (_DROP, *_NO_CONNECTIVES)]:
+    if dropped := [word for word in written if meant[word].casefold() in (DROP, *_NO_CONNECTIVES)]:
         notes.append(f"Left out, as no connectives: the answers {', '.join(map(quoted, dropped))}.")
     # Spreadsheets capitalise a cell's first letter unasked, so a spelling in lower case goes first.
     spellings: dict[str, str] = {}
