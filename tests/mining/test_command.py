@@ -79,7 +79,7 @@ def test_an_endless_stream_stops_where_it_is_told():
     [
         ("a.txt", "café".encode("cp1252"), "not utf-8 text"),
         ("a.txt", "text".encode("utf-16-le"), "not utf-8 text"),
-        ("a.txt.gz", gzip.compress(b"text")[:12], "Could not read"),
+        ("a.txt.gz", gzip.compress(b"text", mtime=0)[:12], "Could not read"),
         ("a.docx", b"PK", "Save it as .txt"),
         ("a.csv", b"title,post\na,b\n", "no column 'text', only 'title', 'post'"),
         ("a.csv", b"id,text\n1,a,b\n", "`quoting=`"),
