@@ -217,6 +217,13 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """joblib's workers get the estimator without the language models."""
         return {**super().__getstate__(), "_scorers": None, "_untrained": None}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An earlier release's pickle gets the defaults of what it lacks."""
+        super().__setstate__(vars(StanceClassifier(state["model"])) | state)
+        if hasattr(self, "fitted_") and not hasattr(self, "_places"):
+            self.fitted_ = replace(self.fitted_, recipe=Recipe(**vars(self.fitted_.recipe)))
+            self._places = [stored.name for stored in self.fitted_.models]
+
     def _scorer(self, model: Model, dtype: str, stored: StoredModel | None = None) -> Scorer:
         names = ("method", "dtype", "device", "device_map", "threads", "cache", "trust_remote_code")
         options = {name: value for name in names if (value := getattr(self, name)) is not None}

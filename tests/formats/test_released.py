@@ -4,9 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from datasets import load_dataset
+from sklearn.base import clone
 
 from connectives import StanceClassifier
 from connectives.dataset_scripts.folders import folder_configs
@@ -34,6 +36,17 @@ def test_a_classifier_still_gives_its_probabilities_also_from_its_cache(own_cach
     probabilities = classifier.support_probability([(row["claim"], row["premise"]) for row in rows])
     assert probabilities.tolist() == pytest.approx([row["probability"] for row in rows], abs=1e-4)
     assert bool(passes) != cached
+
+
+def test_a_pickled_classifier_still_predicts_saves_and_clones(tmp_path, monkeypatch):
+    monkeypatch.chdir(STORED)
+    rows = load_rows(STORED / "run", load_results(STORED / "run")[0])
+    pairs, expected = [(row["claim"], row["premise"]) for row in rows], [row["probability"] for row in rows]
+    classifier = joblib.load("classifier.joblib")
+    classifier.save_pretrained(tmp_path)
+    for one in (classifier, StanceClassifier.from_pretrained(tmp_path, device="cpu")):
+        assert one.support_probability(pairs).tolist() == pytest.approx(expected, abs=1e-4)
+    assert clone(classifier).get_params() == classifier.get_params()
 
 
 @pytest.mark.parametrize("name", ["three-labels", "zero-shot"])
