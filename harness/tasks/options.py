@@ -19,6 +19,7 @@ class Options:
     recipe: str | Sequence[str] = "best"
     baseline: str | Sequence[str] | None = None
     train: Any = None
+    train_limit: int | None = None
     folds: int | None = None
     set: str | None = None
     connectives: str | Sequence[str] | None = None

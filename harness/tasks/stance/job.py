@@ -41,7 +41,7 @@ class StanceJob:
             raise InputError(f"`folds=` is {options.folds!r}. Give a whole number of 2 or more.")
         elif corpus.trained_on:
             raise InputError("`folds=` goes with `task=` or `data=`, not `train=`.")
-        elif "train_limit" in corpus.limits:
+        elif options.train_limit is not None:
             raise InputError("With `folds=` every row is tested too, so `train_limit=` would cut test. Use `limit=`.")
         else:
             design = Design.cross_validation(corpus, int(options.folds), options.seed)
