@@ -16,6 +16,11 @@ class NoHeaderError(InputError):
     """No row names the columns of any layout."""
 
 
+def reads_like_a_row(name: str) -> bool:
+    """Whether the only column's header is more likely its first text."""
+    return len(name.split()) > 3 or name.endswith((".", "!"))
+
+
 class HeaderSearch:
     """Tries rows as the header, and remembers the nearest miss for the error message."""
 

@@ -1,6 +1,5 @@
 """Read a user's table: a file, a dataset folder, a Hub dataset or one in memory."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.errors import InputError, unknown_name
-from connectives.harness.userdata.cells import quoted
 from connectives.harness.userdata.dataset_sheets import dataset_sheets
 from connectives.harness.userdata.file_sheets import READABLE, file_sheet
 from connectives.harness.userdata.header import HeaderSearch, Layout, NoHeaderError
@@ -19,8 +17,6 @@ from connectives.harness.userdata.table import UserTable
 from connectives.harness.userdata.typed_formats import memory_sheets
 
 __all__ = ["QUOTINGS", "ReadOptions", "Source", "UserTable", "checked_table", "read_table"]
-
-log = logging.getLogger(__name__)
 
 Source = Any  # a file, a dataset folder, a Hub dataset's id, a DataFrame, a Dataset or a DatasetDict
 
@@ -50,10 +46,6 @@ def checked_table(source: Source, options: ReadOptions, layouts: Sequence[Layout
             table = _read(source, options, HeaderSearch([()], options.columns))
         except NoHeaderError:
             raise error from None
-        if len((name := table.header[0]).split()) > 3 or name.endswith((".", "!")):
-            log.warning(
-                "%s: %s is read as the header. If it is a row, put a name above it.", table.source, quoted(name)
-            )
     _check_roles(table, options)
     with table.faults():
         yield table

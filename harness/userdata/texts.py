@@ -17,8 +17,8 @@ from typing import IO, Any
 
 from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.mining import Text
-from connectives.harness.userdata.cells import MAX_BYTES, as_cell, as_text, name_key
-from connectives.harness.userdata.header import NoHeaderError
+from connectives.harness.userdata.cells import MAX_BYTES, as_cell, as_text, name_key, quoted
+from connectives.harness.userdata.header import NoHeaderError, reads_like_a_row
 from connectives.harness.userdata.reading import ReadOptions, Source, read_table
 
 log = logging.getLogger(__name__)
@@ -188,7 +188,10 @@ def _parquet(path: Path, options: ReadOptions) -> Records:
 
 def _workbook(path: Path, options: ReadOptions) -> Records:
     layouts = [(name,) for name in ROLES["text"]]
-    columns = read_table(path, options, [*layouts, ()]).originals
+    table = read_table(path, options, [*layouts, ()])
+    if not table.layout and reads_like_a_row(name := table.header[0]):
+        log.warning("%s: %s is read as the header. If it is a row, put a name above it.", path, quoted(name))
+    columns = table.originals
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 

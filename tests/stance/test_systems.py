@@ -70,7 +70,8 @@ def test_zero_shot_is_the_asserted_contrast_minus_the_denied_one(tiny_model, tmp
 def test_a_first_comment_is_never_taken_for_the_header(tmp_path, capsys):
     data = save(tmp_path / "comments.csv", [["Clean air saves many lives"], ["Shops would close."]])
     assert main(["predict", "--claim", "We should ban cars.", "--data", str(data)]) == 1
-    assert "reads like a comment" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert ("reads like a comment" in said, "is read as the header" in said) == (True, False)
 
 
 def test_zero_shot_tests_a_whole_file_and_predict_gives_the_same_figure(tiny_model, tmp_path, capsys):

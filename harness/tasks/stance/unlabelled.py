@@ -11,7 +11,7 @@ from connectives.harness.tasks.stance.labels import STANCE
 from connectives.harness.tasks.stance.wording import Target
 from connectives.harness.userdata.cells import as_text, quoted
 from connectives.harness.userdata.clauses import clauses
-from connectives.harness.userdata.header import NoHeaderError
+from connectives.harness.userdata.header import NoHeaderError, reads_like_a_row
 from connectives.harness.userdata.labels import dropped_rows, label_role
 from connectives.harness.userdata.reading import ReadOptions, Source, UserTable, read_table
 
@@ -19,7 +19,6 @@ log = logging.getLogger(__name__)
 
 _SIDES = ("claim", "target")
 _LABELS = ("label", "stance")
-_HEADER_WORDS = 4  # a longer header of the only column is more likely the first comment
 
 
 class Comments(NamedTuple):
@@ -51,7 +50,7 @@ def read_comments(
         raise InputError(f"{error}{hint}") from None
     if not table.layout:
         [name] = table.columns
-        if len(name.split()) >= _HEADER_WORDS or name.endswith((".", "!")):
+        if reads_like_a_row(name):
             raise InputError(
                 f"The first row of {table.source}, {quoted(name)}, is its header but reads like a comment. "
                 "Put a row with the word comment above it, or in its place."
