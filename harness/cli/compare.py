@@ -32,7 +32,10 @@ def execute(args: argparse.Namespace) -> None:
         metric, test = compare(first, second, args.metric, args.seed)
         values = [f"{result.metrics[metric].value:.4f}" for result in (one, two)]
         difference = f"{test.value:+.4f} [{test.low:+.4f}, {test.high:+.4f}]"
-        lines.append([first.name, second.name, metric, *values, difference, f"{test.p_value:.4f}", one.interval_unit])
+        names = [
+            side.name if first.folder == second.folder else f"{side.folder}: {side.name}" for side in (first, second)
+        ]
+        lines.append([*names, metric, *values, difference, f"{test.p_value:.4f}", one.interval_unit])
     print(format_table(["first", "second", "metric", "first", "second", "difference", "p", "resampled"], lines))
     if any(line[-1] == "row" for line in lines):
         print("\nWith few topics, rows are resampled as if they were independent, which makes p too small.")

@@ -144,7 +144,9 @@ def test_compare_takes_a_metric_that_is_fair_to_both_sides(run, tmp_path, capsys
     for order in (("long", "usual"), ("usual", "long")):
         capsys.readouterr()
         assert main(["compare", *(str(tmp_path / name) for name in order)]) == 0
-        assert "shift_accuracy" in capsys.readouterr().out
+        printed = capsys.readouterr().out
+        assert "shift_accuracy" in printed
+        assert printed.index(f"{order[0]}: en--") < printed.index(f"{order[1]}: en--")
 
 
 def test_a_handful_of_scenarios_gives_a_warning_and_no_p_value(run, english_model, tmp_path, capsys):
