@@ -31,6 +31,13 @@ class Casing:
         return cls(frozenset(word for word, count in counts.items() if count > counts[word.lower()]), keep_all)
 
     def inside(self, clause: str) -> str:
-        """The clause as it stands after a connective."""
+        """The clause as it stands after a connective.
+
+        >>> Casing().inside("İçeri girdik.")
+        'içeri girdik.'
+        """
         first = _FIRST_WORD.match(clause)
-        return clause if self.keep_all or (first and first[1] in self.capitals) else lower_first(clause)
+        if self.keep_all or (first and first[1] in self.capitals):
+            return clause
+        # Python lowers the Turkish İ to an i and a second dot, which is another token.
+        return lower_first(clause).replace("i\u0307", "i", 1)
