@@ -16,6 +16,7 @@ from connectives.harness.inputs import Inputs, picked
 from connectives.harness.results.outcome import CLASSIFIER_FILE, Outcome, check_output
 from connectives.harness.results.store import load_rows, member
 from connectives.harness.scoring.models import Models, kept_random_state
+from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.loading import config_names
 from connectives.harness.tasks.options import Options
 from connectives.harness.tasks.registry import TASKS, checked_results, task_of
@@ -121,7 +122,7 @@ def run(
     corpora = inputs.corpora(
         [name for name in config_names() if CONFIGS[name].bundled], lambda one: one.takes_whole(options)
     )
-    _refuse_idle(options, [corpus.kind for corpus in corpora])
+    _refuse_idle(options, corpora)
     jobs = [(corpus, TASKS[corpus.kind].job(corpus, options)) for corpus in corpora]
     results = Results(evaluate(inputs, jobs, options.default_corpora), verbose)
     if output is not None or push_to_hub is not None:
@@ -144,12 +145,15 @@ def load_results(folder: str | Path) -> Results:
     return Results(outcomes)
 
 
-def _refuse_idle(options: Options, kinds: Sequence[str]) -> None:
+def _refuse_idle(options: Options, corpora: Sequence[Corpus]) -> None:
     """An option that changed nothing would let the usual figures pass for the ones that were asked for."""
-    tasks = [TASKS[kind] for kind in dict.fromkeys(kinds)]
+    tasks = [TASKS[kind] for kind in dict.fromkeys(corpus.kind for corpus in corpora)]
     taken = [name for task in tasks for name in task.arguments]
-    for other in TASKS.values():
-        for name in other.arguments:
-            if name not in taken and all(getattr(options, name) is not unset for unset in (None, False)):
-                own = ", ".join(f"`{argument}=`" for argument in tasks[0].arguments) or "none of its own"
-                raise InputError(f"`{name}=` is for {other.title}. The task {tasks[0].title} takes {own}.")
+    for name in (name for task in TASKS.values() for name in task.arguments):
+        if name not in taken and all(getattr(options, name) is not unset for unset in (None, False)):
+            others = [task for task in TASKS.values() if name in task.arguments]
+            own = ", ".join(f"`{argument}=`" for argument in tasks[0].arguments) or "none of its own"
+            kinds = " or ".join(f'`task="{task.kind}"`' for task in others)
+            hint = f" If that is what your table holds, give {kinds}." * corpora[0].user_data
+            titles = " and ".join(task.title for task in others)
+            raise InputError(f"`{name}=` is for {titles}. The task {tasks[0].title} takes {own}.{hint}")

@@ -60,6 +60,8 @@ class Task(Protocol):
     metrics: Metrics
     layouts: Sequence[Layout]
     """The sets of columns by which a user's table is known as this task's."""
+    weak_layouts: Sequence[Layout] = ()
+    """Further ones, for a table that is no other task's."""
     optional_columns: Sequence[str] = ()
     arguments: Sequence[str] = ()
     """Those of `Options` that are refused in a run where no task takes them."""

@@ -50,8 +50,9 @@ def user_corpus(
     `unnamed` is what one in memory is called. For a task that takes it `whole`, no split is drawn.
     """
     asked = [TASKS[kind]] if kind else list(TASKS.values())
-    tasks = {layout: task for task in reversed(asked) for layout in task.layouts}
-    layouts = [layout for task in asked for layout in task.layouts]
+    known = [(layout, task) for task in asked for layout in task.layouts]
+    known += [(layout, task) for task in asked for layout in task.weak_layouts]
+    tasks, layouts = dict(reversed(known)), [layout for layout, _ in known]
     options.check_roles(chain(*layouts, *(task.optional_columns for task in TASKS.values())))
     name = unnamed
     with checked_table(source, options, layouts) as table:

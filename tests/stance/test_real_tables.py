@@ -1,6 +1,7 @@
 """Tables and labels as researchers have them: nothing is misread or left out without a word."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from datasets import ClassLabel, Dataset, DatasetDict
 
@@ -83,8 +84,23 @@ def test_rows_that_a_split_column_keeps_out_are_told_and_case_hides_no_leak(tiny
 def test_folds_report_claims_that_the_topics_do_not_keep_apart(tiny_model):
     [result] = connectives.run(tiny_model, data=frame().assign(topic=np.arange(60) % 5), folds=np.int64(2))
     assert any("5 of 5 test topics" in note for note in result.warnings)
-    with pytest.raises(InputError, match="would cut test"):
-        connectives.run(tiny_model, task="sample", folds=2, train_limit=20)
+    for corpus in ({"task": "sample"}, {"data": frame()}):
+        with pytest.raises(InputError, match="would cut test"):
+            connectives.run(tiny_model, **corpus, folds=2, train_limit=20)
+
+
+@pytest.mark.parametrize("name", ["text", "comment", "tweet"])
+def test_beside_a_target_the_premise_may_have_its_other_names(tiny_model, name):
+    rows = frame().rename(columns={"claim": "target"})
+    assert zero_shot(tiny_model, rows.rename(columns={"premise": name})).metrics == zero_shot(tiny_model, rows).metrics
+
+
+def test_a_so_but_table_with_comments_is_not_taken_for_stance(tiny_model):
+    rows = pd.DataFrame({"context": ["We go.", "We stay."], "label": ["so", "but"], "comment": ["fine", "odd"]})
+    rows["target"] = "It rained. We left."
+    assert connectives.run(tiny_model, data=rows)[0].kind == "preference"
+    with pytest.raises(InputError, match=r'is for stance and .* give `task="stance"` or `task="choice"`'):
+        connectives.run(tiny_model, data=rows, connectives=["so", "but"])
 
 
 def test_majority_needs_no_train_rows_and_splits_nothing(tiny_model):

@@ -12,13 +12,14 @@ from connectives.harness.userdata.labels import label_role
 from connectives.harness.userdata.reading import ReadOptions, UserTable
 
 PREMISES = ("premise", "text", "comment", "tweet")
-# `target` goes with `premise` alone, because a so/but table has a target too, and may well have comments.
 LAYOUTS = [
     ("claim", "premise", "label"),
     ("target", "premise", "label"),
     *(("claim", name, "label") for name in PREMISES[1:-1]),
     ("target", "tweet", "stance"),  # as in SemEval-2016 and the corpora after it
 ]
+# A so/but table has a target and a label too, and may well have comments.
+WEAK_LAYOUTS = [("target", name, "label") for name in PREMISES[1:]]
 OPTIONAL = ("topic", "split", "id")
 
 

@@ -69,7 +69,7 @@ class _Row:
 class Stance(Task):
     kind, title = STANCE.kind, "stance"
     metrics = metrics.METRICS
-    layouts, optional_columns = items.LAYOUTS, items.OPTIONAL
+    layouts, weak_layouts, optional_columns = items.LAYOUTS, items.WEAK_LAYOUTS, items.OPTIONAL
     arguments = ("connectives", "set", "vectors", "params", "baseline", "train", "folds")
     details_type, row_type = _Details, _Row
     hub_task: Mapping[str, str] = {
