@@ -36,7 +36,7 @@ from connectives.harness.tasks.stance.lexicon import SETS
 
 CONNECTIVES = list(SETS["group1"])
 CPU_BATCHES, GPU_BATCHES = (4, 8, 16, 32), (16, 32, 64, 128, 256, 512, 1024)
-CPU_MATMUL_ROWS, GPU_MATMUL_ROWS = (512, 1024), (16_384, 65_536)
+CPU_MATMUL_ROWS, GPU_MATMUL_ROWS = (512, 1024, 2048), (16_384, 65_536)
 
 Job = Callable[[list[str], int], Any]  # of texts and a batch size
 

@@ -20,7 +20,7 @@ from connectives.harness.scoring.passes import TOP, Reading, Request
 log = logging.getLogger(__name__)
 
 _GPU_TOKENS = 16_384
-_CPU_TOKENS = 1_024  # beyond this, multiplying gets no faster and the allocator starts to fault pages
+_CPU_TOKENS = 2_048  # beyond this, a batch's fixed costs no longer count and the allocator starts to fault pages
 _CPU_MULTIPLICATIONS = 4e11  # a few seconds on two cores: a kill loses one batch
 # Not cuDNN's, torch's first choice on an H100: it plans each new shape for longer than a whole batch takes.
 _CUDA_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]

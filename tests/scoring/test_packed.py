@@ -13,7 +13,7 @@ LENGTHS = [120, 97, 96, 81, 33, 32, 32, 17, 16, 5, 3]
 @pytest.mark.parametrize("window", [None, 4])
 @pytest.mark.parametrize("at_masks", [False, True])
 def test_padding_for_attention_changes_nothing(monkeypatch, window, at_masks):
-    monkeypatch.setattr(hardware, "faster_with_onednn", lambda dtype: True)
+    monkeypatch.setattr(hardware, "faster_with_onednn", lambda dtype: dtype == torch.bfloat16)
     passes = [Pass((0,) * length, length // 3) for length in LENGTHS]
     plain, padded = (Packed(passes, 4, torch.device("cpu"), dtype) for dtype in (torch.float32, torch.bfloat16))
     assert [isinstance(one, PaddedStretch) for one in padded.stretches] == [False] * 2 + [True] * 4

@@ -39,7 +39,7 @@ class Stretch:
 class PaddedStretch(Stretch):
     """Short texts of nearly one length, padded for attention alone.
 
-    In bfloat16 on a CPU, two batched products take a third of the time of torch's fused kernel.
+    On a CPU, two batched products take a third of the time of torch's fused kernel in bfloat16, and 80% in float32.
     """
 
     def __init__(self, lengths: NDArray[np.intp], masks: Tensor, heads: int) -> None:
@@ -98,8 +98,7 @@ class Packed:
         runs = self.tokens.split([count * length for count, length in shapes])
         self.ids = [run.view(shape) for run, shape in zip(runs, shapes, strict=True)]
 
-        pads = device.type == "cpu" and dtype == torch.bfloat16 and hardware.faster_with_onednn(dtype)
-        short = _SHORT if pads else 0
+        short = _SHORT if device.type == "cpu" and hardware.faster_with_onednn(dtype) else 0
         self.heads, first = heads, 0
         self.stretches: list[Stretch] = []
         for length, alike in groupby(lengths.tolist(), key=lambda one: _padded(one) if one <= short else one):
