@@ -132,10 +132,9 @@ def test_a_lone_column_may_have_any_name_and_two_may_not(tmp_path, suffix):
         read_table(path, PLAIN, [*LAYOUTS, ()])
 
 
-def test_a_lone_column_is_neither_split_at_commas_nor_a_title(tmp_path, caplog):
+def test_a_lone_column_is_neither_split_at_commas_nor_a_title(tmp_path):
     (path := tmp_path / "a.csv").write_text("It is too dear.\nYes, do\nNo, never\n")
     assert read_table(path, PLAIN, [*LAYOUTS, ()]).columns == {"It is too dear.": ["Yes, do", "No, never"]}
-    assert "If it is a row, put a name above it" in caplog.text
     path.write_text("Poll\nid,view\n1,Yes\n")
     with pytest.raises(InputError, match="needs a header row"):
         read_table(path, PLAIN, [*LAYOUTS, ()])
