@@ -1,6 +1,8 @@
 """Load any config by name."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from datasets import DatasetDict
 
@@ -26,6 +28,6 @@ def prepared_builder(name: str, source: str | Path | None = None) -> CorpusBuild
     return builder
 
 
-def content_revision(splits: DatasetDict) -> str:
+def content_revision(splits: Mapping[str, Iterable[Any]]) -> str:
     """A short hash of every split's rows, in order. It is the same on every machine."""
-    return digest({str(name): split.to_list() for name, split in splits.items()})
+    return digest({str(name): list(split) for name, split in splits.items()})

@@ -27,14 +27,13 @@ def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
         if not isinstance(name, str) or Path(name).is_file():
             raise InputError(f"`task=` takes a config's name, and {name!s:.80} is none. Pass it as `data=`.")
         raise unknown_name("task", name, config_names())
-    from connectives.dataset_scripts.loading import prepared_builder
+    from connectives.dataset_scripts.loading import content_revision, prepared_builder
 
     builder = prepared_builder(name, source)
     config, splits = builder.spec, {str(split): rows.to_list() for split, rows in builder.as_dataset().items()}
     notes = [f"This copy of {name} differs from its release, so published figures may not be comparable."]
-    return Corpus(
-        name, config.kind, config.language, splits, digest(splits), notes=[*config.notes, *notes * builder.altered]
-    )
+    notes = [*config.notes, *notes * builder.altered]
+    return Corpus(name, config.kind, config.language, splits, content_revision(splits), notes=notes)
 
 
 def user_corpus(
