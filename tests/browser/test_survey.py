@@ -1,7 +1,6 @@
 """The survey page in a browser, from export through answering to import. No answer here is a person's."""
 
 import shutil
-import time
 from urllib.parse import quote
 
 import pytest
@@ -53,7 +52,7 @@ class Tab:
         """The intended answers, to the questions with these numbers or to all."""
         for place, (_, code, intended) in enumerate(self.survey.sitting("", self.number), 1):
             if place in places or not places:
-                self.page.locator(f'input[name="{code}"][value="{choice or intended}"]').click(force=True)
+                self.page.locator(f'input[name="{code}"][value="{choice or intended}"]').click()
 
     def save(self, folder, button="#save"):
         with self.page.expect_download() as download:
@@ -63,6 +62,21 @@ class Tab:
 
     def press(self, words):
         self.page.get_by_role("button", name=words).click()
+
+    def asks(self):
+        expect(self.page.locator("#someone-new")).to_be_visible()
+        expect(self.page.locator("form")).to_be_hidden()
+
+    def tap_twice(self, button, slip=0):
+        """The page's clock stands still in between, so that a slow machine cannot part the taps."""
+        self.page.locator(button).click(trial=True)
+        box = self.page.locator(button).bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.clock.pause_at(self.page.evaluate("Date.now() / 1000 + 60"))
+        self.page.touchscreen.tap(x, y)
+        self.page.clock.run_for(400)
+        self.page.touchscreen.tap(x, y + slip)
+        self.page.clock.resume()
 
     def fits(self):
         return self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -91,77 +105,182 @@ def test_two_people_on_one_computer_both_count(new_page, surveys, tmp_path, lang
     assert {row["intended_share"] for row in survey.variants().values()} == {"0.5", ""}
 
 
-def test_a_reload_goes_straight_on_until_the_answers_are_saved(new_page, surveys, tmp_path):
-    tab = Tab(new_page(), surveys["en"])
+def test_two_tabs_of_one_list_are_two_sittings(new_page, surveys, tmp_path):
+    survey = surveys["en"]
+    first = Tab(new_page(), survey)
+    second = first.beside()
+    expect(first.page.locator("#participant")).to_be_hidden()
+    for place in range(1, 8):
+        first.answer(place, choice="so")
+        second.answer(place, choice="but")
+    for tab, choice in [(first, "so"), (second, "but")]:
+        tab.page.reload()
+        assert {(row["participant"], row["answer"]) for row in read_csv(tab.save(tmp_path))} == {(tab.code, choice)}
+    assert first.code != second.code
+
+
+def test_a_link_with_a_code_asks_whoever_opens_it_after_its_first_answer(new_page, surveys):
+    first = Tab(new_page(), surveys["en"], code="P017")
+    waiting = first.beside(code="P017")
+    first.answer(1, 2)
+    half = first.answers
+    waiting.asks()
+    first.page.close()
+
+    second = waiting.beside(code="P017")
+    second.asks()
+    second.press("Start as someone new")
+    assert second.answers == []
+    second.answer(5)
+    assert second.code != "P017"
+
+    own_link = second.beside(code="P018")
+    own_link.answer(1)
+    assert own_link.code == "P018"
+    back = second.beside(code="P017")
+    back.press("Go on as P017")
+    assert (back.code, back.answers) == ("P017", half)
+
+
+@pytest.mark.parametrize("code", [None, "P017"])
+def test_a_saved_sitting_is_closed_but_gives_its_file_again(new_page, surveys, tmp_path, code):
+    tab = Tab(new_page(), surveys["en"], code=code)
     tab.answer()
-    before = tab.code, tab.answers
-    tab.page.reload()
-    assert (tab.code, tab.answers) == before
-    tab.save(tmp_path)
-    tab.page.reload()
+    saved, code = tab.save(tmp_path).read_bytes(), tab.code
     expect(tab.page.locator("form")).to_be_hidden()
-    # By mistake, which the next opening lets them undo.
+    tab.page.goto("about:blank")
+    for arrive in (tab.page.go_back, tab.page.reload):
+        arrive()
+        tab.asks()
+        expect(tab.page.get_by_role("button", name="Go on as")).to_have_count(0)
+        assert tab.save(tmp_path, f"#earlier button:has-text('{code}')").read_bytes() == saved
+        expect(tab.page.locator("form")).to_be_hidden()
+
+    tab.press("Start again")
     tab.press("Start as someone new")
-    tab = tab.beside()
-    expect(tab.page.locator("#who")).to_contain_text("Answered and saved: 7 of 7")
-    tab.press(f"Go on as {before[0]}")
-    assert (tab.code, tab.answers) == before
+    tab.answer(1, choice="when")
+    assert tab.code != code
+    assert tab.beside().save(tmp_path, f"#earlier button:has-text('{code}')").read_bytes() == saved
 
 
-def test_someone_new_costs_the_one_before_no_answer(new_page, surveys):
+def test_a_tab_whose_sitting_went_on_in_another_says_so_and_saves_all_of_it(new_page, surveys, tmp_path):
     first = Tab(new_page(), surveys["en"])
     first.answer(1, 2)
-    before = first.code, first.answers
-    first.page.goto(first.page.url)
-    first.press("Start as someone new")
-    first.answer(5)
-    back = first.beside()
-    back.press(f"Go on as {before[0]}")
-    assert (back.code, back.answers) == before
+    code, second = first.code, first.beside()
+    second.press(f"Go on as {code}")
+    second.answer(3, 4, 5, 6, 7)
+    expect(first.page.get_by_text("continued in another tab")).to_be_in_viewport()
+    expect(first.page.locator("#earlier")).to_contain_text("7 of 7")
+    first.press(f"Go on as {code}")
+    second.asks()
+    assert all(row["answer"] for row in read_csv(first.save(tmp_path)))
 
 
-def test_the_page_also_asks_on_another_list_in_an_open_tab_and_behind_an_invitation(new_page, surveys, tmp_path):
+def test_a_tab_that_slept_through_the_news_writes_nothing(new_page, surveys):
+    page = new_page()
+    page.add_init_script("addEventListener('storage', (event) => event.stopImmediatePropagation())")
+    first = Tab(page, surveys["en"])
+    first.answer(1, choice="so")
+    second = first.beside()
+    second.press("Go on as")
+    second.answer(1, 2, choice="but")
+    first.answer(3)
+    first.asks()
+    second.page.reload()
+    assert second.answers == ["but", "but"]
+
+
+def test_saving_the_shorter_of_two_sittings_names_the_longer(new_page, surveys, tmp_path):
+    first = Tab(new_page(PHONE), surveys["en"])
+    second = first.beside()
+    first.answer(1, 2)
+    second.answer()
+    code = second.code
+    first.page.click("#save")
+    first.press("Other unsaved answers in this browser: 7 of 7")
+    first.press(f"Go on as {code}")
+    assert all(row["answer"] for row in read_csv(first.save(tmp_path)))
+
+
+@pytest.mark.parametrize("leave", ["another address", "back", "start again"])
+def test_only_a_reload_goes_straight_on_and_an_unsaved_sitting_can_be_reached_again(new_page, surveys, leave):
+    tab = Tab(new_page(), surveys["en"])
+    tab.answer(1, 2)
+    code, half = tab.code, tab.answers
+    tab.page.reload()
+    assert (tab.code, tab.answers) == (code, half)
+    if leave == "start again":
+        tab.press("Start again")
+    elif leave == "back":
+        tab.page.goto("about:blank")
+        tab.page.go_back()
+    else:
+        tab.page.goto(tab.page.url + "?from=mail")
+    tab.asks()
+    tab.press("Start as someone new")
+    tab.answer(5)
+    back = tab.beside()
+    back.press(f"Go on as {code}")
+    assert (back.code, back.answers) == (code, half)
+
+
+def test_another_list_offers_the_last_code_so_that_the_import_knows_the_person(new_page, surveys):
     first = Tab(new_page(), surveys["en"])
-    waiting = first.beside(2)
-    first.answer()
-    first.save(tmp_path)
-    expect(waiting.page.locator("#who")).to_be_visible()
+    first.answer(1, 2)
     other = first.beside(2)
     other.press(f"Go on as {first.code}")
-    assert other.code == first.code
-
-    invited = first.beside(code="P017")
-    invited.answer(1)
-    assert len(first.beside(code="P017").answers) == 1
-    invited.page.click("#save")
-    assert invited.save(tmp_path, "#save-anyway").name.endswith("-list-01-P017.csv")
-    after = first.beside(code="P017")
-    after.press("Start as someone new")
-    code = after.code
-    after.page.reload()
-    assert (after.code, after.answers) == (code, [])
-    assert code != "P017"
+    other.answer(3)
+    first.answer(4)
+    assert (other.code, len(other.answers), len(first.answers)) == (first.code, 1, 3)
 
 
-def test_starting_again_clears_only_this_list_and_only_once_confirmed(new_page, surveys):
-    other = Tab(new_page(), surveys["en"], 2)
-    other.answer(1, 2, 3)
-    code, half = other.code, other.answers
-    tab = other.beside()
-    other.page.close()
-    tab.press(f"Go on as {code}")
-    tab.answer(4)
-    tab.page.once("dialog", lambda dialog: dialog.dismiss())
-    tab.press("Start again")
-    assert (tab.code, len(tab.answers)) == (code, 1)
-    tab.page.reload()
-    tab.page.once("dialog", lambda dialog: dialog.accept())
-    tab.press("Start again")
-    assert tab.answers == []
-    assert tab.code != code
-    other = tab.beside(2)
-    other.press(f"Go on as {code}")
-    assert (other.code, other.answers) == (code, half)
+def test_up_and_down_scroll_and_only_deliberate_keys_choose(new_page, surveys):
+    tab = Tab(new_page(height=500), surveys["en"])
+    page = tab.page
+    tab.answer(1)
+    chosen = tab.answers
+    for key in ("ArrowDown", "ArrowRight", "ArrowUp", "ArrowUp"):
+        page.keyboard.press(key)
+        assert tab.answers == chosen
+
+    options = page.locator("fieldset").nth(2).locator("input")
+    options.first.focus()
+    top = page.evaluate("scrollY")
+    page.keyboard.press("ArrowDown")
+    page.wait_for_function("top => scrollY !== top", arg=top)
+    assert tab.answers == chosen
+    for key, place in [("Space", 0), ("ArrowRight", 1), ("ArrowDown", 1), ("ArrowRight", 2), ("ArrowUp", 2)]:
+        page.keyboard.press(key)
+        assert tab.answers == [*chosen, options.nth(place).input_value()]
+
+
+@pytest.mark.parametrize(
+    ("texts", "words", "leftwards"),
+    [
+        (
+            ("أختي بتحب الشغل على Linux.", "Dell عملت عرض على جهاز XPS.", "HP كانت أرخص منه بكتير."),
+            ["Linux", "Dell", "XPS", "_____", "HP"],
+            True,
+        ),
+        (("We were lost.", "The sign said شمال.", "يمين was the way."), ["sign", "شمال", "_____", "يمين"], False),
+    ],
+)
+def test_the_gap_keeps_its_place_between_words_of_the_other_direction(new_page, tmp_path, texts, words, leftwards):
+    rows = [("context", "arg1", "arg2", "label"), (*texts, "so"), (texts[0] * 2, *texts[1:], "but")]
+    assert command("export", "--data", write_csv(tmp_path / "items.csv", rows), "--output", tmp_path / "survey") == 0
+    tab = Tab(new_page(), Exported(tmp_path / "survey"))
+    tab.page.add_style_tag(content="legend { white-space: nowrap }")
+    places = tab.page.locator("legend", has_text=words[-1]).evaluate(
+        """(legend, words) => words.map((word) => {
+            const nodes = document.createTreeWalker(legend, NodeFilter.SHOW_TEXT), range = new Range();
+            while (nodes.nextNode() && !nodes.currentNode.data.includes(word));
+            range.setStart(nodes.currentNode, nodes.currentNode.data.indexOf(word) + 1);
+            range.setEnd(nodes.currentNode, range.startOffset + 1);
+            return range.getBoundingClientRect().x;
+        })""",
+        words,
+    )
+    assert places == sorted(places, reverse=leftwards)
 
 
 @each_layout
@@ -177,21 +296,24 @@ def test_a_double_click_on_save_changes_no_answer_and_saves_nothing_unasked(new_
     expect(tab.page.locator("#saved")).to_be_hidden()
 
 
-def test_a_double_tap_answers_no_question_that_comes_under_the_finger(new_page, surveys):
-    first = Tab(new_page(PHONE), surveys["en"])
-    first.answer(1)
-    tab = first.beside()
-    button = tab.page.locator("#someone-new").bounding_box()
-    tab.page.evaluate("""() => document.getElementById("someone-new").addEventListener("click", (event) =>
-        scrollBy(0, document.querySelectorAll(".options")[1].getBoundingClientRect().top + 15 - event.y))""")
-    x, y = button["x"] + 30, button["y"] + 10
-    # Two clicks that each count as a first, with their own times, so that a slow machine cannot part them.
-    session, now = tab.page.context.new_cdp_session(tab.page), time.time()
-    for step, kind in enumerate(["mousePressed", "mouseReleased"] * 2):
-        event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1, "timestamp": now + step / 20}
-        session.send("Input.dispatchMouseEvent", event)
-    assert tab.page.evaluate(f"Boolean(document.elementFromPoint({x}, {y}).closest('label'))")
-    assert tab.answers == []
+@pytest.mark.parametrize(("language", "slip"), [("en", 0), ("en", 30), ("arz", -30)])
+def test_the_second_tap_of_a_double_one_does_nothing(new_page, surveys, language, slip):
+    page = new_page(PHONE, height=640, has_touch=True, is_mobile=True)
+    page.clock.install()
+    tab = Tab(page, surveys[language])
+    tab.answer(1, 2)
+    code = tab.code
+    page.evaluate("""() => {
+        window.reached = [];
+        for (const part of document.querySelectorAll("main, footer"))
+            part.addEventListener("click", (event) => reached.push(event.target.closest("button")?.id));
+    }""")
+    buttons = ["save", "save-anyway", "restart", "someone-new"]
+    for button in buttons:
+        tab.tap_twice(f"#{button}", slip)
+    assert page.evaluate("reached") == buttons
+    assert (tab.answers, len(tab.downloads)) == ([], 1)
+    expect(tab.beside().page.locator("#earlier")).to_contain_text(code)
 
 
 @each_layout
@@ -247,15 +369,27 @@ def test_different_codes_give_different_files_in_any_script(new_page, surveys, t
     assert set(survey.participants()) == set(codes)
 
 
-def test_a_browser_without_storage_says_so_and_still_saves(new_page, surveys, tmp_path):
+@pytest.mark.parametrize("fault", ["forbidden", "full"])
+def test_without_storage_the_page_says_so_asks_before_leaving_and_still_saves(new_page, surveys, tmp_path, fault):
     page = new_page()
-    page.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw new Error('denied'); } })")
+    if fault == "forbidden":
+        page.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw new Error('no'); } })")
     tab = Tab(page, surveys["en"])
-    expect(page.locator("#no-storage")).to_be_visible()
+    tab.answer(1)
+    if fault == "full":
+        page.evaluate("""() => {
+            for (let size = 2 ** 23; size >= 1; size /= 2) try { localStorage[size] = "x".repeat(size); } catch {}
+        }""")
     tab.answer()
+    expect(page.locator("#no-storage")).to_be_visible()
+    with page.expect_event("dialog") as leaving:
+        page.close(run_before_unload=True)
+    leaving.value.dismiss()
+    tab.press("Start again")
+    tab.press("Go on as")
     file = tab.save(tmp_path)
     assert page.input_value("#copy") == file.read_text(encoding="utf-8-sig")
-    assert [row["answer"] for row in read_csv(file)] == tab.answers
+    assert [row["answer"] for row in read_csv(file)] == [intended for *_, intended in tab.survey.sitting("", 1)]
 
 
 def test_what_a_released_page_kept_in_the_browser_or_in_a_file_is_still_taken(new_page, tmp_path):
@@ -270,11 +404,16 @@ def test_what_a_released_page_kept_in_the_browser_or_in_a_file_is_still_taken(ne
     released.press("Start again")
     released.answer()
     released.save(answers)
+    invited = other.beside(code="lab/7")
+    invited.answer(2, 3)
 
     write_survey(read_manifest(survey.folder), survey.folder)
     tab = other.beside()
     tab.press(f"Go on as {released.code}")
     assert tab.answers == released.answers
+    tab = other.beside(code="lab/7")
+    tab.press("Go on as lab/7")
+    assert tab.answers == invited.answers
     tab = other.beside(2)
     tab.press(f"Go on as {code}")
     assert tab.answers == half

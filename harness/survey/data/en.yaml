@@ -10,19 +10,22 @@ page:
   progress: "Answered: {answered} of {total}"
   participant: "Your participant code:"
   save: Save my answers
+  final: Saved answers cannot be changed.
   unanswered: "Not answered:"
   next: Next unanswered question
   nothing: Nothing was answered. No file was saved.
   save_anyway: Save without them
+  longer: "Other unsaved answers in this browser: {answered} of {total}. Are they yours?"
   saved: Thank you. Please send the saved file to the person who invited you.
   copy: If no file was saved, copy this text and send it instead.
-  who: Someone has already answered in this browser. Go on only if that was you.
+  moved: These answers were continued in another tab. Nothing is lost.
+  who: Someone has already answered in this browser. Are you someone new? Choose a code only if it is yours.
   someone_new: Start as someone new
   go_on: Go on as
+  save_again: Download the file again for
   was_saved: "Answered and saved: {answered} of {total}"
   other_list: Answered other questions of this survey
   restart: Start again for another participant
-  confirm_restart: This clears the answers on this page only. Have they been saved?
   no_storage: This browser does not keep your progress. Please finish without closing or reloading the page.
   no_script: This page needs JavaScript to save your answers. Please open it in a web browser.
 # Context, Arg1, Arg2.

@@ -1,36 +1,50 @@
 "use strict";
+// A sitting is one person's answers to this list. It gets its code at its first answer, only the tab that holds it
+// writes it, and saving closes it. Nothing deletes one.
 const byId = (id) => document.getElementById(id);
 const { survey, list } = document.body.dataset;
 const questions = [...document.querySelectorAll("fieldset")];
 const answerOf = (question) => question.querySelector("input:checked")?.value ?? "";
 const unanswered = () => questions.filter((question) => !answerOf(question));
-const filled = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const invited = new URLSearchParams(location.search).get("participant")?.trim();
-let participant;
+// This tab's sitting: its code, and the stamp that this tab last gave it.
+let participant, stamp;
 
-// The browser's storage. Earlier releases wrote the first two kinds of key, which must keep their meaning.
-//   participant       the last code. Lists share it, so that the import notices someone who answers two of them.
-//   CODE/QUESTION     an answer. Each has an entry, so that a second tab cannot overwrite the others.
-//   CODE/LIST         "saved", until an answer changes
-//   LIST/participant  the last code to answer on that list
+// The browser's storage. Pages that are already in use write these keys too, so each must keep its meaning.
+//   opened            written first, to learn whether the storage works
+//   participant       the last code. Other lists offer it, so that the import notices someone who answers two.
+//   CODE/QUESTION     an answer
+//   CODE/LIST         "saved"
+//   CODE/LIST/stamp   the time of the last write, and a random part. The tab that knows it holds the sitting.
 const PREFIX = `connectives-survey-1/${survey}/`;
+let storage;
 
-// A browser may forbid storage, and the page must then still work.
-function withStorage(use) {
+// Where the storage is forbidden or full, the page keeps its sittings in memory, and says so.
+function write(key, value) {
   try {
-    return use(localStorage);
+    storage ??= localStorage;
+    storage[PREFIX + key] = value;
   } catch {
+    storage = { ...storage, [PREFIX + key]: value };
     byId("no-storage").hidden = false;
-    return null;
   }
 }
-const read = (key) => withStorage((storage) => storage.getItem(PREFIX + key));
-const write = (key, value) => withStorage((storage) => storage.setItem(PREFIX + key, value));
-const forget = (key) => withStorage((storage) => storage.removeItem(PREFIX + key));
-const isSaved = (code) => Boolean(read(`${code}/${list}`));
+const read = (key) => storage[PREFIX + key];
+write("opened", "yes");
+
+// Sittings
+
+const stampOf = (code) => read(`${code}/${list}/stamp`);
+const timeOf = (code) => parseInt(stampOf(code) ?? 0);
+const isUnsaved = (code) => !read(`${code}/${list}`);
 const answerCount = (code) => questions.filter((question) => read(`${code}/${question.name}`)).length;
 
-// Who is answering
+// The codes with answers to this list, the latest first, and the last code of any list.
+function sittings() {
+  const answer = new RegExp(`^${PREFIX}(.+)/${survey}L\\d+Q\\d+$`, "s");
+  const codes = new Set(Object.keys(storage).flatMap((key) => key.match(answer)?.[1] ?? []));
+  return [...codes].filter((code) => answerCount(code) || code === read("participant")).sort((a, b) => timeOf(b) - timeOf(a));
+}
 
 // The letter in front keeps a spreadsheet from reading the code as a number.
 function newCode() {
@@ -38,49 +52,71 @@ function newCode() {
   return "p" + [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-// Those who may be coming back: the last to answer, and all who left this list unsaved.
-function earlierCodes() {
-  if (invited) return isSaved(invited) ? [invited] : [];
-  const answer = new RegExp(`^${PREFIX}(p[0-9a-f]{12})/${survey}L`);
-  const codes = new Set((withStorage(Object.keys) ?? []).flatMap((key) => key.match(answer)?.[1] ?? []));
-  const last = [read(`${list}/participant`), read("participant")];
-  const unsaved = [...codes].filter((code) => answerCount(code) && !isSaved(code));
-  return [...new Set([...last.filter((code) => codes.has(code)), ...unsaved])];
+// Writes the sitting with a new stamp, which takes it from any other tab. The history carries it over a reload.
+function store() {
+  participant ||= newCode();
+  stamp = `${Date.now()}/${newCode()}`;
+  write(`${participant}/${list}/stamp`, stamp);
+  write("participant", participant);
+  for (const question of questions.filter(answerOf)) write(`${participant}/${question.name}`, answerOf(question));
+  history.replaceState({ participant, stamp }, "");
 }
 
-function askWho(codes) {
+// Whether this tab may still write its sitting. If another has taken it, this one says so and asks who is there.
+function holdsSitting() {
+  if (byId("sitting").hidden) return false;
+  if (!participant || !stampOf(participant) || stampOf(participant) === stamp) return true;
+  askWho();
+  byId("moved").hidden = false;
+  return false;
+}
+
+// The three views: who is answering, the questions, and the thanks after saving
+
+function show(view) {
+  for (const id of ["who", "sitting", "saved"]) byId(id).hidden = id !== view;
+  byId("status").hidden = view !== "sitting";
+  byId("intro").hidden = view === "saved";
+  byId("moved").hidden = byId("incomplete").hidden = true;
   history.replaceState(null, "");
-  const choices = codes.map((code) => {
-    const choice = byId("earlier-choice").content.cloneNode(true);
-    const [button, note] = [choice.querySelector("button"), choice.querySelector(".note")];
-    const answered = answerCount(code);
-    choice.querySelector("bdi").textContent = code;
-    const text = note.dataset[isSaved(code) ? "saved" : answered ? "unsaved" : "otherList"];
-    note.textContent = filled(text, { answered, total: questions.length });
-    button.addEventListener("click", () => begin(code));
-    return choice;
-  });
-  byId("earlier").replaceChildren(...choices);
-  byId("who").hidden = false;
-  byId("sitting").hidden = byId("status").hidden = true;
+  scrollTo(0, 0);
 }
 
-// The tab's history carries a sitting over a reload, until it is saved. Any other opening may be another person's.
-function claim() {
-  history.replaceState({ participant }, "");
-  if (!invited) write("participant", participant);
+function showCount(element, answered) {
+  element.textContent = element.dataset.text.replace("{answered}", answered).replace("{total}", questions.length);
 }
 
-function begin(code) {
-  participant = code;
-  claim();
+function choiceOf(code) {
+  const kind = !isUnsaved(code) ? "saved" : answerCount(code) ? "unsaved" : "other-list";
+  const choice = byId(`${kind}-choice`).content.cloneNode(true);
+  choice.querySelector("button bdi").textContent = code;
+  choice.querySelector("button").addEventListener("click", () => enter(code));
+  showCount(choice.querySelector("[data-text]"), answerCount(code));
+  if (timeOf(code)) choice.querySelector("time").textContent = new Date(timeOf(code)).toLocaleString();
+  return choice;
+}
+
+function listSittings() {
+  const unsavedFirst = sittings().sort((a, b) => isUnsaved(b) - isUnsaved(a));
+  byId("earlier").replaceChildren(...unsavedFirst.map(choiceOf));
+}
+
+function askWho() {
+  show("who");
+  listSittings();
+  byId("own").hidden = true;
+}
+
+// Opens the sitting with this code, or an empty one without a code. A closed one only gives its file again.
+function enter(code = "") {
+  [participant, stamp] = [code, undefined];
   for (const question of questions) {
-    const answer = read(`${participant}/${question.name}`);
+    const answer = read(`${code}/${question.name}`);
     for (const input of question.elements) input.checked = input.value === answer;
   }
-  byId("participant").textContent = participant;
-  byId("who").hidden = byId("saved").hidden = byId("incomplete").hidden = true;
-  byId("sitting").hidden = byId("status").hidden = false;
+  if (!isUnsaved(code)) return download();
+  show("sitting");
+  if (answerCount(code)) store();
   showProgress();
 }
 
@@ -108,7 +144,9 @@ function showProgress() {
   const missing = unanswered();
   const answered = questions.length - missing.length;
   document.querySelector("progress").value = answered;
-  byId("progress").textContent = filled(byId("progress").dataset.text, { answered, total: questions.length });
+  showCount(byId("progress"), answered);
+  byId("participant").textContent = participant;
+  byId("own").hidden = !answered;
   const marked = byId("incomplete").hidden ? [] : missing;
   for (const question of questions) question.classList.toggle("missing", marked.includes(question));
   byId("numbers").replaceChildren(...marked.flatMap((question) => [linkTo(question), " "]));
@@ -116,6 +154,9 @@ function showProgress() {
   byId("unanswered").hidden = byId("save-anyway").hidden = !answered || !missing.length;
   byId("next").hidden = !missing.length;
   byId("save-all").hidden = missing.length > 0;
+  const longest = Math.max(...sittings().filter(isUnsaved).map(answerCount));
+  showCount(byId("longer"), longest);
+  byId("longer").hidden = longest <= answered;
 }
 
 // Saving
@@ -135,7 +176,7 @@ function fileName() {
   return `answers-${survey}-${list}-${kept && `${kept}-`}${hash.toString(16).padStart(8, "0")}.csv`;
 }
 
-function save() {
+function download() {
   const rows = questions.map((question) => [participant, question.name, answerOf(question)]);
   const text = [["participant", "question", "answer"], ...rows].map((row) => row.map(cell).join(",") + "\r\n").join("");
   const link = document.createElement("a");
@@ -143,56 +184,59 @@ function save() {
   link.href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv;charset=utf-8" }));
   link.download = fileName();
   link.click();
-  write(`${participant}/${list}`, "saved");
-  history.replaceState(null, "");
   byId("copy").value = text;
-  byId("incomplete").hidden = true;
-  byId("saved").hidden = false;
+  show("saved");
   showProgress();
   byId("saved").focus({ preventScroll: true });
-  byId("saved").scrollIntoView({ block: "center" });
+}
+
+function save() {
+  if (!holdsSitting()) return;
+  store();
+  write(`${participant}/${list}`, "saved");
+  download();
 }
 
 // Events
 
-// A first click may move the page, and the second of a double click would then hit whatever came under the pointer.
-// Touch screens do not always count clicks, so after a button the same moment and place also make a second click.
-let first = null;
-function dropSecondClick(event) {
-  if (!event.detail) return;
-  const control = event.target.closest("label, button, a");
-  const afterButton = first?.control?.matches("button");
-  const near = afterButton && event.timeStamp - first.time < 500 && Math.hypot(event.x - first.x, event.y - first.y) < 16;
-  if (near || (event.detail > 1 && (afterButton || control !== first?.control))) {
-    event.preventDefault();
-    event.stopPropagation();
-  } else {
-    first = { control, time: event.timeStamp, x: event.x, y: event.y };
-  }
-}
-addEventListener("click", dropSecondClick, { capture: true });
-
-document.querySelector("form").addEventListener("submit", (event) => event.preventDefault());
-document.querySelector("form").addEventListener("change", (event) => {
-  const question = event.target.closest("fieldset");
-  write(`${participant}/${question.name}`, answerOf(question));
-  forget(`${participant}/${list}`);
-  if (!invited) write(`${list}/participant`, participant);
-  if (!history.state) claim();
-  byId("saved").hidden = true;
+const form = document.querySelector("form");
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("change", (event) => {
+  if (!holdsSitting()) return;
+  store();
   showProgress();
+  // After a click or a tap, keys are meant for the page.
+  if (!event.target.matches(":focus-visible")) event.target.blur();
 });
+
+// Up and Down scroll, as elsewhere on the page. Left, Right and Space choose.
+form.addEventListener("keydown", (event) => {
+  const step = { ArrowUp: -40, ArrowDown: 40 }[event.key];
+  if (!step || !event.target.matches("input")) return;
+  event.preventDefault();
+  scrollBy(0, step);
+});
+
+// A button or a link changes what is under the finger, so a shield there takes the second tap of a double one.
+let shieldTimer;
+addEventListener("click", (event) => {
+  if (!event.detail || !event.target.closest("button, a")) return;
+  Object.assign(byId("shield").style, { display: "block", left: `${event.x}px`, top: `${event.y}px` });
+  clearTimeout(shieldTimer);
+  shieldTimer = setTimeout(() => (byId("shield").style.display = "none"), 700);
+});
+byId("shield").addEventListener("mousedown", (event) => event.preventDefault());
 
 byId("save").addEventListener("click", () => {
   if (!unanswered().length) return save();
   visited = null;
-  byId("saved").hidden = true;
   byId("incomplete").hidden = false;
   showProgress();
   byId("next").focus({ preventScroll: true });
 });
-byId("save-anyway").addEventListener("click", save);
-byId("save-all").addEventListener("click", save);
+for (const id of ["save-anyway", "save-all"]) byId(id).addEventListener("click", save);
+for (const id of ["restart", "longer"]) byId(id).addEventListener("click", askWho);
+byId("someone-new").addEventListener("click", () => enter());
 
 // Following a link would add to the tab's history.
 byId("incomplete").addEventListener("click", (event) => event.preventDefault());
@@ -201,23 +245,19 @@ byId("next").addEventListener("click", () => {
   goTo(missing.find((question) => questions.indexOf(question) > questions.indexOf(visited)) ?? missing[0]);
 });
 
-byId("someone-new").addEventListener("click", () => begin(newCode()));
-
-byId("restart").hidden = Boolean(invited);
-byId("restart").addEventListener("click", () => {
-  if (!confirm(byId("restart").dataset.text)) return;
-  for (const key of [list, ...questions.map((question) => question.name)]) forget(`${participant}/${key}`);
-  begin(newCode());
-  scrollTo(0, 0);
+addEventListener("storage", () => {
+  if (!byId("who").hidden) listSittings();
+  else if (holdsSitting()) showProgress();
+});
+addEventListener("beforeunload", (event) => {
+  if (!byId("no-storage").hidden && sittings().filter(isUnsaved).some(answerCount)) event.preventDefault();
 });
 
-// Once this participant has saved in another tab, whoever turns to this one may be the next person.
-addEventListener("storage", (event) => {
-  const codes = event.newValue === "saved" ? earlierCodes() : [];
-  if (codes.length && event.key.startsWith(`${PREFIX}${participant}/`)) askWho(codes);
-});
-
-const reloaded = performance.getEntriesByType("navigation")[0]?.type !== "navigate" && history.state?.participant;
-if (reloaded && !isSaved(reloaded)) begin(reloaded);
-else if (earlierCodes().length) askWho(earlierCodes());
-else begin(invited || read("participant") || newCode());
+// Only a reload is surely the same person. Any other opening asks, unless nobody has answered, or the link's code is unused.
+function arrive(before) {
+  if (before?.stamp && before.stamp === stampOf(before.participant)) enter(before.participant);
+  else if (invited ? answerCount(invited) : sittings().length) askWho();
+  else enter(invited);
+}
+addEventListener("pageshow", (event) => event.persisted && arrive());
+arrive(performance.getEntriesByType("navigation")[0]?.type === "reload" ? history.state : null);
