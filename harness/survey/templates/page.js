@@ -75,8 +75,7 @@ function holdsSitting() {
 
 function show(view) {
   for (const id of ["who", "sitting", "saved"]) byId(id).hidden = id !== view;
-  byId("status").hidden = view !== "sitting";
-  byId("intro").hidden = view === "saved";
+  byId("intro").hidden = byId("status").hidden = view !== "sitting";
   byId("moved").hidden = byId("incomplete").hidden = true;
   history.replaceState(null, "");
   scrollTo(0, 0);
