@@ -17,8 +17,8 @@ lint: $(INSTALLED) types
 
 # mypy and import-linter cannot follow setup.cfg's package_dir, so they read a tree of links laid out as the installed package.
 types: $(INSTALLED)
-	mkdir -p build/types/connectives
-	ln -sfn $(addprefix ../../../,connectives/__init__.py cards dataset_scripts harness metrics) build/types/connectives/
+	rm -rf build/types/connectives && mkdir -p build/types/connectives
+	ln -sfn $(addprefix ../../../,$(wildcard connectives/*.py) connectives/languages cards dataset_scripts harness metrics) build/types/connectives/
 	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p connectives
 	cd build/types && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 

@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from connectives import Scorer
-from connectives.harness.tasks.loading import builtin_corpus
-from connectives.harness.tasks.registry import TASKS
-from connectives.harness.tasks.stance.features import score_pairs
-from connectives.harness.tasks.stance.recipes import RECIPES, Recipe
+from connectives.harness.tasks.registry import TASKS, builtin_corpus
+from connectives.harness.tasks.stance.data import row_pairs
 from connectives.harness.tasks.stance.search import Problem
+from connectives.harness.tasks.stance.systems.base import Setup
+from connectives.harness.tasks.stance.systems.connective import RecipeState, RecipeSystem
+from connectives.harness.tasks.stance.systems.recipes import RECIPES, Recipe
 
 
 def variants(more_passes: bool) -> dict[str, Recipe]:
@@ -51,7 +52,8 @@ def main() -> None:
     rows = builtin_corpus(args.task).limited(TASKS["stance"].sample, None, args.train_limit, seed=0).splits["train"]
     scorer, figures = Scorer.from_pretrained(args.model, dtype=args.dtype), {}
     for name, recipe in variants(args.more_passes).items():
-        table = score_pairs(scorer, recipe, [(row["claim"], row["premise"]) for row in rows])
+        (system := RecipeSystem(Setup())).load(RecipeState(recipe))
+        table = system.score(scorer, row_pairs(rows))
         figures[name] = Problem(recipe, table, rows, len(rows), seed=0).macro_f1("lightgbm", {})
         print(f"{figures[name]:.3f}  {name}", flush=True)
     stored = {"model": f"{scorer.name}@{scorer.revision}", "task": args.task, "rows": len(rows), "macro_f1": figures}

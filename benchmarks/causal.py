@@ -23,11 +23,11 @@ import transformers
 from numpy.typing import NDArray
 
 from connectives import Scorer, load_corpus
-from connectives.dataset_scripts.languages import LANGUAGES
-from connectives.harness.display.terminal import format_table
-from connectives.harness.scoring import hardware
-from connectives.harness.scoring.backends.linear import Weights, fastest
-from connectives.harness.scoring.cores import share_of_cores
+from connectives.harness.display.text import format_table
+from connectives.harness.models.base import share_of_cores
+from connectives.harness.models.local import hardware
+from connectives.harness.models.local.linear import Weights, fastest
+from connectives.languages import LANGUAGES
 
 CONNECTIVES = list(LANGUAGES["en"].options.values())
 BATCH_SIZES = (8, 16, 32, 64)

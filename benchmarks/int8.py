@@ -14,8 +14,9 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from connectives import Scorer, StanceClassifier, load_corpus
-from connectives.harness.tasks.stance.features import row_pairs, score_pairs
-from connectives.harness.tasks.stance.recipes import RECIPES
+from connectives.harness.tasks.stance.data import row_pairs
+from connectives.harness.tasks.stance.systems.base import score_pairs
+from connectives.harness.tasks.stance.systems.recipes import RECIPES
 
 
 def main() -> None:

@@ -20,9 +20,9 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from connectives import load_corpus
 from connectives.dataset_scripts.corpora import gum
 from connectives.dataset_scripts.finding import Finder
-from connectives.dataset_scripts.masking import MASK
 from connectives.dataset_scripts.mining import Text, mine_texts
 from connectives.dataset_scripts.rows import Row, choice_row
+from connectives.text import MASK
 
 
 def precision(documents: Sequence[gum.Document], errors: bool = False) -> dict[str, Counter[str]]:

@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from connectives.harness.display.terminal import format_table
+from connectives.harness.display.text import format_table
 from tests import tiny
 
 COMMAND = Path(sys.executable).with_name("connectives")

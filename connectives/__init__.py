@@ -4,16 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from connectives.dataset_scripts.errors import InputError
     from connectives.dataset_scripts.loading import load_corpus
-    from connectives.harness.api import load_results, run
+    from connectives.errors import InputError
+    from connectives.harness.api import Results, load_results, run
     from connectives.harness.classifier import StanceClassifier
-    from connectives.harness.collection import Results
-    from connectives.harness.scoring.scorer import Scorer
-    from connectives.harness.userdata.mining import mine
-    from connectives.metrics.loading import load_metric
+    from connectives.harness.mining import mine
+    from connectives.harness.models.base import ConnectiveModel
+    from connectives.harness.models.local.scorer import Scorer
+    from connectives.metrics import load_metric
 
 __all__ = [
+    "ConnectiveModel",
     "InputError",
     "Results",
     "Scorer",
@@ -26,14 +27,15 @@ __all__ = [
 ]
 
 _MODULES = {
-    "InputError": "dataset_scripts.errors",
-    "Results": "harness.collection",
-    "Scorer": "harness.scoring.scorer",
+    "ConnectiveModel": "harness.models.base",
+    "InputError": "errors",
+    "Results": "harness.api",
+    "Scorer": "harness.models.local.scorer",
     "StanceClassifier": "harness.classifier",
     "load_corpus": "dataset_scripts.loading",
-    "load_metric": "metrics.loading",
+    "load_metric": "metrics",
     "load_results": "harness.api",
-    "mine": "harness.userdata.mining",
+    "mine": "harness.mining",
     "run": "harness.api",
 }
 

@@ -1,18 +1,37 @@
 """Write configs as data-only folders that plain `load_dataset` reads, from disk or from the Hub."""
 
+import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from datasets import Dataset
+from datasets import Dataset, DatasetInfo, SplitDict, SplitInfo
+from datasets.info import DatasetInfosDict
+from huggingface_hub import DatasetCardData
 
-from connectives.dataset_scripts.configs import CONFIGS, get_config
-from connectives.dataset_scripts.dataset_card import data_file
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.folders import plan_update, write_files
-from connectives.dataset_scripts.loading import load_corpus
+from connectives.cards import render
+from connectives.dataset_scripts.config import CHOICE_DATASET, SO_BUT_DATASET, STANCE_DATASET, Config
+from connectives.dataset_scripts.corpora import CONFIGS, get_config
+from connectives.dataset_scripts.loading import features_of, load_corpus
 from connectives.dataset_scripts.sources import existing
+from connectives.errors import InputError
+from connectives.files import Format, naming
+
+MANIFEST = "connectives.json"
+CARD = "README.md"
+
+TITLES = {
+    SO_BUT_DATASET: "Ambiguous implicit relations",
+    STANCE_DATASET: "Masked stance",
+    CHOICE_DATASET: "Connective choice",
+}
+TOPICS = {
+    SO_BUT_DATASET: "discourse-relations",
+    STANCE_DATASET: "stance-detection",
+    CHOICE_DATASET: "discourse-relations",
+}
 
 
 @dataclass(frozen=True)
@@ -54,3 +73,125 @@ def build(configs: Sequence[str], output: str | Path, source: str | Path | None 
 
 def _json_lines(rows: Dataset) -> bytes:
     return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows.to_list()).encode()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    sha256: dict[str, str]
+
+
+FORMAT = Format(Manifest, 1, "Restore it, or build into another folder.")
+
+
+def manifest(known: Mapping[str, str], files: Mapping[str, bytes]) -> bytes:
+    """The manifest of the `known` hashes, with those of these files in their place."""
+    hashes = {**known, **{name: _sha256(content) for name, content in files.items()}}
+    return FORMAT.dump({"sha256": hashes}, indent=2, sort_keys=True)
+
+
+def folder_configs(folder: Path) -> list[str]:
+    """The configs that were built into this folder and whose files are all still there."""
+    ours = _read_manifest(folder)
+    return [name for name in CONFIGS if all(file in ours and (folder / file).is_file() for file in config_files(name))]
+
+
+def config_files(name: str) -> list[str]:
+    """The config's data files, relative to its dataset's folder."""
+    return [data_file(name, split) for split in CONFIGS[name].splits]
+
+
+def plan_update(folder: Path, data: Mapping[str, bytes]) -> dict[Path, bytes]:
+    """Every file to write so that the folder holds `data` beside its other configs. Nothing is written yet."""
+    ours = _read_manifest(folder)
+    kept = [name for name in folder_configs(folder) if config_files(name)[0] not in data]
+    configs = [name for name in CONFIGS if name in kept or config_files(name)[0] in data]
+    files = {**data, CARD: card_text(configs, {**_read_data(folder, kept), **data}).encode()}
+    for name, content in files.items():
+        path = folder / name
+        if path.exists() and _sha256(path.read_bytes()) not in (ours.get(name), _sha256(content)):
+            cause = "was edited after it was built" if name in ours else "was not written by `connectives build`"
+            raise InputError(f"{path} {cause}, and would be overwritten. Move it away, or choose another `output=`.")
+    files[MANIFEST] = manifest(ours, files)
+    return {folder / name: content for name, content in files.items()}
+
+
+def write_files(files: Mapping[Path, bytes]) -> None:
+    """Write all files beside their places first, so that a full disk leaves the old folder whole."""
+    staged = {path: path.with_name(f".{path.name}.connectives-partial") for path in files}
+    try:
+        for path, content in files.items():
+            with naming(path, staged[path]):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                staged[path].write_bytes(content)
+        for path, partial in staged.items():
+            partial.replace(path)
+    finally:
+        for partial in filter(Path.exists, staged.values()):
+            partial.unlink()
+
+
+def _read_data(folder: Path, configs: Sequence[str]) -> dict[str, bytes]:
+    return {file: (folder / file).read_bytes() for name in configs for file in config_files(name)}
+
+
+def _read_manifest(folder: Path) -> dict[str, str]:
+    return FORMAT.read(folder / MANIFEST).sha256 if (folder / MANIFEST).exists() else {}
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def data_file(config: str, split: str) -> str:
+    return f"{config}/{split}.jsonl"
+
+
+def card_text(names: Sequence[str], data: Mapping[str, bytes], repo_id: str | None = None) -> str:
+    """The card for these configs of one dataset, given the content of their data files."""
+    configs = [CONFIGS[name] for name in names]
+    dataset = configs[0].dataset
+    contents = {c.name: {split: data[data_file(c.name, split)] for split in c.splits} for c in configs}
+    metadata = DatasetCardData(
+        pretty_name=TITLES[dataset],
+        language=list(dict.fromkeys(config.language for config in configs)),
+        license=list(dict.fromkeys(config.license for config in configs)),
+        task_categories=["fill-mask", "text-classification"],
+        tags=[TOPICS[dataset], "connectives"],
+        configs=[_config_metadata(config, contents[config.name]) for config in configs],
+    )
+    infos = DatasetInfosDict({config.name: _info(config, contents[config.name]) for config in configs})
+    infos.to_dataset_card_data(metadata)
+    return render(
+        f"{dataset}.md.jinja",
+        metadata=metadata.to_yaml(),
+        title=TITLES[dataset],
+        path=repo_id or dataset,
+        configs={config.name: config for config in configs},
+        cards=list(dict.fromkeys(config.card for config in configs)),
+        restricted=[config for config in configs if not config.redistributable],
+        rows={name: {split: _row_count(lines) for split, lines in splits.items()} for name, splits in contents.items()},
+    )
+
+
+def _config_metadata(config: Config, contents: Mapping[str, bytes]) -> dict[str, Any]:
+    content_hash = hashlib.sha256(b"\0".join(contents.values())).hexdigest()[:12]
+    return {
+        "config_name": config.name,
+        # `datasets` keys its cache by this metadata and not by the files, so without the hash it serves old rows.
+        "description": f"{config.summary} (content {content_hash})",
+        "data_files": [{"split": split, "path": data_file(config.name, split)} for split in contents],
+    }
+
+
+def _info(config: Config, contents: Mapping[str, bytes]) -> DatasetInfo:
+    splits = SplitDict()
+    for split, lines in contents.items():
+        splits.add(SplitInfo(split, num_bytes=len(lines), num_examples=_row_count(lines)))
+    size = sum(map(len, contents.values()))
+    return DatasetInfo(
+        config_name=config.name, features=features_of(config), splits=splits, download_size=size, dataset_size=size
+    )
+
+
+def _row_count(lines: bytes) -> int:
+    return len(lines.splitlines())

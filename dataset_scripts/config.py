@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib.resources import files
 from typing import Literal
+
+import yaml
 
 from connectives.dataset_scripts.readers import Reader
 from connectives.dataset_scripts.rows import CHOICE_COLUMNS, Row, choice_row, so_but_row, stance_row
@@ -43,6 +46,13 @@ class Card:
     credit: str
     """Whose text it is, in a few words."""
     citations: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, name: str) -> "Card":
+        """Read `cards/corpora/NAME.md`, which has the other fields as YAML above its text."""
+        _, metadata, text = (files("connectives.cards") / "corpora" / f"{name}.md").read_text("utf-8").split("---\n", 2)
+        fields = yaml.safe_load(metadata)
+        return cls(fields["heading"], text, fields["credit"], tuple(fields.get("citations", ())))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""From running text to a choice table, in memory that does not grow with the text."""
+"""From running text to a choice table: find each connective between two clauses, and sample what was found."""
 
 import hashlib
 import heapq
@@ -8,11 +8,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.finding import Finder
-from connectives.dataset_scripts.passages import Passage
+from connectives.dataset_scripts.finding import Finder, paragraphs
 from connectives.dataset_scripts.rows import Row
-from connectives.dataset_scripts.sentences import paragraphs, words
+from connectives.errors import InputError
+from connectives.text import Passage, words
 
 LIMIT = 5_000
 MAX_LIMIT = 100_000

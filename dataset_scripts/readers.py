@@ -1,20 +1,37 @@
-"""What the readers of all corpora share: finding a copy, and checking it against its release."""
+"""What the readers of all corpora share: finding a copy, parsing its files, and checking it against its release."""
 
+import csv
+import io
+import json
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.download import DownloadError, Upstream
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.sources import Copy, FileSet, existing, find_copies, holds_a_corpus, listed
+from connectives.dataset_scripts.sources import (
+    Copy,
+    DownloadError,
+    FileSet,
+    Upstream,
+    existing,
+    find_copies,
+    holds_a_corpus,
+    listed,
+)
+from connectives.errors import InputError
+from connectives.files import digest
+
+log = logging.getLogger(__name__)
+
+DATA = Path(__file__).parent / "data"
 
 Source = str | Path | None
 
-log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+REMEDY = "Use the file as its owners released it."
 
 
 class Record(NamedTuple):
@@ -132,3 +149,51 @@ class Release(NamedTuple):
 
 def split_sizes(records: list[Record]) -> tuple[int, ...]:
     return tuple(sum(record.split == split for record in records) for split in ("train", "validation", "test"))
+
+
+class UnquotedTabs(csv.excel_tab):
+    quoting = csv.QUOTE_NONE
+
+
+def read_json(copy: Copy, name: str) -> Any:
+    try:
+        return json.loads(read_text(copy, name))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name} in {copy.place} is not valid JSON ({error}). {REMEDY}") from error
+
+
+def read_table(
+    copy: Copy, name: str, columns: Sequence[str], dialect: type[csv.Dialect] = csv.excel
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row that is not blank, after the words that say where it stands."""
+    reader = csv.reader(io.StringIO(read_text(copy, name), newline=""), dialect)
+    try:
+        header = next(reader, [])
+        if missing := [column for column in columns if column not in header]:
+            raise InputError(
+                f"{name} in {copy.place} lacks the columns {', '.join(missing)}: its first line must name them, "
+                f"separated by {dialect.delimiter!r}. {REMEDY}"
+            )
+        for cells in reader:
+            if not "".join(cells).strip():
+                continue
+            where = f"Line {reader.line_num} of {name} in {copy.place}"
+            if len(cells) != len(header):
+                raise InputError(f"{where} has {len(cells)} cells, not {len(header)}. {REMEDY}")
+            yield where, dict(zip(header, cells, strict=True))
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} of {name} in {copy.place}: {error}. {REMEDY}") from error
+
+
+def translate(meanings: Mapping[str, T], value: str, where: str) -> T:
+    """The meaning of a label or split name of the corpus."""
+    if value not in meanings:
+        raise InputError(f"{where} has {value!r} where one of {', '.join(meanings)} belongs. {REMEDY}")
+    return meanings[value]
+
+
+def read_text(copy: Copy, name: str) -> str:
+    try:
+        return copy.content(name).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} in {copy.place} is not UTF-8 text. {REMEDY}") from error

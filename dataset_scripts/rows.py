@@ -1,14 +1,12 @@
-"""Functions that make a full row of a dataset from its fields."""
+"""The rows of our datasets: their labels, their columns, and participants' agreement on them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from connectives.dataset_scripts.agreement import alpha
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.languages import LANGUAGES, language_by_script
-from connectives.dataset_scripts.masking import MASK, so_but_parts, stance_parts
-from connectives.dataset_scripts.passages import Passage
+from connectives.errors import InputError
+from connectives.files import digest
+from connectives.languages import LANGUAGES, language_by_script
+from connectives.text import MASK, Passage, so_but_parts, stance_parts
 
 Row = dict[str, Any]
 
@@ -114,3 +112,24 @@ def participant_columns(label: int, votes: Mapping[str, int] | None) -> Row:
 def item_id(pair_id: str, label: int) -> str:
     """The pair's hash decides which variant is `a`, so that an id in a survey does not give the answer away."""
     return pair_id + "ab"[(int(digest(pair_id), 16) + label) % 2]
+
+
+def alpha(votes: Sequence[int]) -> float | None:
+    """Krippendorff's alpha from the votes for each answer option, as Ruby et al. (2023) computed it.
+
+    Each participant is a coder and each option a unit, coded 1 if chosen and 0 if not, so options with no votes must
+    be listed too. Alpha is not accuracy: it is 1 also when everyone picks the same wrong option. It is `None` for
+    fewer than two participants.
+
+    >>> round(alpha([9, 1, 0, 0]), 2)
+    0.74
+    """
+    if len(votes) < 2 or min(votes) < 0:
+        raise InputError(f"Votes must be counts for every answer option, such as [9, 1, 0, 0], not {list(votes)}.")
+    participants = sum(votes)
+    if participants < 2:
+        return None
+    import krippendorff
+
+    counts = [[participants - chosen, chosen] for chosen in votes]
+    return float(krippendorff.alpha(value_counts=counts, level_of_measurement="nominal"))

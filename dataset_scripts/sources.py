@@ -1,15 +1,21 @@
-"""Find a corpus's files in a user's file, folder or zip."""
+"""Get a corpus's files: from a user's file, folder or zip, or by downloading them from a pinned commit."""
 
 import fnmatch
+import logging
+import shutil
 import zipfile
 import zlib
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from connectives.dataset_scripts.errors import InputError
+from connectives.errors import InputError
+from connectives.files import cache_root
+
+log = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 100_000_000
 MAX_DEPTH = 5
@@ -18,6 +24,10 @@ MAX_ENTRIES = 100_000
 # The files that make up one copy, as paths from its folder. A file's name may hold `*`.
 FileSet = tuple[str, ...]
 _Node = Path | zipfile.Path
+
+GITHUB = "https://raw.githubusercontent.com"
+_CONNECTIONS = 8
+_DOWNLOAD_REMEDY = "Try again, or fetch the files yourself and name them with `source=`."
 
 
 @dataclass(frozen=True)
@@ -145,3 +155,58 @@ def _read(entry: _Node) -> bytes:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{entry} is larger than {MAX_FILE_BYTES:,} bytes, so it is not one of the corpus's files.")
     return content
+
+
+class DownloadError(InputError):
+    """A file did not arrive whole."""
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """A folder of a GitHub repository or Hub dataset, at one commit."""
+
+    repository: str
+    commit: str
+    sha256: dict[str, str | None]
+    """By path. `None` where the builder verifies the content instead of the bytes."""
+    folder: str = ""
+    on_hub: bool = False
+
+    @property
+    def url(self) -> str:
+        from huggingface_hub import constants
+
+        base = (
+            f"{constants.ENDPOINT}/datasets/{self.repository}/resolve" if self.on_hub else f"{GITHUB}/{self.repository}"
+        )
+        return f"{base}/{self.commit}/{self.folder}"
+
+    @property
+    def cache(self) -> Path:
+        return cache_root() / "downloads" / self.commit
+
+    def fetch(self) -> Copy:
+        """The files, from the cache where they are there and intact."""
+        if missing := sum(not (self.cache / name).exists() for name in self.sha256):
+            log.info("Downloading %d %s from %s", missing, "file" if missing == 1 else "files", self.url)
+        with ThreadPoolExecutor(_CONNECTIONS) as pool:
+            return Copy(self.url, dict(zip(self.sha256, pool.map(self._file, self.sha256), strict=True)))
+
+    def forget(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+
+    def _file(self, name: str) -> bytes:
+        import pooch
+
+        pooch.get_logger().setLevel(logging.WARNING)
+        url, path = self.url + name, self.cache / name
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            pooch.retrieve(url, self.sha256[name], path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=30))
+        except OSError as error:
+            raise DownloadError(f"Could not download {url} ({error}). {_DOWNLOAD_REMEDY}") from error
+        except ValueError as error:
+            raise DownloadError(
+                f"The download of {url} does not have the pinned SHA-256. {_DOWNLOAD_REMEDY}"
+            ) from error
+        return _read(path)

@@ -10,9 +10,9 @@ import runpy
 from pathlib import Path
 
 from connectives.harness.results.result import Result, short_name
-from connectives.harness.results.store import load_results
-from connectives.harness.tasks.stance import paper_tables, published
-from connectives.harness.tasks.stance.paper_tables import Grid
+from connectives.harness.results.store import read_results
+from connectives.harness.tasks.stance import paper
+from connectives.harness.tasks.stance.paper import Grid
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -21,7 +21,7 @@ CORPORA = ("ibmcs", "perspectrum")
 
 
 def results(topic: str) -> list[Result]:
-    return [result for file in sorted(DOCS.glob(f"results/{topic}/*/results.json")) for result in load_results(file)]
+    return [result for file in sorted(DOCS.glob(f"results/{topic}/*/results.json")) for result in read_results(file)]
 
 
 def stored(pattern: str) -> list:
@@ -29,9 +29,9 @@ def stored(pattern: str) -> list:
 
 
 def reproduced() -> list[Result]:
-    order = [*published.MODELS, published.JOINED]
-    of_the_paper = [result for result in results("paper") if paper_tables.system(result) in order]
-    return sorted(of_the_paper, key=lambda result: (order.index(paper_tables.system(result)), result.task))
+    order = [*paper.MODELS, paper.JOINED]
+    of_the_paper = [result for result in results("paper") if paper.system(result) in order]
+    return sorted(of_the_paper, key=lambda result: (order.index(paper.system(result)), result.task))
 
 
 def paper_rows(table_2: bool) -> Grid:
@@ -39,11 +39,11 @@ def paper_rows(table_2: bool) -> Grid:
 
     def wanted(system: str, connectives: str) -> bool:
         in_table_4 = connectives in ("attack", "support", "both")
-        in_table_2 = not in_table_4 if system == published.JOINED else connectives == "group1"
-        return (system, connectives) in published.MACRO_F1 and in_table_2 == table_2
+        in_table_2 = not in_table_4 if system == paper.JOINED else connectives == "group1"
+        return (system, connectives) in paper.MACRO_F1 and in_table_2 == table_2
 
-    kept = [one for one in reproduced() if wanted(paper_tables.system(one), paper_tables.connective_set(one))]
-    return paper_tables.macro_f1_grid(kept)
+    kept = [one for one in reproduced() if wanted(paper.system(one), paper.connective_set(one))]
+    return paper.macro_f1_grid(kept)
 
 
 def paper_table_2() -> Grid:
@@ -56,8 +56,8 @@ def paper_tables_4_and_6() -> Grid:
 
 def paper_table_3() -> Grid:
     of_table_3 = ("RoBERTa-large", "group1")
-    kept = [one for one in reproduced() if (paper_tables.system(one), paper_tables.connective_set(one)) == of_table_3]
-    header, rows = paper_tables.correlation_grid(kept)
+    kept = [one for one in reproduced() if (paper.system(one), paper.connective_set(one)) == of_table_3]
+    header, rows = paper.correlation_grid(kept)
     return Grid([header[0], *header[2:]], [[row[0], *(cell.replace("*", r"\*") for cell in row[2:])] for row in rows])
 
 
@@ -73,10 +73,10 @@ def stance() -> Grid:
         marks = "¹" * ("train_limit" in result.limits) + "²" * ("limit" in result.limits)
         row.setdefault(result.task, f"{result.metrics['macro_f1']}{marks}")
     for name, figures in {
-        ("seven models joined", "Stodden et al. 2023, best row"): map(max, *published.MACRO_F1.values()),
-        ("MoLe", "fine-tuned, 2021"): published.FINE_TUNED["MoLe"],
+        ("seven models joined", "Stodden et al. 2023, best row"): map(max, *paper.MACRO_F1.values()),
+        ("MoLe", "fine-tuned, 2021"): paper.FINE_TUNED["MoLe"],
     }.items():
-        cells[name] = {task: f"{figure:.3f}" for task, figure in zip(published.CORPORA, figures, strict=True)}
+        cells[name] = {task: f"{figure:.3f}" for task, figure in zip(paper.CORPORA, figures, strict=True)}
     rows = [[*name, *(row.get(column, "-") for column in STANCE_CORPORA)] for name, row in cells.items()]
     return Grid(["model", "system", *STANCE_CORPORA], rows)
 

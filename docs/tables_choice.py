@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from connectives.harness.results.result import Result
-from connectives.harness.results.store import load_results
-from connectives.harness.tasks.stance.paper_tables import Grid
+from connectives.harness.results.store import read_results
+from connectives.harness.tasks.stance.paper import Grid
 
 # For each config, its columns' headings and metrics.
 COLUMNS = {
@@ -27,7 +27,7 @@ def cell(result: Result | None, metric: str) -> str:
 
 def choice() -> Grid:
     files = sorted(Path(__file__).parent.glob("results/choice/*/results.json"))
-    runs = [{result.task: result for result in load_results(file)} for file in files]
+    runs = [{result.task: result for result in read_results(file)} for file in files]
     columns = [(task, metric) for task, some in COLUMNS.items() for metric in some.values()]
     rows = [
         [

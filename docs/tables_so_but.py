@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from connectives.harness.results.result import Result
-from connectives.harness.results.store import load_results
+from connectives.harness.results.store import read_results
 from connectives.harness.tasks.registry import TASKS
-from connectives.harness.tasks.stance.paper_tables import Grid
+from connectives.harness.tasks.stance.paper import Grid
 
 
 def number(file: Path) -> tuple[int, Path]:
@@ -14,7 +14,7 @@ def number(file: Path) -> tuple[int, Path]:
 
 def results(topic: str) -> list[Result]:
     files = sorted(Path(__file__).parent.glob(f"results/{topic}/*/results.json"), key=number)
-    return [result for file in files for result in load_results(file)]
+    return [result for file in files for result in read_results(file)]
 
 
 def so_but_results() -> list[Result]:
@@ -58,7 +58,7 @@ def so_but_controls() -> Grid:
         if "context_only" in result.baselines:
             whole = {name: estimate.value for name, estimate in result.metrics.items()}
             readers = {result.system: whole} | {
-                TASKS["preference"].baseline_name(n): v for n, v in result.baselines.items() if n != "chance"
+                TASKS["preference"].metrics.baseline_name(n): v for n, v in result.baselines.items() if n != "chance"
             }
             for who, values in readers.items():
                 figures = [f"{100 * values[name]:.1f}" if name in values else "-" for name in names]

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from connectives.harness.results.result import short_name
-from connectives.harness.tasks.stance.paper_tables import Grid
+from connectives.harness.tasks.stance.paper import Grid
 
 RESULTS = Path(__file__).parent / "results"
 DTYPES = ("float32", "bfloat16", "int8")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from connectives.harness.cli.main import main
-from connectives.harness.display.terminal import format_table
+from connectives.harness.display.text import format_table
 
 COMMENTS = Path(__file__).with_name("comments.csv")
 

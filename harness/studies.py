@@ -1,66 +1,96 @@
 """The two studies of the stance paper, on the same inputs as `run`: its connective sets, and its classifiers."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from connectives.dataset_scripts.config import STANCE
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.evaluation import evaluate
-from connectives.harness.inputs import Inputs
-from connectives.harness.results.outcome import Outcome
+from connectives.errors import InputError
+from connectives.harness.models.base import ModelOptions, Models, as_models
+from connectives.harness.options import Options, one_or_more, option
+from connectives.harness.results.store import Outcome
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.registry import TASKS
+from connectives.harness.tasks.runner import evaluate, load_corpora
 from connectives.harness.tasks.stance import search as searching
-from connectives.harness.tasks.stance.design import Design
-from connectives.harness.tasks.stance.evaluation import Evaluation
-from connectives.harness.tasks.stance.features import row_pairs, score_joined
-from connectives.harness.tasks.stance.job import StanceJob
-from connectives.harness.tasks.stance.recipes import for_corpus, get_recipe
-from connectives.harness.tasks.stance.spaces import SPACES, check_installed
-from connectives.harness.tasks.stance.systems.recipe import RecipeSystem
+from connectives.harness.tasks.stance.data import row_pairs
+from connectives.harness.tasks.stance.evaluation import Design, StanceJob, SystemFamily
+from connectives.harness.tasks.stance.search import SPACES, check_installed
+from connectives.harness.tasks.stance.systems.base import Setup, System, SystemOptions, score_pairs
+from connectives.harness.tasks.stance.systems.connective import RecipeSystem
+from connectives.harness.tasks.stance.systems.recipes import RECIPES, SET_NAMES
+from connectives.harness.tasks.stance.task import Stance
 
 _IMPORTANCE_ROWS = 200  # for the sets whose importance is stored but not printed
 
 
-def analyse(inputs: Inputs, recipe: str, sets: Sequence[str], validation: bool) -> list[Outcome]:
-    """Group 1 and then each of `sets`, from one pass over each model."""
-    corpora = _stance_corpora(inputs, ["ibmcs", "perspectrum"])
-    splits = ("train", "validation", "test") if validation else ("train", "test")
-    jobs = []
-    for corpus in corpora:
-        scored = RecipeSystem(for_corpus(get_recipe(recipe), corpus.name), inputs.seed, "all")
-        fits = [
-            replace(scored, connectives=name, importance_rows=None if name == "group1" else _IMPORTANCE_ROWS)
-            for name in dict.fromkeys(["group1", *sets])
-        ]
-        jobs.append((corpus, StanceJob(Evaluation(corpus, Design.of(corpus, splits), inputs.seed), [(scored, fits)])))
-    outcomes = evaluate(inputs, jobs)
-    return [replace(outcome, classifier=None) for outcome in outcomes]
+@dataclass(frozen=True, kw_only=True)
+class StudyOptions(Options):
+    title = "the study"
+
+    recipe: str = option("paper", "How stance is detected.", choices=RECIPES)
 
 
-def search(inputs: Inputs, recipe: str, classifiers: Sequence[str], trials: int, folder: Path) -> searching.Search:
-    classifiers = list(SPACES) if "all" in classifiers else list(dict.fromkeys(classifiers))
+@dataclass(frozen=True, kw_only=True)
+class AnalysisOptions(StudyOptions):
+    set: Sequence[str] = option(SET_NAMES, "The connective sets to compare. By default all of them.", choices=SET_NAMES)
+    validation: bool = option(True, "Score the validation rows, which only the correlations use.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(StudyOptions):
+    trials: int = option(50, "How many each classifier gets.", least=1)
+    classifier: str | Sequence[str] = option("lightgbm", "Those to tune.", choices=(*SPACES, "all"))
+
+
+def analyse(models: Models, keywords: Mapping[str, Any]) -> list[Outcome]:
+    """Evaluate Group 1 and then each connective set, from one pass over each model."""
+    options, jobs = AnalysisOptions.pick(keywords), []
+    splits = ("train", "validation", "test") if options.validation else ("train", "test")
+    for corpus in _stance_corpora(keywords, ["ibmcs", "perspectrum"]):
+        reader, *systems = (
+            _system(keywords, corpus, name) for name in ("all", *dict.fromkeys(["group1", *options.set]))
+        )
+        seed = reader.setup.options.seed
+        sampled: dict[System, int] = dict.fromkeys(systems[1:], _IMPORTANCE_ROWS)
+        job = StanceJob(
+            corpus, Design.of(corpus, splits), [SystemFamily(reader, systems)], seed, importance_rows=sampled
+        )
+        jobs.append((corpus, job))
+    return [replace(outcome, classifier=None) for outcome in evaluate(models, ModelOptions.pick(keywords), jobs)]
+
+
+def search(models: Models, keywords: Mapping[str, Any], folder: Path) -> searching.Search:
+    """Tune classifiers on train and validation. A search that is in the folder is resumed."""
+    options, loading = SearchOptions.pick(keywords), ModelOptions.pick(keywords)
+    asked = one_or_more(options.classifier)
+    classifiers = list(SPACES) if "all" in asked else list(dict.fromkeys(asked))
     for classifier in classifiers:
         check_installed(classifier)
-    corpus, *others = _stance_corpora(inputs, ["sample"])
+    corpus, *others = _stance_corpora(keywords, ["sample"])
     if others:
         raise InputError("A search is for one task. Run it once for each, with an `output=` of its own.")
-    system = RecipeSystem(for_corpus(get_recipe(recipe), corpus.name), inputs.seed)
-    if not system.trains:
-        raise InputError(f"The recipe {recipe} has no classifier to tune. Use another `recipe=`.")
-    scorers = [inputs.scorer(model, system.dtype) for model in inputs.models]
+    system = _system(keywords, corpus)
+    if not system.learns:
+        raise InputError(f"The recipe {system.name} has no classifier to tune. Use another `recipe=`.")
+    opened, seed = [loading.open(model, system.dtype) for model in as_models(models)], system.setup.options.seed
     rows = Design.of(corpus, ("train", "validation")).rows
-    table = score_joined(scorers, system.recipe, row_pairs(rows))
-    problem = searching.Problem(system.recipe, table, rows, len(corpus.splits["train"]), inputs.seed)
-    identity = corpus.provenance(scorers, inputs.seed, recipe=recipe, **system.provenance())
+    table = score_pairs(system, opened, row_pairs(rows))
+    problem = searching.Problem(system.recipe, table, rows, len(corpus.splits["train"]), seed)
+    identity = corpus.provenance(opened, seed, recipe=system.name, **system.provenance())
     del identity["version"]  # so that an upgrade can resume the search
-    return searching.search(problem, classifiers, trials, folder, identity)
+    return searching.search(problem, classifiers, options.trials, folder, identity)
 
 
-def _stance_corpora(inputs: Inputs, default: Sequence[str]) -> list[Corpus]:
-    corpora = inputs.corpora(default)
+def _system(keywords: Mapping[str, Any], corpus: Corpus, connective_set: str | None = None) -> RecipeSystem:
+    options = SystemOptions.pick({**keywords, "set": connective_set})
+    return RecipeSystem(Setup(options, recipe=StudyOptions.pick(keywords).recipe, corpus=corpus))
+
+
+def _stance_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Corpus]:
+    # A table is split as it is for the recipe best, so that `run` can take the search's parameters.
+    corpora = load_corpora({**keywords, "recipe": "best", "set": None}, default)
     for corpus in corpora:
-        if corpus.kind != STANCE.kind:
+        if corpus.kind != Stance.kind:
             raise InputError(f"This is for stance, and {corpus.name} is a {TASKS[corpus.kind].title} task. Use `run`.")
     return corpora

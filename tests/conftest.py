@@ -51,7 +51,7 @@ def own_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def passes(monkeypatch):
     """The forward passes that this process makes."""
-    from connectives.harness.scoring.engine import Engine
+    from connectives.harness.models.local.engine import Engine
 
     made, read = [], Engine._read
 

@@ -9,16 +9,13 @@ import shutil
 import pytest
 
 from connectives.harness.cli.main import main, parse
-from connectives.harness.tasks.stance import published
-from connectives.harness.tasks.stance.paper_tables import connective_set, system
+from connectives.harness.tasks.stance import paper
+from connectives.harness.tasks.stance.paper import connective_set, system
 from tests.conftest import ROOT
+from tests.pages import blocks
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 README = PAGES[0].read_text(encoding="utf-8")
-
-
-def blocks(text, language):
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def commands(text):
@@ -83,12 +80,12 @@ def reproduced():
 
 @pytest.mark.parametrize("corpus", ["ibmcs", "perspectrum"])
 def test_the_committed_results_agree_with_the_paper(reproduced, corpus):
-    column = published.CORPORA.index(corpus)
+    column = paper.CORPORA.index(corpus)
     ours = {cell[:2]: result.metrics["macro_f1"].value for cell, result in reproduced.items() if cell[2] == corpus}
-    assert ours == pytest.approx({row: figures[column] for row, figures in published.MACRO_F1.items()}, abs=0.017)
+    assert ours == pytest.approx({row: figures[column] for row, figures in paper.MACRO_F1.items()}, abs=0.017)
 
     features = reproduced["RoBERTa-large", "group1", corpus].details["features"]
-    theirs = {word: triple[column] for word, triple in published.SPEARMAN.items()}
+    theirs = {word: triple[column] for word, triple in paper.SPEARMAN.items()}
     assert {one["connective"]: one["spearman"] for one in features} == pytest.approx(theirs, abs=0.006)
 
 

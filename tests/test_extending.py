@@ -6,26 +6,17 @@ import pytest
 import yaml
 
 import connectives
-from connectives.dataset_scripts.configs import CONFIGS
-from connectives.dataset_scripts.corpora import scenarios
-from connectives.dataset_scripts.languages import LANGUAGES, Language
+from connectives.dataset_scripts.corpora import CONFIGS, scenarios
 from connectives.harness.cli.main import main
-from connectives.harness.results.measures import estimates, share
-from connectives.harness.results.metrics import Metric, Metrics
-from connectives.harness.results.outcome import Outcome
-from connectives.harness.results.result import Result
-from connectives.harness.tasks.base import Task
+from connectives.harness.results.result import Metric, Metrics
+from connectives.harness.results.statistics import share
+from connectives.harness.tasks.base import GapJob, Task
 from connectives.harness.tasks.corpus import Items
 from connectives.harness.tasks.registry import TASKS
-from connectives.harness.tasks.stance import recipes
-from tests.conftest import ROOT
-from tests.test_docs import blocks
-from tests.userdata.tables import STANCE, save
-
-
-def example(heading):
-    section = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8").split(f"## {heading}\n")[1]
-    return blocks(section, "python")[0]
+from connectives.harness.tasks.stance.systems import recipes
+from connectives.languages import LANGUAGES, Language
+from tests.pages import example
+from tests.tables.samples import STANCE, save
 
 
 def test_a_corpus(tiny_model, tmp_path, monkeypatch):
@@ -50,7 +41,10 @@ def test_a_corpus(tiny_model, tmp_path, monkeypatch):
 
 
 def test_a_language(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setitem(LANGUAGES, "fr", eval(f"{{{example('Add a language')}}}", {"Language": Language})["fr"])
+    (tmp_path / "fr.yaml").write_text(example("Add a language", "yaml"), encoding="utf-8")
+    monkeypatch.setitem(LANGUAGES, "fr", Language.read(tmp_path / "fr.yaml"))
+    denied = recipes.get_recipe("zero-shot", language="fr").templates[1]
+    assert denied.fill("Il pleut.", "Elle sort.") == ("Il est faux que il pleut ", " elle sort.")
     text = {
         "contexts": ["Zoe adore la pluie.", "Zoe craint la pluie."],
         "arg1": "Il pleut.",
@@ -86,20 +80,22 @@ class Likelier(Task):
     metrics = Metrics(wins=Metric("wins", "the written word is the likelier"))
     layouts = (("gap", "written", "rival"),)
 
-    def read(self, table, options, name, seed):
-        cells = zip(*map(table.filled, table.layout), strict=True)
-        return Items(
-            "en", {"test": [{"id": str(n), "gap": gap, "words": words} for n, (gap, *words) in enumerate(cells)]}, []
-        )
+    def read(self, table, reading, name, options):
+        cells = enumerate(zip(*map(table.filled, table.layout), strict=True))
+        return Items("en", {"test": [{"id": str(n), "masked": gap, "words": words} for n, (gap, *words) in cells]}, [])
+
+    def job(self, corpus, options, loading):
+        return LikelierJob(self, corpus, options)
 
     def statistics(self, rows):
         return {"wins": share([row["scores"][0] > row["scores"][1] for row in rows])}
 
-    def evaluate(self, corpus, scorer, options):
-        rows = [row | {"scores": scorer.score([row["gap"]], row["words"])[0].tolist()} for row in corpus.splits["test"]]
-        metrics = estimates(self.statistics(rows), {}, self.groups("row", rows), options.seed)
-        identity = corpus.identity([scorer], options.seed)
-        return Outcome(Result(**identity, rows=len(rows), metrics=metrics, headline="wins", interval_unit="row"), rows)
+
+class LikelierJob(GapJob):
+    def evaluate(self, model):
+        items = self.corpus.splits["test"]
+        rows = [item | {"scores": model.score([item["masked"]], item["words"])[0].tolist()} for item in items]
+        return self.assemble(model, rows, connectives=["so", "but"], headlines=["wins"])
 
 
 def test_a_task(tiny_model, tmp_path, monkeypatch, capsys):

@@ -6,9 +6,8 @@ from functools import cache
 import torch
 import transformers
 
-from connectives.dataset_scripts.languages import LANGUAGES
-from connectives.harness.tasks.stance.lexicon import LEXICON
-from connectives.harness.tasks.stance.recipes import RECIPES
+from connectives.harness.tasks.stance.systems.recipes import LEXICON, RECIPES
+from connectives.languages import LANGUAGES
 
 WORDS = sorted({*LEXICON, *(word for template in RECIPES["best"].templates for word in template.connectives)})
 ENGLISH = [

@@ -5,11 +5,18 @@ from functools import partial
 from typing import ClassVar
 
 from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.parsing import REMEDY, UnquotedTabs, read_table, translate
-from connectives.dataset_scripts.readers import ExternalReader, Record, split_sizes
+from connectives.dataset_scripts.readers import (
+    REMEDY,
+    ExternalReader,
+    Record,
+    UnquotedTabs,
+    read_table,
+    split_sizes,
+    translate,
+)
 from connectives.dataset_scripts.rows import STANCE_LABELS, THREE_WAY_LABELS
 from connectives.dataset_scripts.sources import Copy
+from connectives.errors import InputError
 
 ARGMIN_TOPICS = (
     "abortion",
@@ -103,29 +110,9 @@ def _require_sentences(missing: list[str], total: int, place: str) -> None:
         )
 
 
-CARD = Card(
-    "argmin",
-    """\
-Collected and labelled by Stab et al. (2018) and their crowd workers. The annotations are under CC BY-NC. The owners
-hand out the sentences [on request](https://tudatalib.ulb.tu-darmstadt.de/handle/tudatalib/2345), with no right to pass
-them on. Sentences are tokenised. The claim is "*Topic* should be permitted.", or "Marijuana should be legalized."
-
-`argmin` has all eight topics in every split. `argmin_cross_topic` follows Schiller et al. (2021): validation is the
-death penalty, and test is gun control and school uniforms. Figures on one are not comparable with figures on the other.
-
-**Both drop the 14,352 rows labelled `NoArgument`**, more than half of the corpus, so their figures are not comparable
-with published figures on three labels. `argmin_three_way` keeps those rows as neutral, and is split as
-`argmin_cross_topic` is.
-""",
-    "Stab et al. (2018)",
-    (
-        "Christian Stab, Tristan Miller, Benjamin Schiller, Pranav Rai and Iryna Gurevych. 2018. Cross-topic Argument "
-        "Mining from Heterogeneous Sources. EMNLP.",
-        "Benjamin Schiller, Johannes Daxenberger and Iryna Gurevych. 2021. Stance Detection Benchmark: How Robust Is "
-        "Your Stance Detection? KI - Künstliche Intelligenz 35.",
-    ),
+_config = partial(
+    Config, schema=STANCE, card=Card.read("argmin"), origin="people", license="other", redistributable=False
 )
-_config = partial(Config, schema=STANCE, card=CARD, origin="people", license="other", redistributable=False)
 DROPPED = (
     "This config drops argmin's 14,352 rows that are no argument, so its figures are not comparable with those on "
     "three labels. argmin_three_way keeps them."

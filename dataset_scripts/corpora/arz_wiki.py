@@ -4,12 +4,10 @@ import json
 from collections.abc import Iterator
 
 from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.download import Upstream
-from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.mining import Text, mine_texts
-from connectives.dataset_scripts.parsing import REMEDY, read_text
-from connectives.dataset_scripts.readers import ExternalReader, Record
-from connectives.dataset_scripts.sources import Copy
+from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, read_text
+from connectives.dataset_scripts.sources import Copy, Upstream
+from connectives.errors import InputError
 
 FILES = tuple(f"wiki_{number:02}" for number in range(27))
 SO, BUT = "عشان كده", "لكن"
@@ -48,30 +46,13 @@ def _articles(copy: Copy) -> Iterator[Text]:
             yield text
 
 
-CARD = Card(
-    "arz_wiki",
-    """\
-**People wrote the text**: it is Egyptian Arabic Wikipedia of 2018-10-20, from
-[motazsaad/arzWikiExtracts](https://github.com/motazsaad/arzWikiExtracts) at commit `942cbb8`. CC BY-SA 4.0. `group` is
-the article's id, and `source` its address, where its authors are listed.
-
-**A rule found the items**, that of `connectives mine`, and no person has checked them. It takes `عشان كده`, in six
-spellings, and `لكن` after punctuation or `و`. It drops that `و`, diacritics, duplicates and repeated templates.
-There are as many *but* items as *so* items, and all come from articles that have a *so* item, so that dialect and topic
-do not tell the two apart. Spelling and punctuation vary as the authors' do, and some passages are in Standard Arabic.
-
-Wikipedia is common training text, so **models may have seen it in training**. `عشان كده` has more tokens than `لكن`,
-so read the AUC or a calibrated accuracy, and not the raw one.
-""",
-    "The authors of Egyptian Arabic Wikipedia",
-)
 CONFIGS = [
     Config(
         "arz_wiki",
         "So against but in Egyptian Arabic Wikipedia",
         CHOICE,
         ArzWiki,
-        CARD,
+        Card.read("arz_wiki"),
         (SO, BUT),
         origin="people",
         license="cc-by-sa-4.0",

@@ -3,12 +3,10 @@
 from dataclasses import replace
 
 from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.download import Upstream
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.masking import lower_first, strip_final_punctuation
-from connectives.dataset_scripts.parsing import REMEDY, read_table
-from connectives.dataset_scripts.readers import ExternalReader, Record
-from connectives.dataset_scripts.sources import Copy
+from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, read_table
+from connectives.dataset_scripts.sources import Copy, Upstream
+from connectives.errors import InputError
+from connectives.text import lower_first, strip_final_punctuation
 
 FILE = "explica.csv"
 RATINGS = {
@@ -58,30 +56,13 @@ class Explica(ExternalReader):
         return records
 
 
-CARD = Card(
-    "explica",
-    """\
-The sentences of Miliani et al. (2025) and their participants' ratings, from
-[Unipisa/explica](https://github.com/Unipisa/explica) at commit `c6ecfca`. CC BY-NC-SA 4.0. **Its authors forbid
-training on it.** 600 pairs of sentences stand in both orders, and `group` is the pair. 15 people rated each connective
-from 1 to 10. We join the two sentences, and the second begins in lower case unless it begins with a name.
-
-`answer` is the connective with the highest mean rating, and null in the 23 rows with a tie. In 353 rows no rating
-reaches 6, so that no connective fits well: read the figures on the other rows too.
-""",
-    "Miliani et al. (2025)",
-    (
-        "Martina Miliani et al. 2025. ExpliCa: Evaluating Explicit Causal Reasoning in Large Language Models. "
-        "arXiv:2502.15487.",
-    ),
-)
 CONFIGS = [
     Config(
         "explica",
         "Sentence pairs with people's ratings of four connectives",
         replace(CHOICE, columns=(*CHOICE.columns[:-1], *(f"rating_{word}" for word in RATINGS), "source")),
         Explica,
-        CARD,
+        Card.read("explica"),
         tuple(RATINGS),
         origin="people",
         license="cc-by-nc-sa-4.0",

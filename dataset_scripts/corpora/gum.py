@@ -7,20 +7,23 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.detokenising import detokenise
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.download import Upstream
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.parsing import REMEDY, read_text
-from connectives.dataset_scripts.passages import passage_at
-from connectives.dataset_scripts.readers import ExternalReader, Record
-from connectives.dataset_scripts.sentences import sentence_starts
-from connectives.dataset_scripts.sources import Copy
+from connectives.dataset_scripts.finding import passage_at, sentence_starts
+from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, read_text
+from connectives.dataset_scripts.sources import Copy, Upstream
+from connectives.errors import InputError
+from connectives.files import digest
 
 OPTIONS = ("and", "because", "but", "if", "or", "so", "when")
 SPLITS_FILE = "splits.md"
 SPLITS = {"train": "train", "dev": "validation", "test": "test", "test2": "test2"}
 GOLD, RAW, UPSTREAM_FOLDER = "pdtb/gold/00/", "pdtb/raw/00/", "rst/gdtb/"
+
+_CLITIC = re.compile(r" (?=(?:n['’]t|['’](?:s|m|d|ll|re|ve))\b)", re.IGNORECASE)
+_CONTRACTION = re.compile(
+    r"\b(gon|wan|got|out|lem|gim|can) ((?<=n )na|(?<=t )ta|(?<=m )me|(?<=can )not)\b", re.IGNORECASE
+)
+_SPACE = re.compile(r""" (?=[,.;:!?%)\]}”’…]+["']*(?: |$))|(?<=[(\[{“‘$£€]) """)
+_JOINER = re.compile(r"(?<=\w) ([-/]) (?=\w)")
 
 
 class Connective(NamedTuple):
@@ -117,39 +120,42 @@ def _records(document: Document) -> Iterator[Record]:
             yield Record(split, {**fields, "genre": name.split("_")[1], "source": name})
 
 
-CARD = Card(
-    "gum",
-    """\
-Texts that people wrote or spoke, from [amir-zeldes/gum](https://github.com/amir-zeldes/gum) at commit `72ce5ac` (Zeldes
-2017), with the discourse relations of Liu et al. (2024). The annotations, by [GUM's
-annotators](https://gucorpling.org/gum/), are under CC BY 4.0. The texts' licences go by genre, and **some are
-non-commercial**: see GUM's `LICENSE.txt`. `group` and `source` are the document.
-
-A row is an explicit connective between its two adjacent arguments, so the author chose the word. Rules of ours remove
-the spaces between tokens and cut the sentences around it, so `arg1` and `arg2` are not GUM's spans, and a heading may
-run into a sentence. In each split, *and* is sampled down to the number of *but*. The splits are GUM's own; `test2`
-holds GENTLE's genres, which the others lack. The Reddit documents have no text upstream, and are left out.
-
-The texts are public, so **models may have seen them in training**. Another connective than the author's may fit too.
-""",
-    "Zeldes (2017), Liu et al. (2024) and the authors of GUM's texts",
-    (
-        "Amir Zeldes. 2017. The GUM Corpus: Creating Multilayer Resources in the Classroom. Language Resources and "
-        "Evaluation 51(3).",
-        "Yang Janet Liu et al. 2024. GDTB: Genre Diverse Data for English Shallow Discourse Parsing across "
-        "Modalities, Text Types, and Domains. EMNLP.",
-    ),
-)
 CONFIGS = [
     Config(
         "gum",
         "The connectives that authors wrote, in many genres of English",
         replace(CHOICE, splits=tuple(SPLITS.values()), columns=(*CHOICE.columns[:-1], "genre", "source")),
         Gum,
-        CARD,
+        Card.read("gum"),
         OPTIONS,
         origin="people",
         license="other",
         notes=("GUM's texts are public, so a model may have seen them in training.",),
     ),
 ]
+
+
+def detokenise(text: str) -> str:
+    """
+    >>> detokenise('She said , " it is n\\'t a one - off ( yet ) . "')
+    'She said, "it isn\\'t a one-off (yet)."'
+    """
+    text = _CONTRACTION.sub(r"\1\2", _CLITIC.sub("", text))
+    return _SPACE.sub("", _JOINER.sub(r"\1", _attach_quotes(text)))
+
+
+def _attach_quotes(text: str) -> str:
+    """A straight quotation mark opens and closes in turn, unless its neighbours show which it does."""
+    tokens, pieces = ["(", *text.split(" "), "."], []
+    is_open = {'"': False, "'": False}
+    glued = True
+    for previous, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        opens = closes = False
+        if token in is_open:
+            possessive = token == "'" and previous.endswith("s")
+            ending = following in ",.;:)" or (previous in ".!?" and following[:1].islower())
+            closes = previous not in "(:" and (is_open[token] or ending or possessive)
+            opens = is_open[token] = not closes
+        pieces.append(token if glued or closes else f" {token}")
+        glued = opens
+    return "".join(pieces)

@@ -4,13 +4,10 @@ from functools import partial
 from typing import ClassVar
 
 from connectives.dataset_scripts.config import STANCE, TARGET_STANCE, Card, Config
-from connectives.dataset_scripts.download import Upstream
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.parsing import REMEDY, read_table, translate
-from connectives.dataset_scripts.paths import DATA
-from connectives.dataset_scripts.readers import ExternalReader, Record, Release
+from connectives.dataset_scripts.readers import DATA, REMEDY, ExternalReader, Record, Release, read_table, translate
 from connectives.dataset_scripts.rows import STANCE_LABELS, Row
-from connectives.dataset_scripts.sources import Copy
+from connectives.dataset_scripts.sources import Copy, Upstream
+from connectives.errors import InputError
 
 COLUMNS = ("topicId", "claims.claimId", "claims.claimCorrectedText", "claims.stance")
 LABELS = {"CON": 0, "PRO": 1}
@@ -66,28 +63,7 @@ class Targets(Ibmcs):
         return {"target": row["topicTarget"], "label": label if in_favour else 1 - label}
 
 
-CARD = Card(
-    "ibmcs",
-    """\
-Collected and labelled by Bar-Haim et al. (2017) and their annotators, and published as
-[ibm-research/claim_stance](https://huggingface.co/datasets/ibm-research/claim_stance). CC BY-SA 3.0, © IBM and
-Wikipedia. Our claim is IBM's `topicText`, our premise is `claims.claimCorrectedText` and our `id` is `claims.claimId`.
-We add the masked fields.
-
-Validation is the tenth of IBM's train rows that Stodden et al. held out. It shares its topics with train, and is far
-easier than test. To choose between models, cross-validate by topic instead.
-
-`ibmcs_targets` has the same rows and splits, with IBM's `topicTarget` as `target` in place of the claim. Its label is
-the stance towards that target: `claims.stance` multiplied by `topicSentiment`. Most targets are noun phrases, but some
-are verb phrases or whole clauses.
-""",
-    "Bar-Haim et al. (2017), © IBM and Wikipedia",
-    (
-        "Roy Bar-Haim, Indrajit Bhattacharya, Francesco Dinuzzo, Amrita Saha and Noam Slonim. 2017. Stance "
-        "Classification of Context-Dependent Claims. EACL.",
-    ),
-)
-_config = partial(Config, card=CARD, labels=STANCE_LABELS, origin="people", license="cc-by-sa-3.0")
+_config = partial(Config, card=Card.read("ibmcs"), labels=STANCE_LABELS, origin="people", license="cc-by-sa-3.0")
 CONFIGS = [
     _config("ibmcs", "Debate motions and claims from Wikipedia", STANCE, Ibmcs),
     _config("ibmcs_targets", "Ibmcs, with each motion's target in its place", TARGET_STANCE, Targets),

@@ -1,12 +1,10 @@
 """PERSPECTRUM (Chen et al. 2019): one row for each claim, cluster of perspectives and wording in the cluster."""
 
 from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.download import Upstream
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.parsing import REMEDY, read_json
-from connectives.dataset_scripts.readers import ExternalReader, Record, Release
+from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, Release, read_json
 from connectives.dataset_scripts.rows import STANCE_LABELS
-from connectives.dataset_scripts.sources import Copy
+from connectives.dataset_scripts.sources import Copy, Upstream
+from connectives.errors import InputError
 
 CLAIMS, POOL, SPLITS = "perspectrum_with_answers_v1.0.json", "perspective_pool_v1.0.json", "dataset_split_v1.0.json"
 SPLIT_NAMES = {"train": "train", "dev": "validation", "test": "test"}
@@ -53,30 +51,13 @@ class Perspectrum(ExternalReader):
         return records
 
 
-CARD = Card(
-    "perspectrum",
-    """\
-Collected and labelled by Chen et al. (2019) and their crowd workers, and taken from
-[CogComp/perspectrum](https://github.com/CogComp/perspectrum) at commit `b42c27b`. CC BY-SA 4.0. We flatten it to one
-row for each claim and wording of a perspective, and add the masked fields. `topic` is the claim's id, and `id` joins
-the claim's id, the cluster's number and the perspective's id.
-
-Splits are by claim, but 732 test rows have a premise that also stands, word for word, in train. Report the other rows
-too. The wordings in one cluster are paraphrases, so rows are not independent.
-""",
-    "Chen et al. (2019)",
-    (
-        "Sihao Chen, Daniel Khashabi, Wenpeng Yin, Chris Callison-Burch and Dan Roth. 2019. Seeing Things from a "
-        "Different Angle: Discovering Diverse Perspectives about Claims. NAACL.",
-    ),
-)
 CONFIGS = [
     Config(
         "perspectrum",
         "Claims and perspectives from debate websites",
         STANCE,
         Perspectrum,
-        CARD,
+        Card.read("perspectrum"),
         STANCE_LABELS,
         origin="people",
         license="cc-by-sa-4.0",

@@ -3,15 +3,12 @@
 import csv
 
 from connectives.dataset_scripts.config import AGREEMENT, SO_BUT, Card, Config
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.download import Upstream
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.masking import split_target
-from connectives.dataset_scripts.parsing import read_table, translate
-from connectives.dataset_scripts.paths import DATA
-from connectives.dataset_scripts.readers import ExternalReader, Reader, Record, Source
+from connectives.dataset_scripts.readers import DATA, ExternalReader, Reader, Record, Source, read_table, translate
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, Row, item_id
-from connectives.dataset_scripts.sources import Copy
+from connectives.dataset_scripts.sources import Copy, Upstream
+from connectives.errors import InputError
+from connectives.files import digest
+from connectives.text import split_target
 
 AUTHORS = "Ruby et al. (2023)"
 ORIGINAL_FILE = "ambiguous_relations.csv"
@@ -85,40 +82,13 @@ def _agreement_table() -> list[Row]:
     ]
 
 
-ORIGINAL_CARD = Card(
-    "en_original",
-    """\
-The 22 English pairs that Ruby et al. wrote and validated on people, from
-[RubyCL/AmbiguousIDRs](https://github.com/RubyCL/AmbiguousIDRs) at commit `5e1c0a0`. CC BY-NC-SA 4.0. We split each
-target into its two sentences and add the masked field. Each pair is its own scenario.
-
-- The authors' file holds no participant data. `participants` and `agreement` come from their Table 8, joined by the
-  pair's position. They do not state that the order is the same, so **this join is our inference**.
-- Votes were not published, so `votes` and `intended_share` are null.
-- With 22 pairs, intervals are wide. The pairs are not crossed, so a context's wording alone can hint at the label.
-""",
-    AUTHORS,
-)
-AGREEMENT_CARD = Card(
-    "agreement",
-    """\
-The figures of Tables 8 (`en`) and 9 (`arz`) of Ruby et al.: for each `language`, `pair` and `label`, the number of
-`participants` and their `agreement`, with the table as `source`. They are real people's judgements **of the authors'
-items**, and say nothing about any other item. We found no public release of the authors' Arabic items.
-
-Alpha treats each participant as a coder and each of the four answer options as a unit. It is not accuracy: it is 1 also
-when everyone picks the same wrong connective. The paper mostly cuts it, rather than rounds it, to two digits. Some
-variants were judged by only two people.
-""",
-    AUTHORS,
-)
 CONFIGS = [
     Config(
         "agreement",
         "Tables 8 and 9 of Ruby et al.",
         AGREEMENT,
         Agreement,
-        AGREEMENT_CARD,
+        Card.read("agreement"),
         SO_BUT_LABELS,
         origin="people",
         license="apache-2.0",
@@ -128,7 +98,7 @@ CONFIGS = [
         "The 22 English pairs of Ruby et al.",
         SO_BUT,
         Original,
-        ORIGINAL_CARD,
+        Card.read("en_original"),
         SO_BUT_LABELS,
         origin="people",
         license="cc-by-nc-sa-4.0",

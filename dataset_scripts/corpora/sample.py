@@ -3,10 +3,9 @@
 import yaml
 
 from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.paths import DATA
-from connectives.dataset_scripts.readers import Reader, Record, Source
+from connectives.dataset_scripts.readers import DATA, Reader, Record, Source
 from connectives.dataset_scripts.rows import STANCE_LABELS
+from connectives.files import digest
 
 
 class Sample(Reader):
@@ -27,22 +26,13 @@ class Sample(Reader):
         return records
 
 
-CARD = Card(
-    "sample",
-    """\
-Written and labelled by a language model for this project, and not checked by people. Each claim has five supporting
-and five attacking premises, and stands in one split only. It is for demos and tests. **It is not a benchmark**: it is
-small, and cleaner than real argument. Apache-2.0.
-""",
-    "Model-written for connectives",
-)
 CONFIGS = [
     Config(
         "sample",
         "Model-written pairs for demos, not a benchmark",
         STANCE,
         Sample,
-        CARD,
+        Card.read("sample"),
         STANCE_LABELS,
         origin="model",
         license="apache-2.0",

@@ -1,7 +1,7 @@
-"""`connectives COMMAND`: find the command's module, parse its arguments and report its errors.
+"""`connectives COMMAND`: parse a command's flags, do it, and report its errors.
 
-A command is a module here with `add_arguments(parser)` and `execute(args)`. It imports the heavy libraries inside
-`execute`, so that `--help` is instant.
+A command is a function that adds its flags to a parser, and sets the default `execute` to what takes their keywords.
+Only that imports the heavy libraries, so that `--help` is quick.
 """
 
 import argparse
@@ -13,21 +13,22 @@ from collections.abc import Sequence
 from importlib import import_module
 
 import connectives
-from connectives.dataset_scripts.errors import InputError
+from connectives.errors import InputError
 from connectives.harness.cli.flags import FlagFormatter, with_flags
 
+# Each with its module here, which has the function NAME_command.
 COMMANDS = {
-    "run": "evaluate models on stance, so/but and the choice of a connective",
-    "score": "log-probabilities of connectives, for one sentence or a file",
-    "predict": "label comments for or against a claim, with or without a saved classifier",
-    "report": "write an HTML report, figures and tables from finished runs",
-    "compare": "test whether one result is better than another",
-    "analyse": "compare the connective sets of the stance paper",
-    "search": "search for the classifier's hyperparameters",
-    "mine": "find connectives in your own texts, and write a choice table",
-    "build": "write the datasets as Hub-ready folders",
-    "push": "publish a run, a classifier, datasets or the metric on the Hub",
-    "survey": "validate so/but items on people",
+    "run": ("evaluating", "evaluate models on stance, so/but and the choice of a connective"),
+    "score": ("tables", "log-probabilities of connectives, for one sentence or a file"),
+    "predict": ("tables", "label comments for or against a claim, with or without a saved classifier"),
+    "report": ("results", "write an HTML report, figures and tables from finished runs"),
+    "compare": ("results", "test whether one result is better than another"),
+    "analyse": ("evaluating", "compare the connective sets of the stance paper"),
+    "search": ("evaluating", "search for the classifier's hyperparameters"),
+    "mine": ("tables", "find connectives in your own texts, and write a choice table"),
+    "build": ("results", "write the datasets as Hub-ready folders"),
+    "push": ("results", "publish a run, a classifier, datasets or the metric on the Hub"),
+    "survey": ("survey", "validate so/but items on people"),
 }
 
 
@@ -35,12 +36,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="connectives", description=connectives.__doc__)
     parser.add_argument("--version", action="version", version=f"connectives {connectives.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (module, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if argv and argv[0] == name:
-            module = import_module(f"connectives.harness.cli.{name}")
-            module.add_arguments(command)
-            command.set_defaults(execute=module.execute)
+            getattr(import_module(f"connectives.harness.cli.{module}"), f"{name}_command")(command)
     return parser.parse_args(argv)
 
 
@@ -57,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        args.execute(args)
+        args.execute({name: value for name, value in vars(args).items() if name not in ("command", "execute")})
     except (InputError, OSError) as error:
         print(f"connectives: error: {with_flags(str(error))}", file=sys.stderr)
         return 1

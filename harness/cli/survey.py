@@ -5,111 +5,84 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from connectives.dataset_scripts.config import SO_BUT
-from connectives.dataset_scripts.configs import CONFIGS
-from connectives.harness.cli.connective_options import add_case_option, add_relation_options
-from connectives.harness.cli.data_options import add_data_options, read_options
-from connectives.harness.display.terminal import format_table
-from connectives.harness.tasks.options import Options
-from connectives.harness.userdata.options import QUOTINGS
+from connectives.dataset_scripts.corpora import CONFIGS
+from connectives.harness.cli.flags import Keywords, add_flags
+from connectives.harness.display.text import format_table
+from connectives.harness.tables.sheets import FileOptions, ReadOptions
+from connectives.harness.tasks.base import TaskOptions
+from connectives.harness.tasks.so_but.task import RelationOptions
 
 if TYPE_CHECKING:
-    from connectives.harness.survey.tally import Tally
+    from connectives.harness.survey.results import Tally
 
 _PARTICIPANTS_SHOWN = 10
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    steps = parser.add_subparsers(dest="step", required=True, metavar="STEP")
+def survey_command(parser: argparse.ArgumentParser) -> None:
+    steps = parser.add_subparsers(required=True, metavar="STEP")
     _add_export(steps.add_parser("export", help="write counterbalanced lists, as pages and for survey platforms"))
     _add_import(steps.add_parser("import", help="turn the answers into votes, agreement and a dataset"))
 
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
-    items = parser.add_mutually_exclusive_group(required=True)
-    items.add_argument(
-        "--task",
-        metavar="CONFIG",
-        help=f"one of {', '.join(name for name, config in CONFIGS.items() if config.schema is SO_BUT)}",
-    )
-    items.add_argument("--data", metavar="FILE", help="your own so/but items: a table or a Hub dataset")
-    parser.add_argument("--source", type=Path, metavar="PATH", help="a local copy of en_original")
-    parser.add_argument(
-        "--output", type=Path, default=Path("survey"), metavar="DIR", help="a new folder (default: %(default)s)"
-    )
-    parser.add_argument(
-        "--minutes", type=int, default=10, metavar="N", help="about how long a list may take (default: %(default)s)"
-    )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of all shuffling (default: %(default)s)")
-    parser.add_argument("--instructions", metavar="TEXT", help="your own opening text, such as consent and contact")
-    parser.add_argument("--distractors", metavar="FILE", help="your own: a table of context, arg1, arg2, relation")
-    add_case_option(parser)
-    options = parser.add_argument_group("answer options (default: those of Ruby et al. in the items' language)")
-    add_relation_options(options)
-    add_data_options(parser)
+    configs = ", ".join(name for name, config in CONFIGS.items() if config.schema is SO_BUT)
+    items, add = parser.add_mutually_exclusive_group(required=True), parser.add_argument
+    items.add_argument("--task", metavar="CONFIG", help=f"One of {configs}.")
+    items.add_argument("--data", metavar="FILE", help="Your own so/but items: a table or a Hub dataset.")
+    add("--source", type=Path, metavar="PATH", help="A local copy of en_original.")
+    add("--output", type=Path, default=Path("survey"), metavar="DIR", help="A new folder. Default: %(default)s.")
+    add("--minutes", type=int, default=10, metavar="N", help="About how long a list may take. Default: %(default)s.")
+    add("--instructions", metavar="TEXT", help="Your own opening text, such as consent and contact.")
+    add("--distractors", metavar="FILE", help="Your own: a table of context, arg1, arg2 and relation.")
+    add_flags(parser, TaskOptions, RelationOptions, ReadOptions)
+    parser.set_defaults(execute=_export)
 
 
 def _add_import(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("survey", type=Path, metavar="DIR", help="the folder that export wrote")
-    parser.add_argument("answers", type=Path, nargs="+", metavar="ANSWERS", help="files of answers, or folders of them")
-    parser.add_argument("--output", type=Path, metavar="DIR", help="where the results go (default: DIR/results)")
-    parser.add_argument("--overwrite", action="store_true", help="replace the results of an earlier import")
-    parser.add_argument(
-        "--exclude", nargs="+", action="extend", default=[], metavar="PARTICIPANT", help="count none of their answers"
-    )
-    parser.add_argument("--encoding", default="utf-8", help="of text files, such as cp1256 (default: %(default)s)")
-    parser.add_argument(
-        "--quoting",
-        choices=QUOTINGS,
-        help="whether a text file's quotation marks are text, or enclose cells (default: as the file shows)",
-    )
-    parser.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="ROLE=NAME",
-        help="your name for the column participant, question or answer, as in participant=Timestamp; may be repeated",
-    )
-    parser.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the columns)")
+    add = parser.add_argument
+    add("survey", type=Path, metavar="DIR", help="The folder that export wrote.")
+    add("answers", type=Path, nargs="+", metavar="ANSWERS", help="Files of answers, or folders of them.")
+    add("--output", type=Path, metavar="DIR", help="Where the results go. By default DIR/results.")
+    add("--overwrite", action="store_true", help="Replace the results of an earlier import.")
+    add("--exclude", nargs="+", action="extend", default=[], metavar="PARTICIPANT", help="Count none of their answers.")
+    add_flags(parser, FileOptions, only=("encoding", "quoting", "column", "sheet"))
+    parser.epilog = "The roles for --column are participant, question and answer."
+    parser.set_defaults(execute=_import)
 
 
-def execute(args: argparse.Namespace) -> None:
-    (_export if args.step == "export" else _import)(args)
-
-
-def _export(args: argparse.Namespace) -> None:
-    from connectives.harness.survey.design import duration
-    from connectives.harness.survey.export import PAGES, PLATFORM, write_survey
+def _export(keywords: Keywords) -> None:
+    from connectives.harness.survey.design import PAGES, PLATFORM, duration, plan_survey, survey_items, write_survey
     from connectives.harness.survey.manifest import MANIFEST
-    from connectives.harness.survey.planning import plan_survey, survey_items
 
-    named = Options(so=args.so, but=args.but, when=args.when, in_fact=args.in_fact).by_relation
-    options = read_options(args)
-    corpus = survey_items(args.task, args.data, args.source, options)
-    survey = plan_survey(corpus, named, args.distractors, options, args.minutes, args.seed, args.keep_case)
+    named = RelationOptions.pick(keywords).by_relation
+    options, common, output = ReadOptions.pick(keywords), TaskOptions.pick(keywords), keywords["output"]
+    corpus = survey_items(keywords["task"], keywords["data"], keywords["source"], options)
+    survey = plan_survey(
+        corpus, named, keywords["distractors"], options, keywords["minutes"], common.seed, common.keep_case
+    )
     name, items, lists = survey.name, survey.items, survey.lists
-    write_survey(survey, args.output, args.instructions)
+    write_survey(survey, output, keywords["instructions"])
 
     longest = max(lists, key=len)
     fillers, minutes = sum(question.is_distractor for question in longest), duration(len(longest))
     print(f"Survey {survey.id}: {len(items):,} items of {name}, in {len(lists)} lists.")
     print(f"A list has up to {len(longest) - fillers} items and {fillers} distractors, about {minutes} min.")
     print(f"Give each participant one list. Ten votes on every item take {10 * len(lists):,} participants.")
-    print(f"  {args.output / PAGES}: a page for each list")
-    print(f"  {args.output / PLATFORM}: the same lists, for a survey platform")
-    print(f"  {args.output / MANIFEST}: the intended answers. The import needs it, and participants must not see it.")
+    print(f"  {output / PAGES}: a page for each list")
+    print(f"  {output / PLATFORM}: the same lists, for a survey platform")
+    print(f"  {output / MANIFEST}: the intended answers. The import needs it, and participants must not see it.")
 
 
-def _import(args: argparse.Namespace) -> None:
+def _import(keywords: Keywords) -> None:
     from connectives.harness.survey import results
     from connectives.harness.survey.answers import read_answers
     from connectives.harness.survey.manifest import read_manifest
-    from connectives.harness.survey.screening import screen
-    from connectives.harness.survey.tally import tally
+    from connectives.harness.survey.results import screen, tally
 
-    survey = read_manifest(args.survey)
-    output = args.output or args.survey / "results"
-    results.check_results_folder(output, args.overwrite)
-    screened = screen(read_answers(survey, args.answers, read_options(args)), args.exclude)
+    survey = read_manifest(keywords["survey"])
+    output = keywords["output"] or keywords["survey"] / "results"
+    results.check_results_folder(output, keywords["overwrite"])
+    screened = screen(read_answers(survey, keywords["answers"], ReadOptions.pick(keywords)), keywords["exclude"])
     found = tally(survey, screened)
     results.write_results(survey, screened, found, output)
 

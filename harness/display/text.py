@@ -1,14 +1,15 @@
-"""Keep users' text as text, and Arabic right to left, in each of the report's formats."""
+"""Users' text in the terminal and in each of the report's formats: it stays text, and Arabic stays right to left."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup, escape
+from tabulate import tabulate
 
-from connectives.cards.render import markdown_text
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.masking import is_arabic
+from connectives.arabic import is_arabic
+from connectives.cards import markdown_text
+from connectives.files import digest
 
 _LETTER = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
 # Splitting on this leaves the Arabic phrases at the odd positions.
@@ -35,6 +36,8 @@ _LATEX = str.maketrans(
         "ρ": r"$\rho$",
     }
 )
+
+_NUMBER = re.compile(r"[-+−]?\d.*|-?")
 
 
 def one_line(text: object) -> str:
@@ -105,3 +108,14 @@ def latex(text: str, sentence: bool = False) -> str:
     if sentence and is_arabic(text):
         return rf"\textarabic{{{escaped}}}"
     return _ARABIC_PHRASE.sub(r"\\textarabic{\1}", escaped)
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def format_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """Lay out a table for the terminal, with numbers to the right. Control characters in users' text become spaces."""
+    names, *cells = ([_UNPRINTABLE.sub(" ", str(cell)) for cell in row] for row in (header, *rows))
+    sides = ["right" if all(map(_NUMBER.fullmatch, column)) else "left" for column in zip(*cells, strict=True)]
+    return tabulate(cells, names, disable_numparse=True, colalign=sides)

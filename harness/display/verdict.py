@@ -1,24 +1,40 @@
-"""Say in words what a result's interval shows, for the terminal, a notebook and the report alike."""
+"""A result in words, wherever it is shown: its system's name, and what its interval shows."""
 
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Sequence
 
-from connectives.harness.results.metrics import Metrics
-from connectives.harness.results.result import Result
+from connectives.harness.results.result import Metrics, Result, labels
+
+USUAL_METHOD = "mask"
 
 CHANCE = ("chance", "random")
-# In every release's warning about too few topics, scenarios or rows.
-_TOO_FEW = "to resample, the intervals"
 _RELATIONS = {1: "beats", 0: "is not clearly different from", -1: "is worse than"}
 
 
-class Measured(Protocol):
-    """What a verdict needs of a task."""
+def is_baseline(result: Result) -> bool:
+    return bool(result.details.get("baseline"))
 
-    metrics: Metrics
-    controls: Mapping[str, str]
 
-    def baseline_name(self, key: str) -> str: ...
+def has_model(result: Result) -> bool:
+    """A baseline such as majority stands in `models` under its own name."""
+    return not (is_baseline(result) and result.models == [result.recipe])
+
+
+def method_of(result: Result) -> str:
+    """Empty for a baseline with no model. The first release had only `mask`, and did not record it."""
+    if not has_model(result):
+        return ""
+    method = result.provenance.get("method") or ("" if is_baseline(result) else USUAL_METHOD)
+    return " + ".join(dict.fromkeys(map(str, method))) if isinstance(method, list) else str(method)
+
+
+def system_labels(results: Sequence[Result]) -> list[str]:
+    """Each result's models, recipe and variant. Different models never have the same name."""
+    found = []
+    for result, label in zip(results, labels(results), strict=True):
+        models = label.system if len(result.models) <= 2 else f"{len(result.models)} models joined"
+        recipe = result.recipe if has_model(result) else None
+        found.append(", ".join(filter(None, (models, recipe, result.variant))))
+    return found
 
 
 def direction(metrics: Metrics, metric: str) -> int:
@@ -29,16 +45,17 @@ def chance_of(result: Result, metric: str) -> float | None:
     return next((result.baselines[key][metric] for key in CHANCE if metric in result.baselines.get(key, ())), None)
 
 
-def verdict(result: Result, task: Measured, metric: str | None = None) -> str:
-    """Such as "beats chance (0.500) and majority (0.341)": whether the interval of the metric, by default the
-    headline, clears chance and the strongest other baseline that needs no model. It is empty where there is neither.
+def verdict(result: Result, metrics: Metrics, metric: str | None = None) -> str:
+    """Say whether a metric, by default the headline, clears chance and the strongest baseline that needs no model.
+
+    An example is "beats chance (0.500) and majority (0.341)". It is empty where there is neither.
     """
     metric = metric or result.headline
     if doubt := _doubt(result, metric):
         return doubt
     found: dict[int, list[str]] = {}
-    for name, level in _levels(result, task, metric).items():
-        found.setdefault(_outcome(result, task.metrics, metric, level), []).append(f"{name} ({level:.3f})")
+    for name, level in _levels(result, metrics, metric).items():
+        found.setdefault(_outcome(result, metrics, metric, level), []).append(f"{name} ({level:.3f})")
     return ", but ".join(
         f"{_RELATIONS[outcome]} {(' and ' if outcome else ' or ').join(names)}" for outcome, names in found.items()
     )
@@ -54,7 +71,7 @@ def beats_chance(result: Result, metrics: Metrics, metric: str) -> bool | None:
 def _doubt(result: Result, metric: str) -> str:
     if metric in result.biased:
         return "cannot be judged, as unequal token counts distort it"
-    if any(_TOO_FEW in warning for warning in result.warnings):
+    if result.has_too_few_groups:
         return f"cannot be judged on so few {result.interval_unit}s"
     return ""
 
@@ -65,16 +82,16 @@ def _outcome(result: Result, metrics: Metrics, metric: str, level: float) -> int
     return direction(metrics, metric) * ((estimate.low > level + 1e-9) - (estimate.high < level - 1e-9))
 
 
-def _levels(result: Result, task: Measured, metric: str) -> dict[str, float]:
+def _levels(result: Result, metrics: Metrics, metric: str) -> dict[str, float]:
     chance = chance_of(result, metric)
     levels = {} if chance is None else {"chance": chance}
     others = {
-        task.baseline_name(key): values[metric]
+        metrics.baseline_name(key): values[metric]
         for key, values in result.baselines.items()
-        if metric in values and key not in (*CHANCE, *task.controls, result.recipe)
+        if metric in values and key not in (*CHANCE, *metrics.controls, result.recipe)
     }
     if others:
-        strongest = max(others, key=lambda name: direction(task.metrics, metric) * others[name])
+        strongest = max(others, key=lambda name: direction(metrics, metric) * others[name])
         if chance is None or f"{others[strongest]:.3f}" != f"{chance:.3f}":
             levels[strongest] = others[strongest]
     return levels

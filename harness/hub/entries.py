@@ -10,10 +10,10 @@ from typing import Any
 
 from huggingface_hub import HfApi, try_to_load_from_cache
 
-from connectives.dataset_scripts.digests import digest
-from connectives.harness.display.systems import has_model
-from connectives.harness.hub.access import is_hub_id
-from connectives.harness.hub.attempts import persist
+from connectives.files import digest
+from connectives.harness.display.verdict import has_model
+from connectives.harness.hub.repo import is_hub_id
+from connectives.harness.hub.retrying import retry
 from connectives.harness.results.result import Result, signature
 
 # No Hub id has a colon, so nothing that starts like this can be taken for one.
@@ -57,7 +57,7 @@ def _is_on_hub(api: HfApi, name: str, revision: str) -> bool:
         return False
     if isinstance(try_to_load_from_cache(name, "config.json", revision=revision or None), str):
         return True
-    return not Path(name).is_dir() and persist(name, partial(api.revision_exists, name, revision or "main"))
+    return not Path(name).is_dir() and retry(name, partial(api.revision_exists, name, revision or "main"))
 
 
 def _identify(result: Result) -> str:

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from connectives.cards.render import render
-from connectives.dataset_scripts.digests import digest
-from connectives.harness.display.systems import has_model, is_baseline, method_of
-from connectives.harness.display.verdict import direction
-from connectives.harness.hub.access import is_hub_id
-from connectives.harness.hub.card_parts import CARD, ROWS_PREFIX, dump_yaml
+from connectives.cards import render
+from connectives.files import digest
+from connectives.harness.display.verdict import direction, has_model, is_baseline, method_of
 from connectives.harness.hub.entries import HubResult
-from connectives.harness.results.metrics import Metrics
+from connectives.harness.hub.repo import CARD, ROWS_PREFIX, dump_yaml, is_hub_id
+from connectives.harness.results.result import Metrics
 from connectives.harness.tasks.registry import TASKS, task_of
 
 TABLE = "leaderboard.jsonl"
@@ -41,7 +39,9 @@ _COLUMNS = {
 
 
 def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, bytes]:
-    known = Metrics(item for task in TASKS.values() for item in task.metrics.items())
+    known = Metrics()
+    for task in TASKS.values():
+        known.update(task.metrics)
     metrics = known.in_order(name for entry in entries for name in entry.result.metrics)
     table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
     numbers = {f"{name}{end}": {"dtype": "float64"} for name in metrics for end in ("", "_low", "_high")}
@@ -128,9 +128,9 @@ def _board(entries: Sequence[HubResult]) -> dict[str, Any]:
         "entries": [(entry, entry.result.biased) for entry in ranked],
         "biased": any(result.biased for result in results),
         "baselines": {
-            task.baseline_name(name): values[metric]
+            task.metrics.baseline_name(name): values[metric]
             for name, values in first.baselines.items()
-            if metric in values and name not in task.controls  # those differ from model to model
+            if metric in values and name not in task.metrics.controls  # those differ from model to model
             if not any(is_baseline(result) and result.recipe == name for result in results)
         },
         "warnings": warnings,

@@ -11,15 +11,13 @@ from huggingface_hub import CommitOperationAdd
 from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
-from connectives.cards.render import render
-from connectives.dataset_scripts.configs import CONFIGS
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.display.systems import USUAL_METHOD, is_baseline, method_of
-from connectives.harness.hub.access import Account, is_hub_id
-from connectives.harness.hub.attempts import persist
-from connectives.harness.hub.card_parts import CARD, dump_yaml, split_card
+from connectives.cards import render
+from connectives.dataset_scripts.corpora import CONFIGS
+from connectives.errors import InputError
+from connectives.harness.display.verdict import USUAL_METHOD, is_baseline, method_of
 from connectives.harness.hub.entries import HubResult
-from connectives.harness.hub.repo import Repo, Snapshot
+from connectives.harness.hub.repo import CARD, Account, Repo, Snapshot, dump_yaml, is_hub_id, split_card
+from connectives.harness.hub.retrying import retry
 from connectives.harness.results.result import Result
 from connectives.harness.tasks.registry import task_of
 
@@ -42,7 +40,7 @@ def propose_results(repo: Repo, entries: Sequence[HubResult]) -> Iterator[str]:
     # A private dataset's name stays out of other people's cards.
     source_url = repo.url if repo.public else None
     names = {result.config.dataset for results in by_model.values() for result in results if result.config}
-    datasets = {name: persist(name, partial(_dataset_id, repo, name)) for name in sorted(names)}
+    datasets = {name: retry(name, partial(_dataset_id, repo, name)) for name in sorted(names)}
     # One model that takes no pull requests should not keep the others from getting theirs.
     errors = []
     for model, results in by_model.items():
@@ -51,7 +49,7 @@ def propose_results(repo: Repo, entries: Sequence[HubResult]) -> Iterator[str]:
             "pull_request.md.jinja", results=results, task_of=task_of, method_of=method_of, source_url=source_url
         )
         try:
-            url = persist(model, partial(_propose, repo.account, model, additions, text))
+            url = retry(model, partial(_propose, repo.account, model, additions, text))
         except InputError as error:
             errors.append(f"No pull request for {model}. {error}")
             continue
@@ -114,7 +112,7 @@ def _index_entry(result: Result, datasets: Mapping[str, str], source_url: str | 
     corpus = result.config
     assert corpus is not None
     conditions = [corpus.summary, result.recipe and f"recipe {result.recipe}", result.variant]
-    task, method = dict(task_of(result).hub_task), method_of(result)
+    task, method = dict(task_of(result).view.hub_task), method_of(result)
     if method != USUAL_METHOD:
         conditions.append(f"method {method}")
         if task["type"] == "fill-mask":

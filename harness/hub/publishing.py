@@ -5,17 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from connectives.dataset_scripts.errors import InputError
+from connectives.errors import InputError
+from connectives.harness.options import Options, option
 
 
-@dataclass(frozen=True)
-class Upload:
-    """The fields are the arguments of `connectives.run` that have the same names."""
+@dataclass(frozen=True, kw_only=True)
+class Visibility(Options):
+    title = "publishing on the Hub"
 
-    push_to_hub: str | None = None
-    public: bool = False
-    push_rows: bool = False
-    model_card_pr: bool = False
+    public: bool = option(False, "Publish openly. Uploads are private without it.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Upload(Visibility):
+    """What to publish of a run, and where."""
+
+    push_to_hub: str | None = option(None, "Add the results to this dataset, as OWNER/NAME.", metavar="REPO")
+    push_rows: bool = option(False, "Also upload the test rows, with their text and scores, but never argmin's.")
+    model_card_pr: bool = option(
+        False, "Also propose the results for each Hub model's card, in a pull request that its readers see."
+    )
 
     @property
     def _switches(self) -> list[str]:

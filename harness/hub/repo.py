@@ -1,24 +1,113 @@
-"""A repository that we publish to. Every upload is one commit on top of the state that it was planned from."""
+"""A repository on the Hub: who may write to it, what it holds, and changing it in one commit."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from huggingface_hub import CommitOperationAdd, HfApi
-from huggingface_hub.errors import RepositoryNotFoundError
+import yaml
+from huggingface_hub import CommitOperationAdd, HfApi, get_token
+from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from huggingface_hub.repocard import REGEX_YAML_BLOCK
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.stored import Format
-from connectives.harness.hub.access import Account, check_name
-from connectives.harness.hub.attempts import persist
-from connectives.harness.hub.card_parts import CARD, merge_card
+from connectives.errors import InputError
+from connectives.files import Format
+from connectives.harness.hub.retrying import TOKENS_PAGE, retry
+
+_GET_TOKEN = f"Create one with write access at {TOKENS_PAGE}, then run `hf auth login` or set HF_TOKEN."
 
 RepoType = Literal["model", "dataset", "space"]
 Files = Mapping[str, bytes]
 T = TypeVar("T")
 
 SPACE_SDK = "static"  # the Hub refuses a free account a Gradio or Docker Space
+
+CARD = "README.md"
+# The configs of a result's rows are ours, so one that a new card lacks is gone on purpose.
+ROWS_PREFIX = "rows-"
+KEEP_BELOW = "<!-- Each push rewrites the text above this line, and keeps what is below it. -->"
+
+
+@dataclass(frozen=True)
+class Account:
+    api: HfApi
+    profile: dict[str, Any]
+    """The Hub's answer to `whoami`, which is asked once because its rate limit is strict."""
+
+    @classmethod
+    def sign_in(cls, token: str | None = None) -> "Account":
+        if not (token := token or get_token()):
+            raise InputError(f"An upload needs a Hugging Face token, and none was found. {_GET_TOKEN}")
+        if not (token.isascii() and token.isprintable()) or " " in token:
+            raise InputError("The Hugging Face token holds a space or another stray character. Copy it again.")
+        api = HfApi(token=token)
+        return cls(api, retry("Signing in", api.whoami))
+
+    @property
+    def name(self) -> str:
+        return str(self.profile["name"])
+
+    def require_write(self, owner: str, repo: str | None = None) -> None:
+        """Refuse where the profile rules out a write. The Hub has the last word, at the upload."""
+        token = (self.profile.get("auth") or {}).get("accessToken") or {}
+        if token.get("role") == "read":
+            raise InputError(f"Your Hugging Face token is read-only. {_GET_TOKEN}")
+        organisations = self.profile.get("orgs") or []
+        writable = [self.name, *(o["name"] for o in organisations if o.get("roleInOrg") not in ("read", "no_access"))]
+        if owner.lower() not in map(str.lower, writable):
+            raise InputError(
+                f"You are signed in as {self.name}, who cannot write to {owner!r}. "
+                f"Choose a namespace from: {', '.join(writable)}."
+            )
+        scopes = (token.get("fineGrained") or {}).get("scoped")
+        if scopes is not None and not any(_covers(scope, owner, repo) for scope in scopes):
+            raise InputError(
+                f"Your fine-grained token may not write to {f'{owner}/{repo}' if repo else owner}. "
+                f"Give it write access there, at {TOKENS_PAGE}."
+            )
+
+
+def _covers(scope: dict[str, Any], owner: str, repo: str | None) -> bool:
+    if not any(right.startswith("repo.") and right.endswith(".write") for right in scope.get("permissions", [])):
+        return False
+    scope_owner, _, scope_repo = (scope.get("entity", {}).get("name") or owner).lower().partition("/")
+    return scope_owner == owner.lower() and (repo is None or scope_repo in ("", repo.lower()))
+
+
+def is_hub_id(name: str) -> bool:
+    """Whether the name has the form of a repository's id."""
+    try:
+        validate_repo_id(name)
+    except HFValidationError:
+        return False
+    return name.isascii()
+
+
+def check_name(name: str) -> None:
+    if not is_hub_id(name):
+        raise InputError(
+            f"{name!r} is not a name on the Hub. Write OWNER or OWNER/NAME, not a URL or a path, with up to 96 ASCII "
+            "letters, digits, '_' and single '-' or '.' between them."
+        )
+
+
+def namespace_of(name: str, repos: list[str]) -> str:
+    """The owner under whom repositories with fixed names go. The full id of the only one is understood too."""
+    check_name(name)
+    owner, _, repo = name.partition("/")
+    if repo and [repo] != repos:
+        raise InputError(
+            f"Give only the user or organisation, {owner!r}, and not {name!r}: "
+            f"the upload goes to {' and '.join(f'{owner}/{fixed}' for fixed in repos)}."
+        )
+    return owner
+
+
+def check_token(repo_or_namespace: str) -> None:
+    """Fail now, before a long run, if the token cannot write to `OWNER/NAME` or under `OWNER`. Nothing is created."""
+    check_name(repo_or_namespace)
+    Account.sign_in().require_write(*repo_or_namespace.split("/"))
 
 
 class AlreadyPublicError(InputError):
@@ -68,16 +157,16 @@ class Repo:
     id: str
     type: RepoType
     public: bool
-    landmark: str
+    marker_file: str
     """The file by which we know a repository as one of ours, of this sort."""
 
     @classmethod
-    def named(cls, account: Account, name: str, type: RepoType, public: bool, landmark: str) -> "Repo":
+    def named(cls, account: Account, name: str, type: RepoType, public: bool, marker_file: str) -> "Repo":
         """`name` is `OWNER/NAME`, or `NAME` for one of the user's own."""
         check_name(name)
         repo_id = name if "/" in name else f"{account.name}/{name}"
         account.require_write(*repo_id.split("/"))
-        return cls(account, repo_id, type, public, landmark)
+        return cls(account, repo_id, type, public, marker_file)
 
     @property
     def url(self) -> str:
@@ -94,7 +183,7 @@ class Repo:
                 self.account.api.auth_check(self.id, repo_type=self.type, write=True)
             return snapshot
 
-        return persist(self.id, attempt)
+        return retry(self.id, attempt)
 
     def update(self, plan: Callable[[Snapshot], Files], message: str) -> str:
         """Commit the files that `plan` returns, a card among them, and return the repository's URL.
@@ -106,7 +195,7 @@ class Repo:
         def attempt() -> None:
             snapshot = self._existing() or self._create()
             files = dict(plan(snapshot))
-            files[CARD] = merge_card(files[CARD].decode(), snapshot.card(), self.landmark in snapshot.files).encode()
+            files[CARD] = merge_card(files[CARD].decode(), snapshot.card(), self.marker_file in snapshot.files).encode()
             self.account.api.create_commit(
                 self.id,
                 [CommitOperationAdd(name, content) for name, content in files.items()],
@@ -115,7 +204,7 @@ class Repo:
                 parent_commit=snapshot.commit,
             )
 
-        persist(self.id, attempt)
+        retry(self.id, attempt)
         return self.url
 
     def _existing(self) -> Snapshot | None:
@@ -144,9 +233,51 @@ class Repo:
                 f"{self.id} exists and is private, and opening it would publish its whole history, so nothing was "
                 f"uploaded. Leave out `public=`, choose another name, or open it yourself at {self.url}/settings."
             )
-        if self.landmark not in snapshot.files and (others := sorted(snapshot.files - {CARD, ".gitattributes"})):
+        if self.marker_file not in snapshot.files and (others := sorted(snapshot.files - {CARD, ".gitattributes"})):
             raise InputError(
-                f"{self.id} holds something else: it has {others[0]} and no {self.landmark}. "
+                f"{self.id} holds something else: it has {others[0]} and no {self.marker_file}. "
                 "Choose another name, so that its card is not overwritten."
             )
         return snapshot
+
+
+def dump_yaml(metadata: dict[str, Any]) -> str:
+    return yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True, width=float("inf")).rstrip("\n")
+
+
+def split_card(card: str) -> tuple[dict[str, Any], str]:
+    """The metadata and the text."""
+    if (block := REGEX_YAML_BLOCK.search(card)) is None:
+        return {}, card
+    try:
+        metadata = yaml.safe_load(block[2]) or {}
+    except yaml.YAMLError:
+        metadata = None
+    if not isinstance(metadata, dict):
+        raise InputError(f"The metadata of the {CARD} on the Hub is not a YAML mapping. Mend it there.")
+    return metadata, card[block.end() :]
+
+
+def merge_card(new: str, old: str, old_is_ours: bool) -> str:
+    """`new`, with the metadata, configs and notes that only `old` has. A null in `new` removes the key."""
+    (metadata, text), (old_metadata, old_text) = split_card(new), split_card(old)
+    for key in ("configs", "dataset_info"):
+        names = [entry.get("config_name") for entry in _as_list(metadata.get(key))]
+        others = [entry for entry in _as_list(old_metadata.get(key)) if entry.get("config_name") not in names]
+        if others := [entry for entry in others if not str(entry.get("config_name")).startswith(ROWS_PREFIX)]:
+            metadata[key] = _as_list(metadata.get(key)) + others
+            _unite(metadata, old_metadata, "license")
+    _unite(metadata, old_metadata, "tags")
+    metadata |= {key: value for key, value in old_metadata.items() if key not in metadata}
+    metadata = {key: value for key, value in metadata.items() if value is not None}
+    notes = (old_text.partition(KEEP_BELOW)[2] if old_is_ours else old_text).strip("\r\n")
+    return f"---\n{dump_yaml(metadata)}\n---\n{text.rstrip()}\n\n{KEEP_BELOW}\n" + (f"\n{notes}\n" if notes else "")
+
+
+def _unite(metadata: dict[str, Any], old_metadata: dict[str, Any], key: str) -> None:
+    if ours := _as_list(metadata.get(key)):
+        metadata[key] = ours + [value for value in _as_list(old_metadata.get(key)) if value not in ours]
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []

@@ -8,13 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.stored import Format
-from connectives.harness.hub.access import Account, check_name
-from connectives.harness.hub.attempts import persist
+from connectives.errors import InputError
+from connectives.files import Format
 from connectives.harness.hub.entries import HubResult, public_entries
 from connectives.harness.hub.leaderboard import TABLE, leaderboard_files
-from connectives.harness.hub.repo import Files, Repo, Snapshot
+from connectives.harness.hub.repo import Account, Files, Repo, Snapshot, check_name
+from connectives.harness.hub.retrying import retry
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import FORMAT, RESULTS_FILE, Row, load_rows
 from connectives.harness.tasks.registry import checked_results
@@ -32,7 +31,7 @@ def results_repo(name: str, public: bool) -> Repo:
     check_name(name)
     repo = Repo.named(Account.sign_in(), name, "dataset", public, TABLE)
     if (snapshot := repo.check()) is not None:
-        persist(repo.id, partial(_stored, snapshot))
+        retry(repo.id, partial(_stored, snapshot))
     return repo
 
 

@@ -1,18 +1,22 @@
-"""Sort the results of several runs into groups that may be ranked together, and name each one."""
+"""Sort the results of several runs into groups that may be ranked together, name each, and test it against the best."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.display.groups import Group, Listing, limit_of
-from connectives.harness.display.systems import USUAL_METHOD, is_baseline, method_of, system_labels
+from connectives.errors import InputError
+from connectives.harness.display.blocks import Group, Listing, limit_of
 from connectives.harness.display.text import counted, unique_slugs
-from connectives.harness.display.verdict import direction
+from connectives.harness.display.verdict import USUAL_METHOD, direction, is_baseline, method_of, system_labels
 from connectives.harness.results.result import TestSet
 from connectives.harness.results.store import run_folder
+from connectives.harness.tasks.comparison import Side, compare
 from connectives.harness.tasks.registry import checked_results, task_of
+
+LEVEL = 0.05
+
+PValues = dict[str, float]  # by an entry's label, for those that could be tested
 
 
 def load_groups(runs: Sequence[Path]) -> list[Group]:
@@ -41,7 +45,7 @@ def load_groups(runs: Sequence[Path]) -> list[Group]:
             sign = direction(task.metrics, metric)
             entries.sort(key=lambda entry: -sign * entry.result.metrics[metric].value)
         has_namesake = tasks[entries[0].result.task] > 1
-        groups.append(Group(title, name, entries, metric, has_namesake, task.metrics, task.row_noun))
+        groups.append(Group(title, name, entries, metric, has_namesake, task.metrics, task.view.row_noun))
     return groups
 
 
@@ -96,3 +100,19 @@ def told_apart(names: list[str], traits: list[list[str]]) -> list[str]:
             seen[name].add(value)
         names = [f"{name}, {value}" if len(seen[name]) > 1 else name for name, value in zip(names, trait, strict=True)]
     return names
+
+
+def against_best(group: Group) -> PValues:
+    best, *others = group.entries
+    found = {entry.label: _p_value(best, entry, group.metric) for entry in others if group.metric}
+    return {label: p_value for label, p_value in found.items() if p_value is not None}
+
+
+def _p_value(best: Listing, other: Listing, metric: str | None) -> float | None:
+    if not (best.has_rows and other.has_rows):
+        return None
+    first, second = (Side(entry.folder, entry.result, entry.label) for entry in (best, other))
+    try:
+        return compare(first, second, metric)[1].p_value
+    except InputError:  # too few to resample, or not the same rows
+        return None

@@ -8,12 +8,11 @@ from string import ascii_lowercase
 from matplotlib.lines import Line2D
 
 from connectives.harness.display import drawing
-from connectives.harness.display.blocks import Block, Cell, Column, Label, Number, Picture, TableBlock
+from connectives.harness.display.blocks import Block, Cell, Column, Group, Label, Listing, Number, Picture, TableBlock
 from connectives.harness.display.drawing import BLUE, GREY, INK, LINE, ORANGE
-from connectives.harness.display.groups import Group, Listing
-from connectives.harness.display.systems import USUAL_METHOD, has_model, is_baseline, method_of
 from connectives.harness.display.text import capitalised
-from connectives.harness.tasks.base import Reference, Task
+from connectives.harness.display.verdict import USUAL_METHOD, has_model, is_baseline, method_of
+from connectives.harness.tasks.view import Reference, View
 
 BIASED = "†"
 BIASED_NOTE = (
@@ -22,17 +21,17 @@ BIASED_NOTE = (
 )
 
 
-def blocks(task: Task, group: Group) -> list[Block]:
+def blocks(view: View, group: Group) -> list[Block]:
     metrics = group.metrics.in_order(metric for entry in group.entries for metric in entry.result.metrics)
     metrics.sort(key=lambda metric: metric != group.metric)
     further = [m for m in metrics if group.metrics[m].further and m != group.metric]
     main = [metric for metric in metrics if metric not in further]
-    made: list[Block] = [_table(task, group, main, "leaderboard", "Leaderboard")]
+    made: list[Block] = [_table(view, group, main, "leaderboard", "Leaderboard")]
     if group.metric:
-        made.append(_figure(task, group, group.metric))
+        made.append(_figure(view, group, group.metric))
     if further:
-        made.append(_table(task, group, further, "further-metrics", "Further metrics"))
-    return [*made, *_controls(task, group, main)]
+        made.append(_table(view, group, further, "further-metrics", "Further metrics"))
+    return [*made, *_controls(view, group, main)]
 
 
 def estimate(entry: Listing, metric: str, bold: bool = False) -> Number | None:
@@ -41,18 +40,18 @@ def estimate(entry: Listing, metric: str, bold: bool = False) -> Number | None:
     return Number(found.value, (found.low, found.high), mark=BIASED if metric in entry.result.biased else "", bold=bold)
 
 
-def baselines(task: Task, group: Group) -> Reference:
+def baselines(view: View, group: Group) -> Reference:
     """Those that need no model, and are not results themselves. One that differs, as by seed, is given for each."""
     listed = {entry.result.recipe for entry in group.entries if not has_model(entry.result)}
     found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
     for entry in group.entries:
         for key, values in entry.result.baselines.items():
-            if key not in task.controls and key not in listed:
+            if key not in view.metrics.controls and key not in listed:
                 # One that only has more metrics, as chance has with the four-way choice, is the same baseline.
                 agreeing = (label for label, known in found[key].items() if known | values == values | known)
                 found[key].setdefault(next(agreeing, entry.label), {}).update(values)
     return {
-        task.baseline_name(key) + (f" ({label})" if len(versions) > 1 else ""): values
+        view.metrics.baseline_name(key) + (f" ({label})" if len(versions) > 1 else ""): values
         for key, versions in found.items()
         for label, values in versions.items()
     }
@@ -63,7 +62,7 @@ def methods(entries: Sequence[Listing]) -> str:
     found = {method_of(entry.result) for entry in entries if not is_baseline(entry.result)}
     if USUAL_METHOD not in found:
         return ""
-    return f"The scoring method is {USUAL_METHOD}{', unless another is named' * (len(found) > 1)}. "
+    return f"The scoring method is {USUAL_METHOD}{', unless another is named' if len(found) > 1 else ''}. "
 
 
 def _intervals(group: Group) -> str:
@@ -71,21 +70,21 @@ def _intervals(group: Group) -> str:
     return f"95% bootstrap intervals that resample {units}"
 
 
-def _table(task: Task, group: Group, metrics: Sequence[str], name: str, title: str) -> TableBlock:
+def _table(view: View, group: Group, metrics: Sequence[str], name: str, title: str) -> TableBlock:
     warnings = dict.fromkeys(warning for entry in group.entries for warning in entry.result.warnings)
     marks = {warning: ascii_lowercase[index % 26] * (index // 26 + 1) for index, warning in enumerate(warnings)}
     results: list[list[Cell]] = []
     for entry in group.entries:
         rank = group.rank(entry)
-        text = entry.label + " (baseline)" * is_baseline(entry.result)
+        text = f"{entry.label} (baseline)" if is_baseline(entry.result) else entry.label
         label = Label(text, ",".join(marks[warning] for warning in entry.result.warnings), entry.name)
         leads = rank == 1 and len(group.entries) > 1
         numbers = [estimate(entry, metric, leads and metric == group.metric) for metric in metrics]
         results.append([str(rank or ""), label, *numbers])
     parts = {"": results}
     for heading, reference in (
-        ("Baselines", baselines(task, group)),
-        ("Published, without intervals", task.published(group)),
+        ("Baselines", baselines(view, group)),
+        ("Published, without intervals", view.published(group)),
     ):
         rows: list[list[Cell]] = [
             ["", system, *(Number(values[metric]) if metric in values else None for metric in metrics)]
@@ -121,31 +120,34 @@ def biased_note(group: Group, metrics: Sequence[str]) -> dict[str, str]:
     return {BIASED: BIASED_NOTE} if any(m in entry.result.biased for entry in group.entries for m in metrics) else {}
 
 
-def _controls(task: Task, group: Group, metrics: Sequence[str]) -> list[TableBlock]:
+def _controls(view: View, group: Group, metrics: Sequence[str]) -> list[TableBlock]:
     measured = {
-        m for entry in group.entries for control in task.controls for m in entry.result.baselines.get(control, ())
+        m
+        for entry in group.entries
+        for control in view.metrics.controls
+        for m in entry.result.baselines.get(control, ())
     }
     metrics = [metric for metric in metrics if metric in measured]
     parts: dict[str, list[list[Cell]]] = defaultdict(list)
-    for control in task.controls:
+    for control in view.metrics.controls:
         for entry in group.entries:
             if values := entry.result.baselines.get(control):
                 numbers = [
                     Number(values[m], mark=BIASED if m in entry.result.biased else "") if m in values else None
                     for m in metrics
                 ]
-                parts[capitalised(task.controls[control])].append([entry.label, *numbers])
+                parts[capitalised(view.metrics.controls[control])].append([entry.label, *numbers])
     caption = "The same models with part of the input removed. What they still get right does not depend on that part."
     columns = [Column("system", "label"), *(Column(group.metrics[metric].name) for metric in metrics)]
     name, notes = f"{group.name}--controls", biased_note(group, metrics)
     return [TableBlock(name, "Controls", group.subject(), caption, columns, dict(parts), notes)] if parts else []
 
 
-def _figure(task: Task, group: Group, metric: str) -> Picture:
+def _figure(view: View, group: Group, metric: str) -> Picture:
     estimates = [entry.result.metrics[metric] for entry in group.entries]
     others = [
         (name, values[metric], colour, marker)
-        for reference, colour, marker in ((baselines(task, group), GREY, "s"), (task.published(group), ORANGE, "D"))
+        for reference, colour, marker in ((baselines(view, group), GREY, "s"), (view.published(group), ORANGE, "D"))
         for name, values in reference.items()
         if metric in values
     ]
@@ -162,12 +164,12 @@ def _figure(task: Task, group: Group, metric: str) -> Picture:
         axes.text(1.02, y, f"{value:.3f}", va="center", color=colour, transform=axes.get_yaxis_transform())
 
     keys: list[Line2D] = []
-    for control, marker in zip(task.controls, cycle("x+12")):
+    for control, marker in zip(view.metrics.controls, cycle("x+12")):
         values = [entry.result.baselines.get(control, {}).get(metric) for entry in group.entries]
         if points := [(value, y) for y, value in enumerate(values) if value is not None]:
             xs, ys = zip(*points, strict=True)
             keys += axes.plot(
-                xs, ys, marker, color=INK, markersize=4.5, markeredgewidth=0.7, label=task.controls[control]
+                xs, ys, marker, color=INK, markersize=4.5, markeredgewidth=0.7, label=view.metrics.controls[control]
             )
     if (level := group.chance(metric)) is not None:
         keys.append(axes.axvline(level, color=GREY, linewidth=0.7, linestyle=(0, (3, 3)), label="chance"))

@@ -10,21 +10,19 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from joblib import Parallel, cpu_count, delayed
 
 import connectives
-from connectives.dataset_scripts.masking import is_arabic
+from connectives.arabic import is_arabic
 from connectives.harness.display import drawing, text
-from connectives.harness.display.blocks import Block, Cell, Column, Label, Number, Picture, TableBlock
-from connectives.harness.display.groups import Group, Listing
-from connectives.harness.display.systems import has_model, method_of
+from connectives.harness.display.blocks import Block, Cell, Column, Group, Label, Listing, Number, Picture, TableBlock
 from connectives.harness.display.text import counted
-from connectives.harness.report import folder, leaderboard, systems
-from connectives.harness.report.findings import Finding, findings
-from connectives.harness.report.groups import load_groups
-from connectives.harness.report.significance import against_best
-from connectives.harness.report.tables import to_latex, to_markdown
-from connectives.harness.results.reports import PAGE
-from connectives.harness.scoring.progress import progress
-from connectives.harness.tasks.base import Task
+from connectives.harness.display.verdict import has_model, method_of
+from connectives.harness.progress import progress
+from connectives.harness.report import leaderboard
+from connectives.harness.report.files import check_folder, to_latex, to_markdown, write_files
+from connectives.harness.report.groups import against_best, load_groups
+from connectives.harness.report.overview import Finding, findings, system_tables
+from connectives.harness.results.store import PAGE
 from connectives.harness.tasks.registry import task_of
+from connectives.harness.tasks.view import View
 
 logger = logging.getLogger(__name__)
 
@@ -47,11 +45,11 @@ class Section:
 def write_report(runs: Sequence[Path], output: Path) -> Path:
     """Write the report of these runs' folders, and return the path of its page."""
     groups = load_groups([run.absolute() for run in runs])
-    folder.check(output)
+    check_folder(output)
     entries = [entry for group in groups for entry in group.entries]
     sections = _sections(groups)
     tests = [against_best(group) for group in groups]
-    overview = [*systems.tables(groups, tests), _overview(groups)]
+    overview = [*system_tables(groups, tests), _overview(groups)]
     blocks: list[Block] = [*overview]
     for section in sections:
         blocks += [*section.shared, *(block for _, own in section.each for block in own)]
@@ -65,7 +63,7 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
             files[f"tables/{block.name}.md"] = to_markdown(block).encode()
             files[f"tables/{block.name}.tex"] = to_latex(block).encode()
     files[PAGE] = _html(list(findings(groups, tests)), overview, sections, len(entries)).encode()
-    folder.write(output, files)
+    write_files(output, files)
 
     if missing := sum(entry.lost_rows for entry in entries):
         logger.warning("No rows file for %s: the page says what it could not show.", counted(missing, "result"))
@@ -78,11 +76,11 @@ def write_report(runs: Sequence[Path], output: Path) -> Path:
 
 def _sections(groups: Sequence[Group]) -> list[Section]:
     """Drawing takes nearly all the time, so a large report is spread over the cores."""
-    jobs = [(task_of(group.first), group, entry) for group in groups for entry in (None, *group.entries)]
+    jobs = [(task_of(group.first).view, group, entry) for group in groups for entry in (None, *group.entries)]
     workers = max(1, min(cpu_count(), len(jobs) // _JOBS_FOR_A_WORKER))
     running = Parallel(workers, return_as="generator")(delayed(_blocks)(*job) for job in jobs)
     drawn = []
-    with progress(len(jobs), "Drawing", "part") as advance:
+    with progress(len(jobs), "Drawing", "parts") as advance:
         for blocks in running:
             drawn.append(blocks)
             advance(1)
@@ -90,25 +88,28 @@ def _sections(groups: Sequence[Group]) -> list[Section]:
     return [Section(group, next(made), [(entry, next(made)) for entry in group.entries]) for group in groups]
 
 
-def _blocks(task: Task, group: Group, entry: Listing | None) -> list[Block]:
+def _blocks(view: View, group: Group, entry: Listing | None) -> list[Block]:
     """One result's blocks or, with no entry, those that compare the group's results."""
     with drawing.style():
         if entry is not None:
-            return list(task.result_blocks(group, entry))
-        return [*leaderboard.blocks(task, group), *task.group_blocks(group)]
+            return list(view.result_blocks(group, entry))
+        return [*leaderboard.blocks(view, group), *view.group_blocks(group)]
 
 
 def _overview(groups: Sequence[Group]) -> TableBlock:
     rows: list[list[Cell]] = []
     for group in groups:
-        row: list[Cell] = [Label(group.title, "m" * group.model_written, f"task-{group.name}"), str(len(group.entries))]
+        row: list[Cell] = [
+            Label(group.title, "m" if group.model_written else "", f"task-{group.name}"),
+            str(len(group.entries)),
+        ]
         if group.metric is None:
             rows.append([*row, "not ranked", None, None, None])
             continue
         best, level = group.entries[0], group.chance(group.metric)
         tied = sum(group.rank(entry) == 1 for entry in group.entries) - 1
         name = Label(
-            best.label + (f" (tied with {tied} more)" if tied else ""), "w" * bool(best.result.warnings), best.name
+            best.label + (f" (tied with {tied} more)" if tied else ""), "w" if best.result.warnings else "", best.name
         )
         value = leaderboard.estimate(best, group.metric)
         rows.append([*row, name, group.metrics[group.metric].name, value, None if level is None else Number(level)])
@@ -135,7 +136,7 @@ def _quotes_private_text(group: Group) -> bool:
 def _notices(group: Group) -> Iterator[str]:
     """What a reader must know before any of a group's numbers."""
     if group.model_written:
-        origin = task_of(group.first).model_written_caveat
+        origin = task_of(group.first).view.model_written_caveat
         yield f"This data is model-written and model-labelled, and has not been judged by people. {origin}."
     if group.limit:
         yield f"This is only a part of the data ({group.limit}), so it is not compared with any published figure."
@@ -152,7 +153,7 @@ def _facts(entry: Listing) -> dict[str, str]:
     facts = {"Models" if len(result.models) > 1 else "Model": ", ".join(result.models)} if has_model(result) else {}
     if method := method_of(result):
         facts["Method"] = method
-    facts |= {"Run": entry.folder.resolve().name, **task_of(result).facts(result)}
+    facts |= {"Run": entry.folder.resolve().name, **task_of(result).view.facts(result)}
     if trimmed := result.details.get("trimmed"):
         facts["Trimmed"] = f"{counted(trimmed, 'row')}, too long for a model"
     return facts

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from connectives.dataset_scripts.config import Config
-from connectives.dataset_scripts.configs import CONFIGS
+if TYPE_CHECKING:
+    from connectives.dataset_scripts.config import Config
+
+FEWEST_GROUPS = 10  # that a bootstrap can be trusted on
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,21 @@ class Result:
     classifier: str | None = None
 
     @property
-    def config(self) -> Config | None:
+    def config(self) -> "Config | None":
         """The built-in config that was tested on, if it was not the user's data."""
+        from connectives.dataset_scripts.corpora import CONFIGS
+
         return None if self.user_data else CONFIGS.get(self.task)
 
     @property
     def biased(self) -> list[str]:
         """The metrics that unequal token counts distort."""
         return list(self.details.get("biased_metrics") or ())
+
+    @property
+    def has_too_few_groups(self) -> bool:
+        """Whether its intervals rest on too few topics, scenarios or rows to be trusted."""
+        return bool(self.details.get("resampled", FEWEST_GROUPS) < FEWEST_GROUPS)
 
     @property
     def limits(self) -> dict[str, int]:
@@ -128,7 +137,8 @@ def labels(results: Sequence[Result]) -> list[Label]:
     found, taken = [], Counter[str]()
     for result, pairs in zip(results, used, strict=True):
         models = [
-            names[model] + f"@{revision[:7]}" * (versions[model] > 1 and revision != "") for model, revision in pairs
+            f"{names[model]}@{revision[:7]}" if versions[model] > 1 and revision else names[model]
+            for model, revision in pairs
         ]
         parts = (result.task, models[0] if len(models) == 1 else "joined", result.recipe, result.variant)
         name = "--".join(re.sub(r"[^\w.]+", "-", part).strip("-.")[:40] for part in parts if part)
@@ -151,3 +161,56 @@ def signature(provenance: Mapping[str, Any]) -> str:
         return re.sub(r"@([0-9a-f]{12})[0-9a-f]+", r"@\1", text)
 
     return "|".join(f"{key}:{show(value)}" for key, value in provenance.items() if value is not None)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    """As a column's heading."""
+    meaning: str = ""
+    raw: bool = False
+    """It compares raw probabilities, and so favours the connective with fewer tokens."""
+    fair: bool = False
+    """It cancels a model's constant liking for one connective, and so also the effect of token counts."""
+    further: bool = False
+    """It goes into the report's second table."""
+    on_card: bool = False
+    """It has a column in the Hub's leaderboard."""
+    lower_is_better: bool = False
+
+
+class Metrics(dict[str, Metric]):
+    """A task's metrics by their keys, in the order in which they are shown, and what its baselines are called."""
+
+    def __init__(
+        self, baselines: Mapping[str, str] | None = None, controls: Mapping[str, str] | None = None, **metrics: Metric
+    ) -> None:
+        """`controls` are the baselines that run the model on part of the input."""
+        super().__init__(metrics)
+        self.controls = dict(controls or {})
+        self._baselines = {**(baselines or {}), **self.controls}
+
+    def baseline_name(self, key: str) -> str:
+        return self._baselines.get(key, key.replace("_", " "))
+
+    def __missing__(self, key: str) -> Metric:
+        """A later release may have added one."""
+        return Metric(key.replace("_", " "))
+
+    def full_name(self, key: str) -> str:
+        """For an axis or a sentence, where "item" alone would not be understood."""
+        name = self[key].name
+        return f"{name} accuracy" if key.endswith("_accuracy") and "accuracy" not in name else name
+
+    def in_order(self, keys: Iterable[str]) -> list[str]:
+        present = set(keys)
+        return [key for key in self if key in present] + sorted(present.difference(self))
+
+    def fair_to(self, results: Sequence[Result]) -> str | None:
+        """The results' own headline where it is fair to all of them, and otherwise one that is."""
+        headlines = {result.headline for result in results}
+        fair = [key for key, metric in self.items() if metric.fair]
+        for key in (*(headlines if len(headlines) == 1 else ()), *fair, *self.in_order(headlines)):
+            if all(key in result.metrics and key not in result.biased for result in results):
+                return key
+        return None

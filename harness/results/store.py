@@ -1,22 +1,38 @@
-"""A run's folder: `results.json`, and a file of rows for each result."""
+"""A run's folder: `results.json`, each result's rows and classifier, and the files that its report wrote."""
 
+import hashlib
 import json
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from itertools import count, takewhile
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.files import write_text
-from connectives.dataset_scripts.stored import Format, check, damaged, parse
-from connectives.harness.results.result import Result
+from filelock import FileLock
+
+from connectives.errors import InputError
+from connectives.files import Format, check, damaged, digest, parse, write_bytes, write_text
+from connectives.harness.options import Options, option
+from connectives.harness.results.result import Result, labels
+
+log = logging.getLogger(__name__)
 
 RESULTS_FILE = "results.json"
 REMEDY = "Restore it, or run the evaluation again."
 
-Row = dict[str, Any]
+Row = Mapping[str, Any]  # each task has a TypedDict of its own
+
+CLASSIFIER_FILE = "classifier.json"
+
+PAGE = "report.html"
+MANIFEST = ".connectives-report.json"
+SUBFOLDERS = ("figures", "tables")
+
+Hashes = dict[str, list[str]]  # by path in the folder
 
 
 @dataclass(frozen=True)
@@ -52,7 +68,7 @@ def run_folder(path: str | Path) -> Path:
     return path.parent if path.is_file() else path
 
 
-def load_results(path: str | Path) -> list[Result]:
+def read_results(path: str | Path) -> list[Result]:
     """The results of a run, given its folder or the file."""
     if not (file := results_file(path)).is_file():
         raise InputError(f"There is no {file}. Name the folder that a run was saved in.")
@@ -63,7 +79,15 @@ def load_results(path: str | Path) -> list[Result]:
             raise damaged(str(file), f"results.{index}.metrics", f"the headline {result.headline} is missing", REMEDY)
         if not result.models:
             raise damaged(str(file), f"results.{index}.models", "there are none", REMEDY)
+        _add_resampled(result)
     return results
+
+
+def _add_resampled(result: Result) -> None:
+    """A result that lacks `resampled` has that number only in its warning, where it was too small."""
+    for warning in result.warnings:
+        if found := re.match(r"With only (\d+) test \w+ to resample", warning):
+            result.details.setdefault("resampled", int(found[1]))
 
 
 def save_rows(folder: Path, result: Result, rows: Sequence[Row], name: str | None = None) -> Path:
@@ -85,7 +109,7 @@ def member(folder: str | Path, relative: str | None) -> Path | None:
     return path if folder in path.parents and path.exists() else None
 
 
-def load_rows(folder: str | Path, result: Result, row_type: type = dict) -> list[Row] | None:
+def load_rows(folder: str | Path, result: Result, row_type: Any = dict) -> list[Any] | None:
     """A result's test rows, checked against a task's `row_type`, or None where only `results.json` was kept."""
     if (file := member(folder, result.rows_file)) is None:
         return None
@@ -100,3 +124,188 @@ def load_rows(folder: str | Path, result: Result, row_type: type = dict) -> list
     if named and named[1] != digest(_rows_text(rows, allow_nan=True)):
         raise InputError(f"{file} was changed after the run, and no longer matches its result. {REMEDY}")
     return rows
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    rows: Sequence[Row] | None = None
+    classifier: bytes | None = None
+    """The content of its classifier.json."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputOptions(Options):
+    title = "saving the results"
+
+    output: str | Path | None = option(
+        None,
+        "The run's folder. Without it, a command takes the next free results/run-NNN, and Python writes nothing.",
+        metavar="DIR",
+    )
+    overwrite: bool = option(False, "Replace the results that the folder already has.")
+
+    @property
+    def folder(self) -> Path | None:
+        return None if self.output is None else Path(self.output).expanduser()
+
+
+def check_output(folder: Path | None, overwrite: bool) -> None:
+    """Refuse now what would otherwise fail after hours of scoring."""
+    if folder is not None and (folder / RESULTS_FILE).exists() and not overwrite:
+        raise InputError(
+            f"{folder} already has results. Name another `output=`, or pass `overwrite=True` to replace them."
+        )
+    if folder is not None and folder.suffix.lower() in (".csv", ".json", ".xlsx") and not folder.is_dir():
+        raise InputError(f"`output=` is a folder, not a file. Give {folder.with_suffix('')}.")
+    target = (folder or Path("results")).absolute()
+    try:
+        TemporaryFile(dir=next(path for path in (target, *target.parents) if path.exists())).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to {target} ({error.strerror}). Name another `output=`.") from error
+
+
+def save_run(outcomes: Sequence[Outcome], folder: Path | None, overwrite: bool) -> Path:
+    """Replace all that an earlier run and its report wrote, and nothing else.
+
+    Wherever this stops, `results.json` is the earlier one or the new one, and the files that it names are its own.
+    """
+    folder = folder or _next_free_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        check_output(folder, overwrite)  # another run may have finished in the meantime
+        replacing = (folder / RESULTS_FILE).exists()
+        displaced = _replace(outcomes, folder)
+        if replacing:
+            remove_report(folder / "report")
+            remove_report(folder)
+        if displaced:  # An earlier classifier held a new one's usual name until now.
+            _replace(outcomes, folder)
+    return folder
+
+
+def _replace(outcomes: Sequence[Outcome], folder: Path) -> bool:
+    """Write beside the earlier results, switch to the new ones, and tidy up. Whether a classifier's name was taken."""
+    earlier, displaced = _members(folder), False
+    written: set[Path] = set()
+    try:
+        for outcome, label in zip(outcomes, labels([outcome.result for outcome in outcomes]), strict=True):
+            result = outcome.result
+            result.rows_file = result.classifier = None
+            if outcome.rows is not None:
+                written.add(save_rows(folder, result, outcome.rows, label.name).resolve())
+            if outcome.classifier is not None:
+                result.classifier = f"classifiers/{label.name}"
+                usual = (folder / result.classifier / CLASSIFIER_FILE).resolve()
+                if usual.exists() and (usual not in earlier or usual.read_bytes() != outcome.classifier):
+                    displaced |= usual in earlier
+                    result.classifier += f"-{digest(outcome.classifier)}"
+                write_bytes(file := folder / result.classifier / CLASSIFIER_FILE, outcome.classifier)
+                written.add(file.resolve())
+        write_text(folder / RESULTS_FILE, results_json([outcome.result for outcome in outcomes]))
+    except BaseException:
+        _remove(written - _members(folder), folder)
+        raise
+    _remove(earlier - written, folder)
+    return displaced
+
+
+def _remove(files: set[Path], folder: Path) -> None:
+    """With the folders that this leaves empty."""
+    for file in files:
+        file.unlink(missing_ok=True)
+        with suppress(OSError):
+            for place in takewhile(lambda parent: folder.resolve() in parent.parents, file.parents):
+                place.rmdir()
+
+
+@dataclass(frozen=True)
+class _Paths:
+    rows_file: str | None = None
+    classifier: str | None = None
+
+
+@dataclass(frozen=True)
+class _Listed:
+    results: list[_Paths]
+
+
+def _members(folder: Path) -> set[Path]:
+    """The files that the results in the folder name, whatever else in those results is damaged."""
+    try:
+        results = Format(_Listed, FORMAT.version, FORMAT.remedy).read(folder / RESULTS_FILE).results
+    except (InputError, FileNotFoundError):
+        return set()
+    names = [one.rows_file for one in results]
+    names += [f"{one.classifier}/{CLASSIFIER_FILE}" for one in results if one.classifier]
+    return {path for name in names if (path := member(folder, name)) and path.is_file()}
+
+
+def _next_free_folder() -> Path:
+    folders = (Path("results") / f"run-{number:03}" for number in count(1))
+    while True:
+        try:
+            (folder := next(folders)).mkdir(parents=True)
+        except FileExistsError:
+            continue
+        return folder
+
+
+@dataclass(frozen=True)
+class _Manifest:
+    files: Hashes
+
+
+_MANIFEST_FORMAT = Format(
+    _Manifest, 1, "The files beside it cannot be told from yours, so name another folder with `output=`."
+)
+
+
+def content_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_manifest(folder: Path) -> Hashes:
+    file = folder / MANIFEST
+    return _MANIFEST_FORMAT.read(file).files if file.exists() else {}
+
+
+def write_manifest(folder: Path, hashes: Hashes) -> None:
+    write_bytes(folder / MANIFEST, _MANIFEST_FORMAT.dump({"files": hashes}))
+
+
+def unedited(folder: Path, listed: Hashes) -> Hashes:
+    """Those of the listed files that are still as a report wrote them."""
+    # Found on disk, so that no path in the manifest can lead out of the folder.
+    present = [folder / PAGE, *(path for name in SUBFOLDERS for path in (folder / name).glob("*"))]
+    ours = {}
+    for path in present:
+        name = path.relative_to(folder).as_posix()
+        is_listed = name in listed and path.is_file() and not path.is_symlink()
+        if is_listed and (found := content_hash(path.read_bytes())) in listed[name]:
+            ours[name] = [found]
+    return ours
+
+
+def remove_report(folder: Path) -> None:
+    """Remove the report in this folder, if there is one. Whatever the user added or edited stays."""
+    try:
+        listed = read_manifest(folder)
+    except InputError:
+        log.warning("The report in %s shows the earlier results, but %s is damaged. Delete it.", folder, MANIFEST)
+        return
+    if not listed:
+        return
+    for name in unedited(folder, listed):
+        (folder / name).unlink()
+    if edited := {name: hashes for name, hashes in listed.items() if (folder / name).exists()}:
+        log.warning(
+            "Kept in %s, since you edited them, though they show the earlier results: %s.", folder, ", ".join(edited)
+        )
+        write_manifest(folder, edited)
+    else:
+        (folder / MANIFEST).unlink()
+    log.info("Removed the report of the earlier results from %s.", folder)
+    for place in (*(folder / name for name in SUBFOLDERS), folder):
+        with suppress(OSError):  # unless it is empty
+            place.rmdir()

@@ -1,27 +1,50 @@
-"""Read answers: a row for each answer, as the pages save them, or for each participant, as platforms export them."""
+"""Read participants' answers, from our own pages or from a survey platform's export."""
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.survey import platforms
+from connectives.errors import InputError
 from connectives.harness.survey.manifest import CODE, Question, Survey, option_key
-from connectives.harness.userdata.cells import name_key, quoted
-from connectives.harness.userdata.header import Layout
-from connectives.harness.userdata.reading import ReadOptions, UserTable, read_table
+from connectives.harness.tables.reading import read_table
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import Layout, UserTable, name_key, quoted
 
 log = logging.getLogger(__name__)
 
 _ROLES = ("participant", "question", "answer")
-_PARTICIPANT_COLUMNS = ("participant", *platforms.ID_COLUMNS)
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
 _ANSWER_CODE = re.compile(r"(AO?)?\d+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 _Column = tuple[Question, list[str]]
+
+# Qualtrics' and LimeSurvey's, SurveyMonkey's, and LimeSurvey's with code and text or with the code alone.
+ID_COLUMNS = ("Response ID", "Respondent ID", "id. Response ID", "id")
+_PARTICIPANT_COLUMNS = ("participant", *ID_COLUMNS)
+# Below the names, platforms put a row of question texts, of import ids or of answer types.
+SUBHEADING = re.compile(r'.*___.*|\{"ImportId".*|Response')
+# Columns about a question: the order in which Qualtrics showed it or its options, and LimeSurvey's timings.
+ABOUT_A_QUESTION = re.compile(r"_DO(_|$)|^DO-(Q|BL|BR)-|Q\d+Time\b|^Question time:")
+# The platform's own name for a question, before its text, as in "G01Q01. We had money."
+OWN_NAME = re.compile(r"^[A-Za-z]\w*(\.|\d\W)\W*")
+
+# Qualtrics' statuses that are nobody's real response, under their numbers.
+_TRIALS = {
+    "1": "Survey Preview",
+    "2": "Survey Test",
+    "8": "Spam",
+    "9": "Survey Preview Spam",
+    "12": "Imported Spam",
+    "17": "Offline Survey Preview",
+    "40": "EX Spam",
+}
+_TRIAL_NAMES = {name_key(name): name for name in _TRIALS.values()}
+# The channel is the same word where the status is translated.
+_TRIAL_CHANNELS = {"preview": _TRIALS["1"], "test": _TRIALS["2"]}
 
 
 @dataclass(frozen=True)
@@ -41,14 +64,14 @@ def read_answers(survey: Survey, paths: Sequence[Path], options: ReadOptions) ->
     files = []
     for path in _files(paths):
         # The user's names are layouts of their own, so that a platform's table and the pages' files can come together.
-        table = read_table(path, replace(options, columns={}), layouts)
+        table = read_table(path, replace(options, column={}), layouts)
         form = None
         if len(table.layout) == len(_ROLES):
             found = list(reader.long(table))
         else:
             columns = reader.columns(table)
             found = list(reader.wide(table, columns))
-            if table.layout[0] in platforms.ID_COLUMNS and all(answer.participant.isdigit() for answer in found):
+            if table.layout[0] in ID_COLUMNS and all(answer.participant.isdigit() for answer in found):
                 form = min(filter(None, (survey.list_of(question) for question, _ in columns)), default=None)
         if not any(answer.choice for answer in found):
             log.warning("%s has no answer in it.", path)
@@ -102,7 +125,7 @@ class _Reader:
 
     def long(self, table: UserTable) -> Iterator[Answer]:
         participant, question, answer = table.layout
-        rows = platforms.real_rows(table)
+        rows = real_rows(table)
         names = table.filled(question)
         found = {name: self._question(name, table.source) for name in dict.fromkeys(names)}
         table.refuse(
@@ -124,11 +147,11 @@ class _Reader:
 
     def columns(self, table: UserTable) -> list[_Column]:
         """The questions of a table with a row for each participant, and their cells."""
-        has_texts = platforms.qualtrics_subheadings(table) > 0
+        has_texts = qualtrics_subheadings(table) > 0
         columns = []
         for heading, cells in zip(table.header, table.columns.values(), strict=True):
             holds_answers = any(option_key(cell) in self.relations for cell in set(cells))
-            if not holds_answers and platforms.ABOUT_A_QUESTION.search(heading):
+            if not holds_answers and ABOUT_A_QUESTION.search(heading):
                 continue
             question = self._question(heading, table.source)
             if not question and has_texts:
@@ -149,11 +172,11 @@ class _Reader:
         return columns
 
     def wide(self, table: UserTable, columns: list[_Column]) -> Iterator[Answer]:
-        start = platforms.qualtrics_subheadings(table)
+        start = qualtrics_subheadings(table)
         while start < len(table) and _is_subheading(cells[start] for _, cells in columns):
             start += 1
         # An empty cell may be another list's question, so it does not count as seen.
-        real = platforms.real_rows(table, start)
+        real = real_rows(table, start)
         rows = [index for index in real if any(cells[index] for _, cells in columns)]
         if idle := len(real) - len(rows):
             log.info("%s: rows without any answer: %d.", table.source, idle)
@@ -170,7 +193,7 @@ class _Reader:
                     "Import it with the folder of its own export, or leave it out."
                 )
             return self.by_code.get(code[0].casefold())
-        found = self.by_text.get(name_key(name)) or self.by_text.get(name_key(platforms.OWN_NAME.sub("", name)), {})
+        found = self.by_text.get(name_key(name)) or self.by_text.get(name_key(OWN_NAME.sub("", name)), {})
         questions = list(found.values())
         if len(questions) > 1:
             raise InputError(f"{source}: several questions read {quoted(name)}. Give their codes instead.")
@@ -191,7 +214,7 @@ class _Reader:
 
 def _is_subheading(cells: Iterable[str]) -> bool:
     filled = [cell for cell in cells if cell]
-    return bool(filled) and all(map(platforms.SUBHEADING.fullmatch, filled))
+    return bool(filled) and all(map(SUBHEADING.fullmatch, filled))
 
 
 def _participants(table: UserTable, column: str, rows: Sequence[int]) -> list[str]:
@@ -202,3 +225,33 @@ def _participants(table: UserTable, column: str, rows: Sequence[int]) -> list[st
         "A spreadsheet rounded a long number, so that people can no longer be told apart. Use the file as it was sent.",
     )
     return people
+
+
+def qualtrics_subheadings(table: UserTable) -> int:
+    """How many rows below the names belong to Qualtrics' header: the questions' texts, and in a CSV file their ids."""
+    top = [cells[:2] for cells in table.columns.values()]
+    for count in (2, 1):
+        if any(cell.startswith('{"ImportId"') for cells in top for cell in cells[count - 1 : count]):
+            return count
+    return int(any(cells[0] == "Response ID" for cells in top))
+
+
+def real_rows(table: UserTable, start: int = 0) -> list[int]:
+    """The rows from `start` on, without those that Qualtrics marks as a preview, a test or spam."""
+    nothing = [""] * len(table)
+    statuses = table.optional("Status") or table.optional("Response Type") or nothing
+    channels = table.optional("Distribution Channel") or nothing
+    ids = table.optional("Response ID") or nothing
+    rows, trials = [], defaultdict(list)
+    for index in range(start, len(table)):
+        # On another platform, a number under "Status" may mean anything.
+        numbered = _TRIALS.get(statuses[index]) if ids[index].startswith("R_") else None
+        if trial := numbered or _TRIAL_NAMES.get(name_key(statuses[index])) or _TRIAL_CHANNELS.get(channels[index]):
+            trials[trial].append(index)
+        else:
+            rows.append(index)
+    for trial, found in trials.items():
+        log.warning(
+            "%s: rows marked %r are left out: %d, from %s.", table.source, trial, len(found), table.row_name(found[0])
+        )
+    return rows

@@ -1,17 +1,43 @@
-"""Deal so/but items into counterbalanced lists, after section 4.3 of Ruby et al. (2023)."""
+"""From so/but items to a survey: its counterbalanced lists, and their pages and files."""
 
+import logging
 import math
 import random
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, cycle, islice
+from pathlib import Path
 
-from connectives.dataset_scripts.casing import Casing
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.masking import so_but_parts
-from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row
-from connectives.harness.survey.manifest import Question
-from connectives.harness.survey.wording import Distractors
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from connectives.arabic import is_arabic
+from connectives.dataset_scripts.config import SO_BUT
+from connectives.dataset_scripts.corpora import CONFIGS, get_config
+from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
+from connectives.errors import InputError
+from connectives.files import write_text
+from connectives.harness.survey.manifest import (
+    GAP,
+    MANIFEST,
+    Distractors,
+    Question,
+    Survey,
+    answer_options,
+    load_wording,
+    read_distractors,
+    read_manifest,
+    write_manifest,
+)
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.writing import write_table
+from connectives.harness.tasks.corpus import Corpus
+from connectives.harness.tasks.registry import builtin_corpus, user_corpus
+from connectives.harness.tasks.so_but.task import RELATIONS
+from connectives.languages import LANGUAGES, language_by_script
+from connectives.text import MASK, Casing, lower_first, so_but_parts
+
+log = logging.getLogger(__name__)
 
 # The paper's participants took about ten minutes over some 30 items and 10 distractors.
 ITEMS_PER_MINUTE = 3
@@ -20,6 +46,17 @@ MAX_ITEMS = 20_000
 
 # The id, the scenario, the intended relation, and the context, Arg1 and Arg2.
 _Stimulus = tuple[str, str | None, str, Sequence[str]]
+
+PAGES = "pages"
+PLATFORM = "platform"
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
 
 
 def clauses(row: Row) -> tuple[str, str, str]:
@@ -94,3 +131,129 @@ def _question(stimulus: _Stimulus, casing: Casing, generator: random.Random) -> 
     context = so_but_parts(context, arg1, arg2)[0].removesuffix(before)
     order = generator.sample(VOTE_OPTIONS, len(VOTE_OPTIONS))
     return Question(item, scenario, context.strip(), before.strip(), after.strip(), intended, order)
+
+
+def survey_items(task: str | None, data: str | None, source: Path | None, options: ReadOptions) -> Corpus:
+    if task is not None:
+        if get_config(task).schema is not SO_BUT:
+            names = ", ".join(name for name, config in CONFIGS.items() if config.schema is SO_BUT)
+            raise InputError(f"{task} has no so/but items. A survey takes one of {names}, or `data=`.")
+        return builtin_corpus(task, source)
+    if (corpus := user_corpus(data, options)).kind != SO_BUT.kind:
+        raise InputError(f"{data} holds no so/but items. A survey takes the columns context, arg1, arg2 and label.")
+    return corpus
+
+
+def plan_survey(
+    corpus: Corpus,
+    named: Mapping[str, str],
+    own_distractors: str | None,
+    options: ReadOptions,
+    minutes: int,
+    seed: int,
+    keep_case: bool = False,
+) -> Survey:
+    language, rows = corpus.language, corpus.splits["test"]
+    connectives = answer_options(language, named)
+    if own_distractors is not None:
+        distractors = read_distractors(own_distractors, options)
+    else:
+        distractors = load_wording(language).distractors
+        # Among clauses that were typed to follow a connective, a capital would mark a bundled distractor.
+        if keep_case and any(row["arg2"][0].islower() for row in rows):
+            distractors = {
+                relation: [[context, arg1, lower_first(arg2)] for context, arg1, arg2 in texts]
+                for relation, texts in distractors.items()
+            }
+        if named or language != language_by_script(LANGUAGES[language].options["causal"]):
+            log.info(
+                "The distractors are the bundled ones in the items' script. For another language, give `distractors=`."
+            )
+    for label, relation in enumerate(SO_BUT_LABELS):
+        own = sorted({row["connective"] for row in rows if row["label"] == label} - {connectives[relation]})
+        if own and relation not in named:
+            option, flag = connectives[relation], f"`{RELATIONS[relation]}=`"
+            log.warning("The items have %r, but the option is %r. Change it with %s.", own[0], option, flag)
+    inside = casing_of(rows, keep_case).inside
+    # Earlier participants may have had other options, so their figures never mix with this survey's.
+    items = [
+        {
+            **row,
+            "masked": MASK.join(so_but_parts(*clauses(row), inside)),
+            "connective": connectives[SO_BUT_LABELS[row["label"]]],
+            **participant_columns(row["label"], None),
+        }
+        for row in rows
+    ]
+    lists = make_lists(items, distractors, minutes, seed, keep_case)
+    return Survey(
+        corpus.name,
+        None if corpus.user_data else CONFIGS[corpus.name].license,
+        language,
+        seed,
+        connectives,
+        items,
+        lists,
+    )
+
+
+def write_survey(survey: Survey, folder: Path, instructions: str | None = None) -> None:
+    """Write the folder. `instructions` replaces the page's opening paragraph, with a paragraph for each line."""
+    _check_folder(survey, folder)
+    # First, so that repeating an interrupted export recognises the folder as its own.
+    write_manifest(survey, folder)
+    wording = load_wording(survey.language)
+    paragraphs = [line for line in (instructions or wording.page["instructions"]).splitlines() if line.strip()]
+    for name, questions in survey.named_lists.items():
+        page = _ENVIRONMENT.get_template("page.html.jinja").render(
+            survey=survey.id,
+            name=name,
+            language=survey.language,
+            direction=wording.direction,
+            words=wording.page,
+            instructions=paragraphs,
+            minutes=duration(len(questions)),
+            gap=GAP,
+            questions=[_shown(survey, code, question) for code, question in questions.items()],
+        )
+        write_text(folder / PAGES / f"{name}.html", page)
+        write_table(folder / PLATFORM / f"{name}.csv", _platform_columns(survey, questions))
+
+
+def _check_folder(survey: Survey, folder: Path) -> None:
+    if (folder / MANIFEST).exists():
+        if (other := read_manifest(folder).id) != survey.id:
+            raise InputError(
+                f"{folder} holds another survey, {other}, whose answers cannot be read without it. "
+                "Choose another `output=`."
+            )
+    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists, and is not an empty folder. Choose another `output=`.")
+
+
+def _shown(survey: Survey, code: str, question: Question) -> dict[str, object]:
+    """All that a page learns of a question, so that its source cannot give the answer away."""
+    first_letter = next(filter(str.isalpha, question.text), "a")
+    right_to_left = is_arabic(question.text) or unicodedata.bidirectional(first_letter) == "R"
+    return {
+        "code": code,
+        "direction": "rtl" if right_to_left else "ltr",
+        "context": question.context,
+        "before": question.before,
+        "after": question.after,
+        "options": [survey.connectives[relation] for relation in question.order],
+    }
+
+
+def _platform_columns(survey: Survey, questions: dict[str, Question]) -> dict[str, list[str]]:
+    rows = questions.values()
+    return {
+        "question": list(questions),
+        "text": [question.text for question in rows],
+        **{
+            f"option_{place + 1}": [survey.connectives[question.order[place]] for question in rows]
+            for place in range(len(survey.connectives))
+        },
+        "context": [question.context for question in rows],
+        "sentence": [question.sentence for question in rows],
+    }

@@ -1,17 +1,21 @@
-"""A survey, and its manifest: the key from what participants saw to the items and their intended answers."""
+"""What a survey is: its wording in each language, its lists, and the manifest that stores them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-from connectives.dataset_scripts import arabic
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.files import write_bytes
+import yaml
+
+from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, Row
-from connectives.dataset_scripts.stored import Format, damaged
-from connectives.harness.userdata.cells import as_text
+from connectives.errors import InputError
+from connectives.files import Format, damaged, digest, write_bytes
+from connectives.harness.tables.reading import read_table
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import as_text, quoted
+from connectives.languages import LANGUAGES, language_by_script
 
 MANIFEST = "manifest.json"
 GAP = "_____"
@@ -20,6 +24,11 @@ GAP = "_____"
 _ID_LETTERS = "bcdfghjkmnpqrstvwxz"
 # Letters and digits alone, because some survey platforms allow nothing else in a question's name.
 CODE = re.compile(rf"(?<![a-z])(?P<survey>[{_ID_LETTERS}]{{6}})L\d+Q\d+", re.IGNORECASE)
+
+DISTRACTOR_RELATIONS = ("temporal", "expansion")
+
+# For each relation, its distractors as context, Arg1 and Arg2.
+Distractors = dict[str, list[list[str]]]
 
 
 @dataclass(frozen=True)
@@ -120,3 +129,57 @@ def read_manifest(folder: Path) -> Survey:
     if stored.checksum != digest(asdict(stored.survey)):
         raise damaged(str(path), "checksum", "the survey was edited", FORMAT.remedy)
     return stored.survey
+
+
+@dataclass(frozen=True)
+class Wording:
+    direction: str
+    page: dict[str, str]
+    distractors: Distractors
+
+
+def load_wording(language: str) -> Wording:
+    """A language that has none takes that of its script."""
+    files = {file.stem: file for file in (Path(__file__).parent / "data").glob("*.yaml")}
+    path = files.get(language) or files[language_by_script(LANGUAGES[language].options["causal"])]
+    return Wording(**yaml.safe_load(path.read_text(encoding="utf-8")))
+
+
+def answer_options(language: str, named: Mapping[str, str]) -> dict[str, str]:
+    """The connective for each of the four relations: the paper's, except where another is named."""
+    options = dict(LANGUAGES[language].options)
+    for relation, connective in named.items():
+        if not option_key(connective):
+            raise InputError(f"The {relation} connective is empty. Name one, or leave the option out.")
+        options[relation] = as_text(connective)
+    if len(set(map(option_key, options.values()))) < len(options):
+        listed = ", ".join(f"{relation} is {quoted(connective)}" for relation, connective in options.items())
+        raise InputError(f"Two answer options are the same: {listed}. Give each relation its own connective.")
+    return options
+
+
+def read_distractors(source: str, options: ReadOptions) -> Distractors:
+    """A user's own distractors, from a table of context, arg1, arg2 and relation."""
+    texts = ("context", "arg1", "arg2")
+    # The other options name things in the items' table.
+    shared = ReadOptions(encoding=options.encoding, quoting=options.quoting)
+    table = read_table(source, shared, [(*texts, "relation"), (*texts, "label")])
+    relations = [cell.casefold() for cell in table.filled(table.layout[-1])]
+    table.refuse(
+        {i: f"unknown relation {quoted(cell)}" for i, cell in enumerate(relations) if cell not in DISTRACTOR_RELATIONS},
+        "A distractor is temporal or expansion.",
+    )
+    rows = list(zip(*map(table.filled, texts), strict=True))
+    first: dict[tuple[str, ...], int] = {}
+    table.refuse(
+        {i: f"it repeats {table.row_name(first[row])}" for i, row in enumerate(rows) if first.setdefault(row, i) != i},
+        "Keep one of them.",
+    )
+    distractors = {
+        relation: [list(row) for row, own in zip(rows, relations, strict=True) if own == relation]
+        for relation in DISTRACTOR_RELATIONS
+    }
+    for relation, found in distractors.items():
+        if not found:
+            raise InputError(f"{source} has no {relation} distractor. Add some, or that option is never the answer.")
+    return distractors

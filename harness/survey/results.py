@@ -1,7 +1,11 @@
-"""Write what an import found: tables, a summary and a dataset."""
+"""From participants' answers to results: screen them, count the votes, and write the tables and the dataset."""
 
-from collections import Counter
-from collections.abc import Sequence
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
 from pathlib import Path
 
 import pyarrow
@@ -9,20 +13,192 @@ import pyarrow.parquet
 import yaml
 from jinja2 import StrictUndefined, Template
 
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.features import SO_BUT_FEATURES
-from connectives.dataset_scripts.files import atomic_path, write_bytes, write_text
-from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row
-from connectives.dataset_scripts.stored import Format
+from connectives.dataset_scripts.loading import SO_BUT_FEATURES
+from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
+from connectives.errors import InputError
+from connectives.files import Format, atomic_path, digest, write_bytes, write_text
+from connectives.harness.survey.answers import Answer
 from connectives.harness.survey.manifest import Survey
-from connectives.harness.survey.screening import Screened, Status
-from connectives.harness.survey.tally import THRESHOLD, Tally, passes
-from connectives.harness.userdata.writing import write_table
+from connectives.harness.tables.table import as_text, quoted
+from connectives.harness.tables.writing import write_table
+
+log = logging.getLogger(__name__)
+
+# Exactly 80% passes: the paper kept English pair 15, whose alpha of 0.55 among 15 people is 12 votes to 3.
+THRESHOLD = Fraction(4, 5)
+# With fewer, one other answer is enough to fail a variant.
+ENOUGH_PARTICIPANTS = 5
+# The columns of the paper's Table 2, by whether the concessive and the causal variant pass.
+_OUTCOMES: dict[tuple[bool | None, bool | None], str] = {
+    (True, True): "both",
+    (True, False): "concessive_only",
+    (False, True): "causal_only",
+    (False, False): "neither",
+}
+NOT_JUDGED = "not_judged"
+OUTCOMES = (*_OUTCOMES.values(), NOT_JUDGED)
 
 FORMAT = Format(dict, 1, "Import the answers again.")
 DATASET = "dataset"
 VARIANTS, PARTICIPANTS, RESPONSES, SUMMARY = "variants.csv", "participants.csv", "responses.csv", "summary.json"
+
+
+class Status(StrEnum):
+    COUNTED = "counted"
+    SKIPPED = "skipped"
+    REPEATED = "repeated"
+    CONFLICTING = "conflicting"
+    TWO_VARIANTS = "two_variants"
+    EXCLUDED = "excluded"
+
+
+_DIFFERENT_PEOPLE = "To keep one sitting, leave the other out. If they are different people, name them differently."
+_WARNINGS = {
+    Status.REPEATED: ("Answers that came more than once count once", ""),
+    Status.CONFLICTING: ("Differing answers by one participant to one question are left out", _DIFFERENT_PEOPLE),
+    Status.TWO_VARIANTS: (
+        "Answers by a participant who saw two variants of a scenario are left out",
+        _DIFFERENT_PEOPLE,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Screened:
+    participant: str
+    """One spelling for a name that came in upper and lower case."""
+    answer: Answer
+    status: Status
+
+
+def screen(answers: Sequence[Answer], exclude: Iterable[str] = ()) -> list[Screened]:
+    """Every answer with what becomes of it, by participant."""
+    people: dict[str, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        people[answer.participant.casefold()].append(answer)
+    excluded = {as_text(name).casefold(): name for name in exclude}
+    for key, name in excluded.items():
+        if key not in people:
+            raise InputError(f"`exclude=` names {quoted(name)}, who is in none of the answers. Check the spelling.")
+    screened = []
+    for key, own in sorted(people.items()):
+        name = min(answer.participant for answer in own)
+        groups: dict[tuple[bool, str], list[Answer]] = defaultdict(list)
+        for answer in own:
+            question = answer.question
+            groups[question.is_distractor, question.scenario or question.item].append(answer)
+        for _, group in sorted(groups.items()):
+            statuses = [Status.EXCLUDED] * len(group) if key in excluded else _statuses(group)
+            screened += [Screened(name, answer, status) for answer, status in zip(group, statuses, strict=True)]
+    _warn(screened)
+    return screened
+
+
+def _statuses(group: list[Answer]) -> list[Status]:
+    """For one participant's answers on one scenario. Files do not tell which came first, so no answer is preferred."""
+    if len({answer.question.item for answer in group}) > 1:
+        statuses = [Status.TWO_VARIANTS] * len(group)
+    elif len({answer.choice for answer in group} - {None}) > 1:
+        statuses = [Status.CONFLICTING] * len(group)
+    else:
+        first = next((place for place, answer in enumerate(group) if answer.choice), None)
+        statuses = [Status.COUNTED if place == first else Status.REPEATED for place in range(len(group))]
+    return [status if answer.choice else Status.SKIPPED for answer, status in zip(group, statuses, strict=True)]
+
+
+def _warn(screened: list[Screened]) -> None:
+    for status, (problem, remedy) in _WARNINGS.items():
+        if affected := [one for one in screened if one.status == status]:
+            people = _some(quoted(one.participant) for one in affected)
+            files = _some(one.answer.file for one in affected)
+            log.warning("%s", f"{problem}: {len(affected):,}, by {people}, in {files}. {remedy}".strip())
+
+
+def _some(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:5]) + (f" and {len(distinct) - 5:,} more" if len(distinct) > 5 else "")
+
+
+@dataclass(frozen=True)
+class Tally:
+    items: list[Row]
+    """The survey's items, with the participant columns filled in, or null where nobody answered."""
+    outcomes: dict[str, str]
+    """One of `OUTCOMES` for each pair."""
+    participants: list[Row]
+    lists: dict[str, int]
+    """For each list, the participants who have an answer that counts on one of its items."""
+
+    @property
+    def participant_count(self) -> int:
+        return sum(bool(row["items"]) for row in self.participants)
+
+    @property
+    def table_2(self) -> dict[str, int]:
+        counts = Counter(self.outcomes.values())
+        return {outcome: counts[outcome] for outcome in OUTCOMES}
+
+    @property
+    def validated(self) -> list[Row]:
+        return [row for row in self.items if self.outcomes[row["pair_id"]] == "both"]
+
+
+def passes(row: Row) -> bool | None:
+    """Whether enough of an item's participants chose the intended connective; None if it had none."""
+    if not row["participants"]:
+        return None
+    return Fraction(row["votes"][SO_BUT_LABELS[row["label"]]], row["participants"]) >= THRESHOLD
+
+
+def tally(survey: Survey, screened: Sequence[Screened]) -> Tally:
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    voters: dict[str, set[str]] = {name: set() for name in survey.named_lists}
+    list_of = survey.item_lists
+    for one in screened:
+        question, choice = one.answer.question, one.answer.choice
+        if one.status == Status.COUNTED and choice and not question.is_distractor:
+            votes[question.item][choice] += 1
+            voters[list_of[question.item]].add(one.participant)
+    if not votes:
+        raise InputError("No answer to a so/but item is left to count. Check the files, and any warning above.")
+    items = [row | participant_columns(row["label"], votes.get(row["id"])) for row in survey.items]
+    if few := sum(counts.total() < ENOUGH_PARTICIPANTS for counts in votes.values()):
+        log.warning(
+            "Answered variants with fewer than %d participants: %d of %d. The threshold says little about them.",
+            ENOUGH_PARTICIPANTS,
+            few,
+            len(votes),
+        )
+    verdicts: dict[str, dict[int, bool | None]] = defaultdict(dict)
+    for row in items:
+        verdicts[row["pair_id"]][row["label"]] = passes(row)
+    outcomes = {pair: _OUTCOMES.get((passed[0], passed[1]), NOT_JUDGED) for pair, passed in verdicts.items()}
+    return Tally(items, outcomes, _participants(screened, list_of), {name: len(v) for name, v in voters.items()})
+
+
+def _participants(screened: Sequence[Screened], list_of: dict[str, str]) -> list[Row]:
+    people: dict[str, list[Screened]] = defaultdict(list)
+    for one in screened:
+        people[one.participant].append(one)
+    rows = []
+    for name, own in people.items():
+        counted = [one.answer for one in own if one.status == Status.COUNTED]
+        checks = [answer.choice == answer.question.intended for answer in counted if answer.question.is_distractor]
+        seen = {list_of[one.answer.question.item] for one in own if not one.answer.question.is_distractor}
+        rows.append(
+            {
+                "participant": name,
+                "lists": " ".join(sorted(seen)),
+                "items": len(counted) - len(checks),
+                "left_out": sum(
+                    one.status in (Status.CONFLICTING, Status.TWO_VARIANTS, Status.EXCLUDED) for one in own
+                ),
+                "distractors": len(checks),
+                "distractors_right": sum(checks),
+                "distractor_accuracy": sum(checks) / len(checks) if checks else None,
+            }
+        )
+    return rows
 
 
 def check_results_folder(folder: Path, overwrite: bool) -> None:

@@ -1,31 +1,94 @@
-"""What a task is. One that subclasses `Task` gets a default for all but its names, its reader and its evaluation.
+"""What a task is: which gaps a row gives, and how their scores become metrics.
 
 A task's own module imports no heavy library, so that a fault in a user's file is reported at once.
 """
 
 import random
-from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Protocol, TypeVar
 
-from connectives.harness.display.blocks import Block
-from connectives.harness.display.groups import Group, Listing
-from connectives.harness.display.terminal import format_table, number
-from connectives.harness.results.bootstrap import Statistic
-from connectives.harness.results.metrics import Metrics
-from connectives.harness.results.outcome import Outcome
-from connectives.harness.results.result import Result, labels
-from connectives.harness.results.store import Row
+from typing_extensions import TypedDict
+
+from connectives import arabic
+from connectives.errors import InputError, unknown_name
+from connectives.files import Checked
+from connectives.harness.models.base import Model, ModelOptions
+from connectives.harness.models.gaps import Text
+from connectives.harness.options import Options, one_or_more, option
+from connectives.harness.results.result import Metrics, Result
+from connectives.harness.results.statistics import Statistic, estimates, warn_if_few
+from connectives.harness.results.store import Outcome, Row
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import Layout, UserTable, as_text
 from connectives.harness.tasks.corpus import Corpus, Items
-from connectives.harness.tasks.options import Options
-from connectives.harness.userdata.header import Layout
-from connectives.harness.userdata.reading import ReadOptions, UserTable
+from connectives.languages import LANGUAGES
 
 if TYPE_CHECKING:
-    from connectives.harness.scoring.scorer import Scorer
+    from connectives.harness.tasks.view import View
 
-Reference = dict[str, Mapping[str, float]]  # metrics' values by the name of a baseline or a published system
+RowT = TypeVar("RowT", bound=Row)
+OptionsT = TypeVar("OptionsT", bound="TaskOptions")
+
+OTHER = "other"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeedOption(Options):
+    seed: int = option(0, "The seed of all that is drawn at random, such as samples, splits and intervals.", least=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseOption(Options):
+    keep_case: bool = option(False, "Never lower-case the first word of a second clause.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskOptions(CaseOption, SeedOption):
+    """The options that every task has."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConnectiveList(Options):
+    connectives: str | Sequence[str] | None = option(
+        None,
+        "Your own connectives: those to score, those of a stance recipe, or the options of a choice.",
+        metavar="WORD",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageOption(Options):
+    language: str | None = option(
+        None, f"That of your own table: {', '.join(LANGUAGES)} or {OTHER}. By default its script tells."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.language not in (None, OTHER, *LANGUAGES):
+            raise unknown_name("language", str(self.language), [*LANGUAGES, OTHER])
+
+
+def listed(words: str | Sequence[str]) -> list[str]:
+    """List the connectives that a user names. "so,but" is a list too, and would otherwise be scored as one odd word."""
+    named = (as_text(part) for word in one_or_more(words) for part in word.replace("،", ",").split(","))
+    if not (connectives := list(dict.fromkeys(filter(None, named)))):
+        raise InputError('`connectives=` names no connective. Give some, as in `connectives=["so", "but"]`.')
+    return connectives
+
+
+class Details(TypedDict, total=False):
+    """The `details` of any task's result. docs/results.md describes them."""
+
+    biased_metrics: list[str] | None
+    trimmed: int
+    train_rows: int
+    resampled: int
+
+
+Part = Annotated[dict[str, float], Checked(lambda values: "rows" in values, "the part has no rows")]
+"""The number of `rows` in a part of the test set, and its metrics."""
 
 
 class Job(Protocol):
@@ -33,27 +96,19 @@ class Job(Protocol):
 
     @property
     def dtype(self) -> str:
-        """Unless the user names one."""
-        return "float32"
+        """The one that its models run in, unless the user names one."""
 
-    def check(self, scorer: "Scorer") -> None:
+    def check(self, model: Model) -> None:
         """Raise `UnspellableError` if the model cannot do the job."""
 
-    def score(self, scorer: "Scorer") -> None: ...
+    def score(self, model: Model) -> None: ...
 
     def outcomes(self) -> list[Outcome]: ...
 
 
-@dataclass(frozen=True)
-class Details:
-    """The `details` that are read of any task's result."""
+class Task(ABC, Generic[RowT, OptionsT]):
+    """A subclass needs its names, `read`, `job` and `statistics`. All else has a default."""
 
-    biased_metrics: Sequence[str] | None = None
-    trimmed: int = 0
-    train_rows: int = 0
-
-
-class Task(Protocol):
     kind: str
     """Its key in `TASKS`, in a dataset's schema and in stored results."""
     title: str
@@ -63,116 +118,157 @@ class Task(Protocol):
     weak_layouts: Sequence[Layout] = ()
     """Further ones, for a table that is no other task's."""
     optional_columns: Sequence[str] = ()
-    arguments: Sequence[str] = ()
-    """Those of `Options` that are refused in a run where no task takes them."""
-    details_type: type = Details
-    row_type: type = dict
-    """What stored `details` and rows are checked against."""
-    controls: Mapping[str, str] = {}
-    """The names of the baselines that run the model on part of the input."""
-    hub_task: Mapping[str, str] = {"type": "fill-mask"}
-    """For `model-index` metadata."""
-    row_noun: str = "test row"
-    model_written_caveat: str = "It is not a benchmark"
+    trains: bool = False
+    options_type: type[TaskOptions] = TaskOptions
+    details_type: Any = Details
+    row_type: Any = dict
+    """Stored `details` and rows are checked against these types."""
 
     @abstractmethod
-    def read(self, table: UserTable, options: ReadOptions, name: str, seed: int) -> Items:
-        """Check a user's table, and make the rows of the corpus `name` from it. Each needs an `id`."""
+    def read(self, table: UserTable, reading: ReadOptions, name: str, options: OptionsT | None) -> Items:
+        """Check a user's table, and make the rows of the corpus `name` from it. Each needs an `id`.
 
-    def takes_whole(self, options: Options) -> bool:
-        """Whether these options need no train split to be drawn from a user's table."""
-        return False
-
-    def read_whole(self, table: UserTable, options: ReadOptions, name: str) -> Items:
-        """As `read`, but rows that the user did not split are all in test."""
-        return self.read(table, options, name, 0)
-
-    def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
-        """The indices of the rows that a limit keeps."""
-        return random.Random(seed).sample(range(len(rows)), most)
-
-    def job(self, corpus: Corpus, options: Options) -> Job:
-        """Refuse bad options here. A task that joins models has a job of its own, and needs no `evaluate`."""
-        return EachModel(self, corpus, options)
-
-    def evaluate(self, corpus: Corpus, scorer: "Scorer", options: Options) -> Outcome:
-        """One model's outcome."""
-        raise TypeError(f"{type(self).__name__} needs `evaluate`, or a `job` of its own.")
+        Without `options`, no split may be drawn: rows that the user did not split are all in test.
+        """
 
     @abstractmethod
-    def statistics(self, rows: Sequence[Row]) -> dict[str, Statistic]:
-        """Each metric from a result's rows, for its interval and the paired test."""
+    def job(self, corpus: Corpus, options: OptionsT, loading: ModelOptions) -> Job:
+        """Plan the work, and refuse bad options. `loading` is for models that the task opens itself."""
 
-    def groups(self, unit: str, rows: Sequence[Row]) -> Sequence[Any]:
-        """For each row, the `interval_unit` that it is resampled with."""
+    @abstractmethod
+    def statistics(self, rows: Sequence[RowT]) -> dict[str, Statistic]:
+        """Compute each metric from a result's rows, in the form that its interval and the paired test need."""
+
+    def groups(self, unit: str, rows: Sequence[RowT]) -> Sequence[Any]:
+        """Give each row the `interval_unit` that it is resampled with."""
         return range(len(rows))
 
-    def check_comparable(self, metric: str, first: Sequence[Row], second: Sequence[Row]) -> None:
+    def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
+        """Choose the indices of the items that a limit keeps."""
+        return random.Random(seed).sample(range(len(rows)), most)
+
+    def check_comparable(self, metric: str, first: Sequence[RowT], second: Sequence[RowT]) -> None:
         """Raise if a paired test of the metric would mean nothing, though the test rows are the same."""
         return
 
-    def baseline_rows(self, name: str, result: Result, rows: Sequence[Row]) -> list[Row] | None:
-        """The rows as one of the result's `baselines` answers them, if it can stand in a paired test."""
+    def baseline_rows(self, name: str, result: Result, rows: Sequence[RowT]) -> list[RowT] | None:
+        """Give the rows as one of the result's `baselines` answers them, if it can stand in a paired test."""
         return None
 
     def score_names(self, result: Result) -> list[str]:
-        """What each of a row's `scores` is the score of."""
+        """Say what each of a row's `scores` is the score of."""
         return []
 
-    def baseline_name(self, key: str) -> str:
-        return self.controls.get(key, key.replace("_", " "))
+    @property
+    def view(self) -> "View":
+        """How its results are shown. It is imported late, since it draws."""
+        from connectives.harness.tasks.view import View
 
-    def summary(self, results: Sequence[Result]) -> list[str]:
-        """The terminal's paragraphs for the results on one corpus."""
-        keys = self.metrics.in_order(results[0].metrics)
-        rows: list[list[object]] = [
-            [
-                label.system,
-                ", ".join(filter(None, [one.recipe, one.variant])),
-                *(one.metrics.get(key, "-") for key in keys),
-            ]
-            for label, one in zip(labels(results), results, strict=True)
-        ]
-        for name, values in results[0].baselines.items():
-            if all(result.recipe != name for result in results):
-                rows.append([self.baseline_name(name), "baseline", *(number(values.get(key)) for key in keys)])
-        return [format_table(["model", "recipe", *(self.metrics[key].name for key in keys)], rows)]
-
-    def published(self, group: Group) -> Reference:
-        """Other people's figures on the group's test rows."""
-        return {}
-
-    def asides(self, group: Group) -> Iterable[str]:
-        """Sentences above a group's leaderboard."""
-        return ()
-
-    def group_blocks(self, group: Group) -> Iterable[Block]:
-        """What the report shows below a group's leaderboard."""
-        return ()
-
-    def result_blocks(self, group: Group, entry: Listing) -> Iterable[Block]:
-        """What the report shows of one result."""
-        return ()
-
-    def facts(self, result: Result) -> dict[str, str]:
-        """Short facts at the head of a result's blocks."""
-        return {}
+        return View(self.metrics)
 
 
-@dataclass
-class EachModel(Job):
-    """One outcome for each model, from the task's `evaluate`."""
+class GapJob(ABC, Generic[RowT, OptionsT]):
+    """A job that scores some connectives in each test item's gap, and gives one result for each model."""
 
-    task: Task
-    corpus: Corpus
-    options: Options
-    done: list[Outcome] = field(default_factory=list)
+    dtype = "float32"
 
-    def check(self, scorer: "Scorer") -> None:
-        pass
+    def __init__(self, task: Task[RowT, OptionsT], corpus: Corpus, options: OptionsT) -> None:
+        self.task, self.corpus, self.options = task, corpus, options
+        self._done: list[Outcome] = []
 
-    def score(self, scorer: "Scorer") -> None:
-        self.done.append(self.task.evaluate(self.corpus, scorer, self.options))
+    @abstractmethod
+    def evaluate(self, model: Model) -> Outcome:
+        """Score the items, and pass their rows to `assemble`."""
+
+    def check(self, model: Model) -> None:
+        return
+
+    def score(self, model: Model) -> None:
+        self._done.append(self.evaluate(model))
 
     def outcomes(self) -> list[Outcome]:
-        return self.done
+        return self._done
+
+    def assemble(
+        self,
+        model: Model,
+        rows: Sequence[RowT],
+        *,
+        connectives: Sequence[str],
+        headlines: Sequence[str],
+        unit: str = "row",
+        baselines: Mapping[str, Mapping[str, float]] | None = None,
+        biased: Collection[str] = (),
+        trimmed: int = 0,
+        changes: Sequence[str] = (),
+        warnings: Iterable[str] = (),
+        details: Mapping[str, Any] | None = None,
+    ) -> Outcome:
+        """Make a result from its rows, which each have their text as `masked`.
+
+        Args:
+            model: The one that scored them.
+            rows: The result's rows.
+            connectives: Those that were compared.
+            headlines: The metrics to lead with. The first that the rows allow is taken.
+            unit: What the intervals resample.
+            baselines: Each one's values by metric.
+            biased: The metrics that unequal token counts distort, if the rows have them.
+            trimmed: How many items were too long for the model.
+            changes: What sets the run apart from the usual, in a few words each.
+            warnings: The task's own.
+            details: The task's own.
+        """
+        corpus, options, groups = self.corpus, self.options, self.task.groups(unit, rows)
+        found = estimates(self.task.statistics(rows), groups, options.seed)
+        metrics = {name: found[name] for name in self.task.metrics.in_order(found)}
+        if (headline := next((name for name in headlines if name in metrics), None)) is None:
+            raise InputError(f"In {corpus.name}, all options have the same rating, so there is nothing to predict.")
+        cautions = [*corpus.notes, *warn_if_few(unit, groups), *filter(None, [why_unreadable(model, connectives)])]
+        cautions += warnings
+        if trimmed:
+            cautions.append(f"{trimmed} items were too long for the model and were trimmed at their far ends.")
+        in_arabic = any(arabic.has_arabic(row["masked"]) for row in rows)
+        settings = {"connectives": list(connectives), "normalisation": arabic.NORMALISATION if in_arabic else "none"}
+        changes = [*changes, "keep_case"] if options.keep_case else changes
+        shown = {name: {key: one[key] for key in one if key in metrics} for name, one in (baselines or {}).items()}
+        common = {"biased_metrics": [name for name in metrics if name in biased], "trimmed": trimmed}
+        result = Result(
+            **corpus.identity([model], options.seed, changes, **settings, keep_case=options.keep_case or None),
+            rows=len(rows),
+            metrics=metrics,
+            headline=headline,
+            interval_unit=unit,
+            baselines={name: values for name, values in shown.items() if values},
+            warnings=cautions,
+            details={**(details or {}), **common, "resampled": len(set(groups))},
+        )
+        return Outcome(result, rows)
+
+
+def tokens_of(model: Model, connectives: Iterable[str]) -> dict[str, list[str]]:
+    """Spell each connective, if the model tells its tokens. Two with the same would tie on every item."""
+    tokens: dict[str, list[str]] = {}
+    for word in connectives:
+        if spelling := model.spell(word):
+            if twins := [other for other in tokens if tokens[other] == spelling]:
+                raise InputError(f"{twins[0]!r} and {word!r} are the same to {model.name}. Name others.")
+            tokens[word] = spelling
+    return tokens
+
+
+def unequal_counts(model: Model, gaps: Sequence[Text], connectives: Sequence[str]) -> str:
+    """List the connectives' token counts in the first gap where they differ, or give "" if there is none."""
+    counts = model.token_counts(gaps, connectives)
+    if counts is None or not len(unequal := counts[counts.max(axis=1) > counts.min(axis=1)]):
+        return ""
+    return ", ".join(f"{word} {count}" for word, count in zip(connectives, unequal[0], strict=True))
+
+
+def why_unreadable(model: Model, connectives: Iterable[str]) -> str | None:
+    """Tell if a model spells a connective letter by letter, as an English one does with Arabic."""
+    by_letters = [word for word in connectives if 1 < len(word.replace(" ", "")) <= len(model.spell(word) or ())]
+    # A character-level model spells everything so.
+    if by_letters and model.is_one_token("but"):
+        return f"{model.name} can only spell {by_letters[0]!r} letter by letter, so it hardly knows this language."
+    return None

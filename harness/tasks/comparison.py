@@ -4,12 +4,12 @@ import logging
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
+from typing import Any
 
-from connectives.dataset_scripts.errors import InputError, unknown_name
-from connectives.harness.results.bootstrap import Difference, paired_test
-from connectives.harness.results.measures import FEWEST_GROUPS, estimates
-from connectives.harness.results.result import Result, labels
-from connectives.harness.results.store import Row, load_rows
+from connectives.errors import InputError, unknown_name
+from connectives.harness.results.result import FEWEST_GROUPS, Result, labels
+from connectives.harness.results.statistics import Difference, estimates, paired_test
+from connectives.harness.results.store import load_rows
 from connectives.harness.tasks.registry import checked_results, task_of
 
 log = logging.getLogger(__name__)
@@ -20,10 +20,10 @@ class Side:
     folder: Path
     result: Result
     name: str
-    own_rows: list[Row] | None = None
+    own_rows: list[Any] | None = None
     """Those of a baseline, which are not stored."""
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Any]:
         if self.own_rows is not None:
             return self.own_rows
         if (rows := load_rows(self.folder, self.result, task_of(self.result).row_type)) is None:
@@ -88,7 +88,7 @@ def _baseline(side: Side, name: str) -> Side | None:
     task, result = task_of(side.result), side.result
     if name not in result.baselines or (rows := task.baseline_rows(name, result, side.rows())) is None:
         return None
-    metrics = estimates(task.statistics(rows), {}, task.groups(result.interval_unit, rows), seed=0)
+    metrics = estimates(task.statistics(rows), task.groups(result.interval_unit, rows), seed=0)
     own = replace(
         result, models=[name], recipe=None, variant="", metrics=metrics, signature=f"{name}|{result.test_set}"
     )

@@ -2,33 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import connectives
-from connectives.dataset_scripts.errors import InputError
+from connectives.harness.models.base import ModelInfo
+from connectives.harness.models.gaps import TIDYING
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
-from connectives.harness.scoring.tidying import TIDYING
 
-
-class ModelInfo(Protocol):
-    """What a result records of a model."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def revision(self) -> str: ...
-    @property
-    def dtype(self) -> str: ...
-    @property
-    def method(self) -> str: ...
+Item = dict[str, Any]  # a row of a dataset, before it is scored
 
 
 class Items(NamedTuple):
     """What a task reads from a user's table."""
 
     language: str
-    splits: dict[str, list[Row]]
+    splits: dict[str, list[Item]]
     notes: list[str]
     """How the rows were split or paired, and whatever else a reader of the scores should know."""
 
@@ -38,11 +27,13 @@ class Corpus:
     name: str
     kind: str
     language: str
-    splits: dict[str, list[Row]]
+    splits: dict[str, list[Item]]
     revision: str
     user_data: bool = False
     notes: list[str] = field(default_factory=list)
     limits: dict[str, int] = field(default_factory=dict)
+    labels: Sequence[str] = ()
+    """Those of a built-in config."""
     dropped: int = 0
     """Rows that the user left out by their label."""
     trained_on: dict[str, str] = field(default_factory=dict)
@@ -70,39 +61,37 @@ class Corpus:
         """Seeded samples of each split and of train. A limit that cuts nothing is not recorded."""
         splits, limits = dict(self.splits), {}
         for option, most, names in (("limit", limit, list(splits)), ("train_limit", train_limit, ["train"])):
-            if most is not None and most < 2:
-                raise InputError(f"`{option}=` must be at least 2, to hold both labels.")
             for name in names:
                 if most is not None and len(splits.get(name, ())) > most:
                     splits[name] = [splits[name][row] for row in sorted(sample(splits[name], most, seed))]
                     limits[option] = most
         return replace(self, splits=splits, limits=limits)
 
-    def provenance(self, scorers: Sequence[ModelInfo], seed: int, **settings: Any) -> dict[str, Any]:
-        methods = [scorer.method for scorer in scorers]
+    def provenance(self, models: Sequence[ModelInfo], seed: int, **settings: Any) -> dict[str, Any]:
+        methods = [model.method for model in models]
         settings.setdefault("tidying", TIDYING)
         return {
-            "models": [f"{scorer.name}@{scorer.revision}" for scorer in scorers],
+            "models": [f"{model.name}@{model.revision}" for model in models],
             "data": f"{self.name}@{self.revision}",
             **({"train": [f"{name}@{at}" for name, at in self.trained_on.items()]} if self.trained_on else {}),
             **{name: value for name, value in settings.items() if value is not None},
             **self.limits,
             **({"method": methods if len(set(methods)) > 1 else methods[0]} if any(methods) else {}),
-            "dtype": scorers[0].dtype,
+            **({"dtype": models[0].dtype} if models[0].dtype else {}),
             "seed": seed,
             "version": connectives.__version__,
         }
 
     def identity(
-        self, scorers: Sequence[ModelInfo], seed: int, changes: Sequence[str] = (), **settings: Any
+        self, models: Sequence[ModelInfo], seed: int, changes: Sequence[str] = (), **settings: Any
     ) -> dict[str, Any]:
         """The fields of a `Result` that say what was run. `changes` set it apart from the usual, in a few words."""
-        provenance = self.provenance(scorers, seed, **settings)
+        provenance = self.provenance(models, seed, **settings)
         changes = [*changes, *(["train=" + "+".join(self.trained_on)] if self.trained_on else [])]
         return {
             "task": self.name,
             "kind": self.kind,
-            "models": [scorer.name for scorer in scorers],
+            "models": [model.name for model in models],
             "recipe": settings.get("recipe"),
             "variant": ", ".join([*changes, *(f"{name}={most}" for name, most in self.limits.items())]),
             "user_data": self.user_data,

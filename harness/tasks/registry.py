@@ -1,27 +1,38 @@
-"""The tasks. A new one is a new folder and a row."""
+"""The tasks, and the corpora that they run on: built-in configs and users' tables."""
 
+import logging
+from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.stored import check
+from connectives.dataset_scripts.corpora import CONFIGS
+from connectives.errors import InputError, unknown_name
+from connectives.files import check, digest
 from connectives.harness.results.result import Result
-from connectives.harness.results.store import REMEDY, load_results, results_file
+from connectives.harness.results.store import REMEDY, read_results, results_file
+from connectives.harness.tables.columns import dropped_rows
+from connectives.harness.tables.reading import Source, checked_table
+from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.base import Task
 from connectives.harness.tasks.choice.task import Choice
-from connectives.harness.tasks.preference.task import Preference
+from connectives.harness.tasks.corpus import Corpus
+from connectives.harness.tasks.so_but.task import SoBut
 from connectives.harness.tasks.stance.task import Stance
 
+log = logging.getLogger(__name__)
+
 # A table that has the columns of several is the first one's.
-TASKS: dict[str, Task] = {task.kind: task for task in (Stance(), Preference(), Choice())}
+TASKS: dict[str, Task[Any, Any]] = {task.kind: task for task in (Stance(), SoBut(), Choice())}
 
 
-def task_of(result: Result) -> Task:
+def task_of(result: Result) -> Task[Any, Any]:
     return TASKS[result.kind]
 
 
 def checked_results(path: str | Path) -> list[Result]:
     """A run's results, with the details of each checked against its task's."""
-    results, file = load_results(path), results_file(path)
+    results, file = read_results(path), results_file(path)
     for index, result in enumerate(results):
         if result.kind not in TASKS:
             raise InputError(
@@ -30,3 +41,70 @@ def checked_results(path: str | Path) -> list[Result]:
             )
         check(task_of(result).details_type, result.details, str(file), REMEDY, f"results.{index}.details")
     return results
+
+
+def config_names() -> list[str]:
+    """The configs that a task evaluates."""
+    return [name for name, config in CONFIGS.items() if config.kind in TASKS]
+
+
+def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
+    if name not in config_names():
+        if not isinstance(name, str) or Path(name).is_file():
+            raise InputError(f"`task=` takes a config's name, and {name!s:.80} is none. Pass it as `data=`.")
+        raise unknown_name("task", name, config_names())
+    from connectives.dataset_scripts.loading import content_revision, prepared_builder
+
+    builder = prepared_builder(name, source)
+    config, splits = builder.spec, {str(split): rows.to_list() for split, rows in builder.as_dataset().items()}
+    notes = list(config.notes)
+    if builder.altered:
+        notes.append(f"This copy of {name} differs from its release, so published figures may not be comparable.")
+    return Corpus(
+        name, config.kind, config.language, splits, content_revision(splits), notes=notes, labels=config.labels
+    )
+
+
+def user_corpus(
+    source: Source,
+    reading: ReadOptions,
+    keywords: Mapping[str, Any] | None = None,
+    unnamed: str = "data",
+    kind: str | None = None,
+) -> Corpus:
+    """Read, check and split a table. Its columns tell the task, unless `kind` does.
+
+    `keywords` hold the task's options. Without them, no split is drawn. `unnamed` is what a table in memory is called.
+    """
+    asked = [TASKS[kind]] if kind else list(TASKS.values())
+    known = [(layout, task) for task in asked for layout in task.layouts]
+    known += [(layout, task) for task in asked for layout in task.weak_layouts]
+    tasks, layouts = dict(reversed(known)), [layout for layout, _ in known]
+    reading.check_roles(chain(*layouts, *(task.optional_columns for task in TASKS.values())))
+    name = unnamed
+    with checked_table(source, reading, layouts) as table:
+        if isinstance(source, str | Path):
+            path = Path(source).expanduser()
+            name = path.stem if path.is_file() else path.resolve().name if path.is_dir() else str(source)
+        task = tasks[table.layout]
+        if dropped := dropped_rows(table, reading.labels):
+            if len(dropped) == len(table):
+                raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")
+            table = table.without(dropped)
+        options = None if keywords is None else task.options_type.pick(keywords)
+        language, splits, notes = task.read(table, reading, name, options)
+    if dropped:
+        notes.insert(0, f"Left out by their label: {len(dropped):,} of {len(table) + len(dropped):,} rows.")
+    for note in notes:
+        log.info("%s: %s", table.source, note)
+    # A user's `ibmcs.csv` must not pass for the corpus that the published figures are on.
+    return Corpus(
+        f"{name}-own" if name in CONFIGS else name,
+        task.kind,
+        language,
+        splits,
+        digest(splits),
+        True,
+        notes,
+        dropped=len(dropped),
+    )

@@ -6,9 +6,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from connectives.harness.survey.export import write_survey
-from connectives.harness.survey.manifest import read_manifest
-from connectives.harness.survey.wording import load_wording
+from connectives.harness.survey.design import write_survey
+from connectives.harness.survey.manifest import load_wording, read_manifest
 from tests.conftest import ROOT
 from tests.survey.conftest import Exported, command, own_items, read_csv, write_csv
 

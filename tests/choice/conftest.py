@@ -5,7 +5,7 @@ import pytest
 
 import connectives
 from connectives import Scorer
-from connectives.harness.results import bootstrap
+from connectives.harness.results import statistics as bootstrap
 
 
 @pytest.fixture(scope="session")

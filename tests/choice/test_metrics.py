@@ -7,8 +7,8 @@ from scipy.stats import spearmanr
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from connectives import load_metric
-from connectives.harness.tasks.choice.baselines import ceiling, split_half
-from connectives.harness.tasks.choice.people import favourite
+from connectives.harness.tasks.choice.answers import favourite
+from connectives.harness.tasks.choice.metrics import ceiling, split_half
 from connectives.harness.tasks.registry import TASKS
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from huggingface_hub import constants
 
-from connectives.dataset_scripts import download
+from connectives.dataset_scripts import sources as download
 from connectives.dataset_scripts.corpora.argmin import CLAIMS
 
 HEADER = "topic\tretrievedUrl\tarchivedUrl\tsentenceHash\tsentence\tannotation\tset\n"

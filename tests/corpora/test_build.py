@@ -4,12 +4,10 @@ import pytest
 from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
-from connectives.dataset_scripts.build import build
-from connectives.dataset_scripts.configs import CONFIGS
-from connectives.dataset_scripts.dataset_card import card_text
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.folders import config_files, folder_configs
+from connectives.dataset_scripts.build import build, card_text, config_files, folder_configs
+from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.errors import InputError
 from connectives.harness.cli.main import main
 from tests.corpora.conftest import edit
 

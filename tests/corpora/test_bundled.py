@@ -8,9 +8,9 @@ from sklearn.naive_bayes import BernoulliNB
 
 from connectives.dataset_scripts.build import build
 from connectives.dataset_scripts.config import SO_BUT_DATASET
-from connectives.dataset_scripts.configs import CONFIGS
-from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.errors import InputError
 from tests.conftest import ROOT
 
 

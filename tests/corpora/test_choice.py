@@ -6,10 +6,9 @@ from datasets import load_dataset
 
 from benchmarks.mining import gap_accuracy, mined_english
 from connectives.dataset_scripts.build import build
-from connectives.dataset_scripts.configs import CONFIGS
-from connectives.dataset_scripts.corpora import gum
-from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.corpora import CONFIGS, gum
 from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.errors import InputError
 from tests.corpora.conftest import edit
 
 # Published results are on these rows. A change to the miner's rules that moves one needs new results.
@@ -86,7 +85,7 @@ def test_a_download_resumes_and_gives_the_same_rows(name, copy, address, corpora
     files = {f"{address}/{file}": path.read_bytes() for file, path in zip(names, paths, strict=True)}
     late = list(files)[len(files) // 2]
     upstream.files = {path: content for path, content in files.items() if path != late}
-    with pytest.raises(InputError, match="HTTP 404"):
+    with pytest.raises(InputError, match="404"):
         load_corpus(name)
     upstream.files = files
     assert content_revision(load_corpus(name)) == REVISIONS[name]

@@ -5,9 +5,9 @@ import io
 import pytest
 
 from connectives.dataset_scripts.corpora.perspectrum import Perspectrum
-from connectives.dataset_scripts.download import Upstream
-from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.sources import Upstream
+from connectives.errors import InputError
 
 PINNED = Upstream("owner/repo", "abc", {"a.txt": hashlib.sha256(b"right").hexdigest()}, folder="data/")
 PATH = "/owner/repo/abc/data/a.txt"
@@ -29,13 +29,13 @@ def test_a_file_is_downloaded_once_and_again_only_if_the_cached_one_is_damaged(u
 
 @pytest.mark.parametrize(
     ("files", "drop", "message"),
-    [({}, False, "HTTP 404"), ({PATH: b"wrong"}, False, "SHA-256"), ({PATH: b"right"}, True, "Could not download")],
+    [({}, False, "404"), ({PATH: b"wrong"}, False, "SHA-256"), ({PATH: b"right"}, True, "Could not download")],
 )
 def test_a_failed_download_names_the_remedy_and_is_not_kept(upstream, files, drop, message):
     upstream.files, upstream.drop = files, drop
     with pytest.raises(InputError, match=f"{message}.*`source=`"):
         PINNED.fetch()
-    assert not PINNED.cache.exists()
+    assert not list(PINNED.cache.iterdir())
 
 
 def test_the_github_corpora_download_from_their_pinned_commits(upstream, corpora, argmin):

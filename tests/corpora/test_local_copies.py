@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from connectives.dataset_scripts import sources
-from connectives.dataset_scripts.configs import CONFIGS
-from connectives.dataset_scripts.errors import InputError
+from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.errors import InputError
 from tests.corpora.conftest import edit, write_argmin
 
 IBM_FILE = "claim_stance_dataset_v1.csv"

@@ -2,19 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from connectives.cards.render import markdown_text
-from connectives.dataset_scripts.agreement import alpha
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.features import SO_BUT_FEATURES, STANCE_FEATURES
-from connectives.dataset_scripts.masking import (
-    MASK,
-    lower_first,
-    so_but_parts,
-    split_target,
-    stance_parts,
-    strip_final_punctuation,
-)
-from connectives.dataset_scripts.rows import so_but_row, stance_row
+from connectives.cards import markdown_text
+from connectives.dataset_scripts.loading import SO_BUT_FEATURES, STANCE_FEATURES
+from connectives.dataset_scripts.rows import alpha, so_but_row, stance_row
+from connectives.errors import InputError
+from connectives.text import MASK, lower_first, so_but_parts, split_target, stance_parts, strip_final_punctuation
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,15 @@ import shutil
 import pytest
 
 from connectives import InputError, load_results
-from connectives.dataset_scripts.folders import folder_configs
+from connectives.dataset_scripts.build import folder_configs
 from connectives.harness.survey.manifest import read_manifest
-from connectives.harness.tasks.stance.saved import Fitted
 from connectives.harness.tasks.stance.search import lightgbm_parameters
-from tests.formats.test_released import STORED
+from connectives.harness.tasks.stance.systems.registry import SavedClassifier
+from tests.formats.__init__ import STORED
 
 READERS = {
     "results.json": ("run", load_results),
-    "classifier.json": ("run", Fitted.load),
+    "classifier.json": ("run", SavedClassifier.load),
     "search.json": ("search", lambda folder: lightgbm_parameters(folder, "paper", [])),
     "manifest.json": ("survey", read_manifest),
     "connectives.json": ("built/masked_stance", folder_configs),
@@ -73,9 +73,11 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path, name):
     assert "format 99" in error_after(tmp_path, name, "format", 99)
 
 
-@pytest.mark.parametrize(("field", "value"), [("recipe.templates", []), ("labels", [0, [1]])])
-def test_a_classifier_that_could_not_predict_is_refused(tmp_path, field, value):
-    assert "needs a template" in error_after(tmp_path, "classifier.json", field, value)
+@pytest.mark.parametrize(
+    ("field", "value", "fault"), [("recipe.templates", [], "needs a template"), ("labels", [0, [1]], "at labels.1")]
+)
+def test_a_classifier_that_could_not_predict_is_refused(tmp_path, field, value, fault):
+    assert fault in error_after(tmp_path, "classifier.json", field, value)
 
 
 def test_a_damaged_row_is_named(tmp_path):

@@ -1,8 +1,10 @@
 """Files as a release wrote them. They are never regenerated: a new format adds a folder beside `1/`."""
 
 import json
+import pickle
 import shutil
-from pathlib import Path
+import subprocess
+import sys
 
 import joblib
 import numpy as np
@@ -10,19 +12,19 @@ import pytest
 from datasets import load_dataset
 from sklearn.base import clone
 
+import connectives
 from connectives import StanceClassifier
-from connectives.dataset_scripts.folders import folder_configs
+from connectives.dataset_scripts.build import folder_configs
 from connectives.dataset_scripts.loading import content_revision, load_corpus
 from connectives.harness.cli.main import main
-from connectives.harness.results.store import load_results, load_rows
+from connectives.harness.results.store import load_rows, read_results
 from connectives.harness.tasks.stance.search import lightgbm_parameters
-from connectives.harness.tasks.stance.wording import STEPS
-
-STORED = Path(__file__).parent / "1"
+from connectives.harness.tasks.stance.systems.recipes import STEPS
+from tests.formats.__init__ import STORED
 
 
 def test_results_still_open_and_report(tmp_path):
-    results = load_results(STORED / "run")
+    results = read_results(STORED / "run")
     assert [len(load_rows(STORED / "run", result)) for result in results] == [4, 4]
     assert main(["report", str(STORED / "run"), "--output", str(tmp_path)]) == 0
 
@@ -31,7 +33,7 @@ def test_results_still_open_and_report(tmp_path):
 def test_a_classifier_still_gives_its_probabilities_also_from_its_cache(own_cache, passes, cached):
     if cached:
         shutil.copytree(STORED / "cache", own_cache)
-    rows = load_rows(STORED / "run", load_results(STORED / "run")[0])
+    rows = load_rows(STORED / "run", read_results(STORED / "run")[0])
     classifier = StanceClassifier.from_pretrained(STORED / "run", model=STORED / "model", device="cpu")
     probabilities = classifier.support_probability([(row["claim"], row["premise"]) for row in rows])
     assert probabilities.tolist() == pytest.approx([row["probability"] for row in rows], abs=1e-4)
@@ -40,7 +42,7 @@ def test_a_classifier_still_gives_its_probabilities_also_from_its_cache(own_cach
 
 def test_a_pickled_classifier_still_predicts_saves_and_clones(tmp_path, monkeypatch):
     monkeypatch.chdir(STORED)
-    rows = load_rows(STORED / "run", load_results(STORED / "run")[0])
+    rows = load_rows(STORED / "run", read_results(STORED / "run")[0])
     pairs, expected = [(row["claim"], row["premise"]) for row in rows], [row["probability"] for row in rows]
     classifier = joblib.load("classifier.joblib")
     classifier.save_pretrained(tmp_path)
@@ -112,3 +114,35 @@ def test_built_datasets_still_load_and_take_further_configs(tmp_path):
     assert content_revision(stored) == content_revision(load_corpus("sample"))
     assert main(["build", "en", "sample", "--output", str(tmp_path)]) == 0
     assert folder_configs(tmp_path / "ambiguous_implicit_relations") == ["en", "agreement"]
+
+
+@pytest.mark.parametrize("name", ["three-labels", "paper", "zero-shot", "scorer"])
+def test_a_pickle_of_format_2_still_predicts_and_is_pickled_anew_with_no_internal_name(name, monkeypatch):
+    monkeypatch.chdir(STORED)
+    expected = json.loads((STORED.parent / "2/pickles/expected.json").read_bytes())[name]
+    pairs = json.loads((STORED.parent / "2/probabilities.json").read_bytes())["pairs"]
+    released = joblib.load(STORED.parent / f"2/pickles/{name}.joblib")
+    content = pickle.dumps(released)
+    assert b"connectives." not in content
+    for classifier in (released, pickle.loads(content)):
+        assert classifier.classes_.tolist() == expected["classes"]
+        np.testing.assert_allclose(classifier.predict_proba(pairs), expected["probabilities"], atol=1e-4)
+
+
+@pytest.mark.parametrize("pickled", ["1/classifier.joblib", "2/pickles/scorer.joblib"])
+def test_a_pickle_opens_where_nothing_else_was_imported(pickled):
+    subprocess.run(
+        [sys.executable, "-c", f"import joblib; joblib.load('../{pickled}').classes_"], cwd=STORED, check=True
+    )
+
+
+def test_a_three_label_run_and_a_choice_run_still_open_report_and_predict(tmp_path):
+    stance, choice = (STORED.parent / "2" / name for name in ("three-label-run", "choice-run"))
+    assert main(["report", str(stance), str(choice), "--output", str(tmp_path)]) == 0
+    assert len(connectives.load_results(choice).rows()) == 12
+    results = connectives.load_results(stance)
+    assert results[0].has_too_few_groups == (results[0].rows < 10)
+    rows = results.rows()
+    classifier = StanceClassifier.from_pretrained(stance, model=STORED / "model", device="cpu")
+    probabilities = classifier.predict_proba(rows[["claim", "premise"]])
+    np.testing.assert_allclose(probabilities[:, 1:], rows[["probability", "neutral_probability"]], atol=1e-4)

@@ -8,7 +8,7 @@ from huggingface_hub import HfFileSystem, constants
 from huggingface_hub.utils import _http
 
 from connectives.harness.cli.main import main
-from connectives.harness.hub import attempts
+from connectives.harness.hub import retrying as attempts
 from tests.hub.server import TOKEN, Hub
 
 

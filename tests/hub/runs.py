@@ -1,7 +1,6 @@
 """Run folders with made-up numbers."""
 
-from connectives.dataset_scripts.digests import digest
-from connectives.dataset_scripts.files import write_text
+from connectives.files import digest, write_text
 from connectives.harness.results.result import Estimate, Result, signature
 from connectives.harness.results.store import RESULTS_FILE, results_json, save_rows
 

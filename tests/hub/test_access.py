@@ -1,17 +1,9 @@
-import argparse
-
 import pytest
 from huggingface_hub import constants
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.cli.hub_options import add_hub_options, check_hub_options, push_finished_run
-from connectives.harness.hub.access import check_token
-
-
-def options(*arguments):
-    parser = argparse.ArgumentParser()
-    add_hub_options(parser)
-    return parser.parse_args(arguments)
+from connectives.errors import InputError
+from connectives.harness.hub.publishing import Upload
+from connectives.harness.hub.repo import check_token
 
 
 @pytest.mark.parametrize("name", ["ada", "Ada/results", "lab", "lab/results"])
@@ -73,19 +65,19 @@ def test_offline_mode_is_named(monkeypatch):
 
 
 def test_a_run_without_a_push_leaves_the_hub_alone(hub, tmp_path):
-    check_hub_options(options())
-    push_finished_run(tmp_path, options())
+    Upload().check()
+    assert list(Upload().push(tmp_path)) == []
     assert not hub.requests
 
 
 @pytest.mark.parametrize("switch", ["--public", "--push-rows", "--model-card-pr"])
 def test_a_switch_without_a_push_is_not_ignored(switch):
     with pytest.raises(InputError, match=f"{switch[2:].replace('-', '_')}=` applies to an upload"):
-        check_hub_options(options(switch))
+        Upload(**{switch[2:].replace("-", "_"): True}).check()
 
 
 def test_the_check_before_a_run_creates_nothing(hub):
-    check_hub_options(options("--push-to-hub", "results"))
+    Upload(push_to_hub="results").check()
     assert not hub.repos
 
 
@@ -103,4 +95,4 @@ def test_the_check_before_a_run_finds_what_would_stop_the_upload(hub):
         "lab/locked": "403",
     }.items():
         with pytest.raises(InputError, match=message):
-            check_hub_options(options("--push-to-hub", name))
+            Upload(push_to_hub=name).check()

@@ -3,7 +3,7 @@
 import pandas as pd
 from datasets import load_dataset
 
-from connectives.harness.results.store import load_results, load_rows
+from connectives.harness.results.store import load_rows, read_results
 
 
 def test_a_choice_run_publishes_its_figures_and_peoples_counts(hub, cli, tiny_model, tmp_path):
@@ -11,7 +11,7 @@ def test_a_choice_run_publishes_its_figures_and_peoples_counts(hub, cli, tiny_mo
     pd.DataFrame({"masked": texts, "count_so": [2, 0, 3], "count_in_fact": [2, 4, 1]}).to_csv(tmp_path / "cloze.csv")
     task = ("--data", tmp_path / "cloze.csv", "--output", tmp_path / "run")
     assert "Published" in cli("run", "--model", tiny_model, *task, "--push-to-hub", "ada/results", "--push-rows")
-    [result] = load_results(tmp_path / "run")
+    [result] = read_results(tmp_path / "run")
     [row] = load_dataset("ada/results", split="train")
     assert row["value"] == result.metrics["calibrated_accuracy"].value
     rows, local = load_dataset("ada/results", row["rows_config"], split="test"), load_rows(tmp_path / "run", result)

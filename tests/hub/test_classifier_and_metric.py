@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from huggingface_hub import ModelCard
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.hub.classifier import push_classifier
-from connectives.harness.tasks.stance.saved import Fitted, StoredModel
+from connectives.errors import InputError
+from connectives.harness.hub.uploads import push_classifier
+from connectives.harness.tasks.stance.systems.registry import SavedClassifier, StoredModel
 from tests.hub.server import TOKEN
 
 PAIRS = [(f"We should plant {n} trees.", premise) for n in range(10) for premise in ("They give shade.", "No.")]
@@ -35,7 +35,7 @@ def test_a_classifier_loads_back_by_name_and_predicts_the_same(hub, classifier, 
 
 
 def test_the_card_names_a_hub_model_as_its_base_until_it_is_replaced(hub, cli, classifier, tmp_path):
-    replace(classifier.fitted_, models=[StoredModel("maker/bert", "ab12", local=False)]).save(tmp_path / "saved")
+    replace(classifier.saved_, models=[StoredModel("maker/bert", "ab12", local=False)]).save(tmp_path / "saved")
     for _ in range(2):
         assert "(public)" in cli("push", "classifier", tmp_path / "saved", "stance", "--public")
     repo = hub.repos["model", "ada/stance"]
@@ -64,8 +64,8 @@ def test_the_card_tells_of_a_third_label_and_of_no_training(hub, classifier, tin
 def test_a_released_classifier_keeps_its_tokens_when_it_loses_its_path(hub, tmp_path):
     released = next((Path(__file__).parents[1] / "formats" / "1").rglob("classifier.json"))
     push_classifier(released, "ada/stance")
-    before, after = Fitted.load(released), Fitted.load("ada/stance")
-    assert after.models[0].name == "local:model" and not after.recipe.tidy
+    before, after = SavedClassifier.load(released), SavedClassifier.load("ada/stance")
+    assert after.models[0].name == "local:model" and not after.state.recipe.tidy
     assert replace(after, models=before.models).content() == before.content()
 
 

@@ -7,11 +7,10 @@ from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 from connectives import load_corpus
-from connectives.dataset_scripts.build import build
-from connectives.dataset_scripts.folders import config_files, plan_update, write_files
+from connectives.dataset_scripts.build import build, config_files, plan_update, write_files
 from connectives.dataset_scripts.rows import stance_row
-from connectives.harness.tasks.loading import user_corpus
-from connectives.harness.userdata.reading import ReadOptions
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tasks.registry import user_corpus
 from tests.hub.server import Refusal
 
 SENTENCE = "A made-up sentence that stands in for the corpus."
@@ -121,7 +120,7 @@ def test_only_the_configs_that_are_named_go_up(hub, cli, with_argmin):
 
 def test_a_pushed_dataset_is_read_as_the_users_own_data(hub, cli, sample):
     cli("push", "datasets", sample, "ada")
-    corpus = user_corpus("ada/masked_stance", ReadOptions(config="sample"), seed=0)
+    corpus = user_corpus("ada/masked_stance", ReadOptions(data_config="sample"), {})
     assert [row["premise"] for row in corpus.splits["test"]] == load_dataset(str(sample), "sample")["test"]["premise"][
         :
     ]

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from huggingface_hub import constants, get_session
 
-from connectives.harness.hub import attempts
+from connectives.harness.hub import retrying as attempts
 from connectives.harness.hub.runs import push_results, read_run, results_repo
 from tests.hub.runs import result, save_run
 from tests.hub.server import Refusal

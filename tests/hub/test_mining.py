@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.userdata.mining import mine
-from tests.mining.test_command import MASKED, TEXTS, WORDS
+from connectives.errors import InputError
+from connectives.harness.mining import mine
+from tests.mining.samples import MASKED, TEXTS, WORDS
 
 
 def test_a_hub_dataset_is_mined_in_all_its_splits(hub):

@@ -1,8 +1,8 @@
 import pytest
 from huggingface_hub import ModelCard
 
-from connectives.harness.hub.card_parts import split_card
 from connectives.harness.hub.model_index import add_to_card
+from connectives.harness.hub.repo import split_card
 from tests.hub.runs import baseline, causal, hub_model, preference, result, save_run
 from tests.hub.server import Refusal
 

@@ -5,7 +5,7 @@ from datasets import load_dataset
 from huggingface_hub import DatasetCard, HfApi
 
 from connectives.harness.results.result import Estimate
-from connectives.harness.results.store import load_results, load_rows
+from connectives.harness.results.store import load_rows, read_results
 from tests.hub.runs import LOCAL_REVISION, PREMISE, hub_model, preference, result, save_run
 from tests.report.runs import feature
 
@@ -54,8 +54,8 @@ def test_rows_go_up_only_on_request_and_load_back(hub, cli, tmp_path):
     [row] = table(hub)
     assert load_dataset("ada/results", row["rows_config"], split="test")["premise"] == [PREMISE] * 2
     copy = HfApi().snapshot_download("ada/results", repo_type="dataset", local_dir=tmp_path / "copy")
-    [downloaded] = load_results(copy)
-    assert load_rows(copy, downloaded) == load_rows(run, load_results(run)[0])
+    [downloaded] = read_results(copy)
+    assert load_rows(copy, downloaded) == load_rows(run, read_results(run)[0])
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,14 @@ from pathlib import Path
 
 from datasets import load_dataset
 
-from connectives.harness.results.store import load_results, load_rows
+from connectives.harness.results.store import load_rows, read_results
 
 
 def test_a_run_publishes_its_own_numbers_and_rows(hub, cli, tiny_model, tmp_path):
     folder = tmp_path / "run"
     task = ("--task", "arz", "--limit", "8", "--output", folder)
     assert "Published" in cli("run", "--model", tiny_model, *task, "--push-to-hub", "ada/results", "--push-rows")
-    [result] = load_results(folder)
+    [result] = read_results(folder)
     [row] = load_dataset("ada/results", split="train")
     assert (row["models"], row["value"]) == (["local:tiny-bert"], result.metrics[result.headline].value)
     rows = load_dataset("ada/results", row["rows_config"], split="test")

@@ -4,9 +4,8 @@ import datasets
 import pytest
 
 from connectives import InputError
-from connectives.harness.userdata.reading import read_table
-from tests.userdata.tables import PLAIN
-from tests.userdata.test_folders import IDS, PAIR, PREMISES, TSV
+from connectives.harness.tables.reading import read_table
+from tests.tables.samples import IDS, PAIR, PLAIN, PREMISES, TSV
 
 
 def test_a_hub_dataset_of_text_files_gives_what_its_files_give(hub):

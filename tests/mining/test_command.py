@@ -6,16 +6,14 @@ import pandas
 import pytest
 
 from connectives import run
-from connectives.dataset_scripts.errors import InputError
 from connectives.dataset_scripts.rows import CHOICE_COLUMNS
+from connectives.errors import InputError
 from connectives.harness.cli.main import main
-from connectives.harness.userdata.mining import mine
-from connectives.harness.userdata.writing import write_table
+from connectives.harness.mining import mine
+from connectives.harness.tables.writing import write_table
+from tests.mining.samples import MASKED, TEXTS, WORDS
 
-TEXTS = ['It was "noon". The café was full. So we went home.', "I rang them twice, but Zoë never came down."]
-MASKED = ['It was "noon". The café was full, [MASK] we went home.', "I rang them twice, [MASK] Zoë never came down."]
 TABLE = {"id": ["007", "8"], "url": ["first", "second"], "Text": TEXTS}
-WORDS = ["so", "but"]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"])
@@ -58,7 +56,7 @@ def test_a_folder_is_read_through_and_what_is_skipped_is_named(tmp_path, caplog)
         (MASKED[1], "wiki_00:1"),
     ]
     assert "1 .pdf" in caplog.text
-    assert "authors.csv has no column 'text'" in caplog.text
+    assert "authors.csv needs a header row with the columns: text" in caplog.text
 
 
 def test_a_long_cell_and_a_stray_quotation_mark_lose_no_row(tmp_path):
@@ -87,11 +85,11 @@ def test_an_endless_stream_stops_where_it_is_told():
         ("a.txt", "text".encode("utf-16-le"), "not utf-8 text"),
         ("a.txt.gz", gzip.compress(b"text", mtime=0)[:12], "Could not read"),
         ("a.docx", b"PK", "Save it as .txt"),
-        ("a.csv", b"title,post\na,b\n", "no column 'text', only 'title', 'post'"),
-        ("a.csv", b"id,text\n1,a,b\n", "`quoting=`"),
+        ("a.csv", b"title,post\na,b\n", "nearest row has: 'title', 'post'"),
+        ("a.csv", b"id,text\n1,a,b\n", "row 2: there are 3 cells"),
         ("a.csv", b"id,text\n", "holds no text"),
         ("a.jsonl", b'{"text": "a"}\n{"text":\n', "row 2: this is not valid JSON"),
-        ("a.jsonl", b'{"text": ["a"]}\n', "row 1: text is no text"),
+        ("a.jsonl", b'{"text": ["a"]}\n', "row 1: the text is a list"),
         ("a.parquet", b"PAR1", "not a readable Parquet"),
         ("absent/a.txt", None, "There is no file"),
     ],

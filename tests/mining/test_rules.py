@@ -5,11 +5,10 @@ from collections import Counter
 import pytest
 
 from connectives.dataset_scripts import mining
-from connectives.dataset_scripts.detokenising import detokenise
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.finding import Finder
+from connectives.dataset_scripts.corpora.gum import detokenise
+from connectives.dataset_scripts.finding import MAX_PARAGRAPH, Finder, paragraphs
 from connectives.dataset_scripts.mining import Text, mine_texts
-from connectives.dataset_scripts.sentences import MAX_PARAGRAPH, paragraphs
+from connectives.errors import InputError
 
 ENGLISH = ["so", "but", "because", "however", "then"]
 ARABIC = ["عشان كده|علشان كدا", "لكن"]

@@ -2,10 +2,10 @@
 
 import re
 
-from connectives.dataset_scripts.digests import digest
+from connectives.files import digest
 from connectives.harness.results.result import Estimate, Result, signature
 from connectives.harness.results.store import RESULTS_FILE, results_json, save_rows
-from connectives.harness.tasks.preference.metrics import METRICS
+from connectives.harness.tasks.so_but.metrics import METRICS
 
 
 def limits(changes):

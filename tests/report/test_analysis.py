@@ -3,7 +3,7 @@ import pytest
 
 from connectives.harness.cli.main import main
 from connectives.harness.results.store import results_json
-from connectives.harness.tasks.preference.top_words import layers
+from connectives.harness.tasks.so_but.view import layers
 from tests.report.runs import feature, guesses, preference, stance
 
 
@@ -13,7 +13,7 @@ def texts(axes):
 
 def test_the_most_confident_stance_errors_come_first(report):
     rows = report(stance()).rows("ibmcs--small-paper--errors")
-    assert [(row[0], row[3], row[4]) for row in rows[1:]] == [
+    assert [(row[0], row[3], row[-1]) for row in rows[1:]] == [
         ("r2", "attack", "0.970"),
         ("r3", "support", "0.200"),
         ("r4", "attack", "0.600"),

@@ -7,7 +7,7 @@ import pytest
 
 from connectives.harness.cli.main import main
 from connectives.harness.display import drawing
-from connectives.harness.report import folder
+from connectives.harness.report import files as folder
 from connectives.harness.report import page as pages
 from tests.report.runs import preference, save, stance
 
@@ -120,7 +120,7 @@ def test_a_table_that_the_user_edited_is_not_replaced(tmp_path, report, capsys):
 
 
 def test_a_report_that_ran_out_of_disk_can_be_repeated(tmp_path, monkeypatch):
-    folder.write(tmp_path, {"tables/a.md": b"old", "tables/b.md": b"old"})
+    folder.write_files(tmp_path, {"tables/a.md": b"old", "tables/b.md": b"old"})
     files, write_bytes = {"tables/a.md": b"new", "tables/c.md": b"new", "tables/b.md": b"new"}, folder.write_bytes
 
     def full_at_b(path, content):
@@ -130,8 +130,8 @@ def test_a_report_that_ran_out_of_disk_can_be_repeated(tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(folder, "write_bytes", full_at_b)
-        folder.write(tmp_path, files)
-    folder.write(tmp_path, files)
+        folder.write_files(tmp_path, files)
+    folder.write_files(tmp_path, files)
     assert list(contents(tmp_path / "tables").values()) == [b"new"] * 3
 
 

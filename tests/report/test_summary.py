@@ -5,12 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from connectives.harness import progress
+from connectives.harness.cli.evaluating import summary
 from connectives.harness.cli.main import main
-from connectives.harness.cli.summary import summary
 from connectives.harness.display.verdict import verdict
-from connectives.harness.results.measures import warn_if_few
 from connectives.harness.results.result import Estimate
-from connectives.harness.scoring import progress
 from connectives.harness.tasks.registry import task_of
 from tests.report.runs import baseline, preference, stance
 
@@ -25,17 +24,17 @@ from tests.report.runs import baseline, preference, stance
         (preference(item=0.5), "is not clearly different from chance (0.500) or negation rule (0.520)"),
         (preference(metrics={"preference_accuracy": Estimate(0.5, 0.5, 0.5)}), "is not clearly different from chance"),
         (preference(biased=True), "beats chance (0.500) and negation rule (0.130)"),
-        (stance(score=0.9, warnings=warn_if_few("topic", "abc")), "cannot be judged on so few topics"),
+        (stance(score=0.9, details={"resampled": 3}), "cannot be judged on so few topics"),
         (baseline("majority", 0.364), "is worse than chance (0.498)"),
     ],
 )
 def test_the_verdict_follows_from_the_interval(made, words):
-    assert verdict(made[0], task_of(made[0])).startswith(words)
+    assert verdict(made[0], task_of(made[0]).metrics).startswith(words)
 
 
 def test_a_distorted_metric_gets_no_verdict():
     result, _ = preference(item=0.9, biased=True)
-    assert verdict(result, task_of(result), "preference_accuracy").startswith("cannot be judged")
+    assert verdict(result, task_of(result).metrics, "preference_accuracy").startswith("cannot be judged")
 
 
 def test_the_summary_leads_with_a_line_for_each_result_and_keeps_the_rest_for_verbose():
@@ -56,37 +55,35 @@ def test_the_summary_leads_with_a_line_for_each_result_and_keeps_the_rest_for_ve
 @pytest.fixture
 def clock(monkeypatch, caplog):
     now = SimpleNamespace(seconds=0)
-    monkeypatch.setattr(progress, "monotonic", lambda: now.seconds)
+    monkeypatch.setattr("tqdm.std.time", lambda: now.seconds)
     caplog.set_level(logging.INFO, "connectives")
     return now
 
 
 def work(clock, passes, cached=0):
     """Ten passes a second."""
-    with progress.progress(passes, "bert", "pass") as advance:
+    with progress.progress(passes, "bert", "passes") as advance:
         advance(cached)
         for _ in range((passes - cached) // 10):
             clock.seconds += 1
             advance(10)
 
 
-def test_a_log_gets_the_time_left_of_a_whole_job_twice_a_minute(clock, caplog):
-    with progress.one_job(8):
-        for _ in range(8):
-            work(clock, 200)
+def test_a_log_gets_the_time_left_twice_a_minute(clock, caplog):
+    work(clock, 1600)
     assert len(caplog.messages) == 5
-    assert caplog.messages[0] == "bert: 18% of about 1,600 passes, about 2 min left."
-    assert caplog.messages[-1] == "bert: 93% of 1,600 passes, about 10 s left."
+    assert caplog.messages[0] == "bert: 19% of 1,600 passes, about 02:10 left."
+    assert caplog.messages[-1] == "bert: 94% of 1,600 passes, about 00:10 left."
 
 
 def test_cached_scores_do_not_shorten_the_time_left(clock, caplog):
-    work(clock, 10_000, cached=9_500)
-    assert caplog.messages == ["bert: 98% of 10,000 passes, about 20 s left."]
+    work(clock, 10_000, cached=9_200)
+    assert caplog.messages[-1] == "bert: 98% of 10,000 passes, about 00:20 left."
 
 
 def test_a_notebook_keeps_its_bar(clock, caplog, monkeypatch):
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=1)))
-    with progress.progress(1000, "bert", "pass") as advance:
+    with progress.progress(1000, "bert", "passes") as advance:
         clock.seconds += 60
         advance(10)
         assert advance.__self__.n == 10

@@ -10,16 +10,16 @@ from dataclasses import replace
 import pytest
 
 from connectives import InputError, Results, load_results
-from connectives.dataset_scripts.files import write_text
+from connectives.files import write_text
+from connectives.harness.cli.evaluating import summary
 from connectives.harness.cli.main import main
-from connectives.harness.cli.summary import summary
-from connectives.harness.report import folder as report
+from connectives.harness.report import files as report
 from connectives.harness.results import store
-from connectives.harness.results.outcome import Outcome, save_run
 from connectives.harness.results.result import labels
-from connectives.harness.tasks.stance.saved import Fitted
-from connectives.harness.userdata.writing import write_table
-from tests.formats.test_released import STORED
+from connectives.harness.results.store import Outcome, save_run
+from connectives.harness.tables.writing import write_table
+from connectives.harness.tasks.stance.systems.registry import SavedClassifier
+from tests.formats.__init__ import STORED
 from tests.hub.runs import result
 
 CLASSIFIER = "classifiers/ibmcs--model--best/classifier.json"
@@ -36,7 +36,7 @@ def files(folder):
 
 
 def write_report(folder):
-    report.write(folder, {"report.html": b"old", "figures/a.png": b"old", "tables/a.md": b"old"})
+    report.write_files(folder, {"report.html": b"old", "figures/a.png": b"old", "tables/a.md": b"old"})
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_damaged_results_are_replaced_whole_too(tmp_path):
 def test_a_classifier_that_the_user_saved_under_our_name_stays(tmp_path):
     write_text(tmp_path / CLASSIFIER, "mine")
     for text in ("one", "two"):
-        [saved] = store.load_results(save(tmp_path, text))
+        [saved] = store.read_results(save(tmp_path, text))
         assert (tmp_path / saved.classifier / "classifier.json").read_text() == f"{text} a/model@1"
     assert (tmp_path / CLASSIFIER).read_text() == "mine"
 
@@ -93,7 +93,7 @@ def test_wherever_the_disk_fills_the_results_match_their_files_and_none_is_left_
     monkeypatch.setattr(os, "fsync", sync)
     with pytest.raises(OSError, match=r"No space left.*(\.jsonl|classifier\.json|results\.json)"):
         save(tmp_path, "two")
-    [saved], found = store.load_results(tmp_path), files(tmp_path)
+    [saved], found = store.read_results(tmp_path), files(tmp_path)
     assert found.keys() == {"results.json", saved.rows_file, f"{saved.classifier}/classifier.json"}
     assert found[f"{saved.classifier}/classifier.json"][:3].decode() == store.load_rows(tmp_path, saved)[0]["id"]
 
@@ -125,13 +125,13 @@ def test_rows_with_windows_line_endings_still_match(run):
 
 
 def test_an_edited_coefficient_is_refused(tmp_path):
-    Fitted.load(STORED / "run").save(tmp_path)
-    assert Fitted.load(tmp_path).head.weights
+    SavedClassifier.load(STORED / "run").save(tmp_path)
+    assert SavedClassifier.load(tmp_path).state.head.weights
     stored = json.loads((file := tmp_path / "classifier.json").read_bytes())
-    stored["head"]["weights"][0] += 1
+    stored["state"]["head"]["weights"][0][0] += 1
     file.write_text(json.dumps(stored))
     with pytest.raises(InputError, match="damaged at checksum"):
-        Fitted.load(tmp_path)
+        SavedClassifier.load(tmp_path)
 
 
 def test_models_with_the_same_last_name_are_told_apart():

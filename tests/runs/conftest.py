@@ -1,7 +1,7 @@
 import pytest
 
 from connectives.harness.cli.main import main
-from connectives.harness.results.store import load_results
+from connectives.harness.results.store import read_results
 from tests import tiny
 
 
@@ -16,6 +16,6 @@ def run(tiny_model, tmp_path):
 
     def results(*arguments, output="out", command="run"):
         assert main([command, "--model", tiny_model, *map(str, arguments), "--output", str(tmp_path / output)]) == 0
-        return load_results(tmp_path / output)
+        return read_results(tmp_path / output)
 
     return results

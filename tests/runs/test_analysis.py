@@ -6,13 +6,14 @@ import pytest
 from scipy.stats import spearmanr
 
 from connectives import Scorer, load_corpus
-from connectives.harness import inputs, studies
+from connectives.harness import studies
 from connectives.harness.cli.main import main
 from connectives.harness.results.result import Estimate
-from connectives.harness.tasks.stance import published
-from connectives.harness.tasks.stance.lexicon import SET_NAMES, random_sets
-from connectives.harness.tasks.stance.paper_tables import macro_f1_grid
-from connectives.harness.tasks.stance.spaces import SPACES
+from connectives.harness.tasks import runner
+from connectives.harness.tasks.stance import paper
+from connectives.harness.tasks.stance.paper import macro_f1_grid
+from connectives.harness.tasks.stance.search import SPACES
+from connectives.harness.tasks.stance.systems.recipes import SET_NAMES, random_sets
 
 
 def test_analyse_gives_every_set_from_one_pass_in_each_order(run, english_model, own_cache, passes, capsys):
@@ -73,7 +74,7 @@ def test_correlations_are_over_all_splits(run, tiny_model):
 def test_published_figures_stand_only_beside_comparable_results(run):
     [result] = run("--task", "sample", "--recipe", "paper")
     whole = replace(result, task="ibmcs", metrics={"macro_f1": Estimate(0.5, 0, 1)})
-    seven = replace(whole, models=list(published.MODELS.values()), provenance={"set": "other"})
+    seven = replace(whole, models=list(paper.MODELS.values()), provenance={"set": "other"})
     sampled = replace(whole, models=["roberta-large"], provenance={"limit": 9})
     assert macro_f1_grid([replace(whole, models=["roberta-base"]), seven, sampled]).rows == [
         ["RoBERTa-base", "group1", "0.5000", "0.5961"],
@@ -111,13 +112,13 @@ def test_a_resumed_search_equals_an_unbroken_one_and_feeds_a_run(search, run, tm
     [result] = run("--task", "sample", "--recipe", "paper", "--params", tmp_path / "whole")
     saved = json.loads((tmp_path / "out" / result.classifier / "classifier.json").read_text())
     best = max(whole["trials"]["lightgbm"], key=lambda trial: trial["macro_f1"])
-    assert saved["recipe"]["lightgbm"].items() >= best["parameters"].items()
+    assert saved["state"]["recipe"]["lightgbm"].items() >= best["parameters"].items()
 
 
 @pytest.mark.parametrize(("recipe", "selection"), [("paper", "validation"), ("best", "cross-validation by topic")])
 def test_a_search_of_all_six_classifiers_never_needs_test(search, monkeypatch, recipe, selection):
-    task = inputs.builtin_corpus("sample")
-    monkeypatch.setattr(inputs, "builtin_corpus", lambda *_: replace(task, splits={**task.splits, "test": [None]}))
+    task = runner.builtin_corpus("sample")
+    monkeypatch.setattr(runner, "builtin_corpus", lambda *_: replace(task, splits={**task.splits, "test": [None]}))
     state = search("all", "--trials", 1, "--classifier", "all", "--recipe", recipe, "--limit", 12)
     assert (list(state["trials"]), state["selection"]) == (list(SPACES), selection)
 

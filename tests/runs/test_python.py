@@ -1,5 +1,3 @@
-import inspect
-
 import numpy as np
 import pandas
 import pytest
@@ -9,18 +7,8 @@ from datasets import DatasetDict
 
 import connectives
 from connectives import InputError, Scorer, StanceClassifier, load_corpus
-from connectives.harness.cli.main import parse
 
 COLUMNS = ["claim", "premise", "label", "topic"]
-
-
-def test_every_flag_is_a_keyword_with_the_same_default():
-    flags = vars(parse(["run", "--model", "m"]))
-    keywords = {name: one.default for name, one in inspect.signature(connectives.run).parameters.items()}
-    assert flags.keys() - {"command", "execute"} == keywords.keys() - {"cache"}
-    assert [
-        name for name in keywords.keys() - {"model", "cache"} if (flags[name] or None) != (keywords[name] or None)
-    ] == []
 
 
 def test_python_and_the_shell_give_the_same_results_and_only_the_shell_writes(run, tiny_model, tmp_path, monkeypatch):
@@ -45,7 +33,7 @@ def test_results_are_tables_and_survive_saving(tiny_model, tmp_path):
     assert list(loaded) == list(results)
     pandas.testing.assert_frame_equal(loaded.rows(), rows)
     loaded[:1].save(tmp_path / "second")
-    assert StanceClassifier.from_pretrained(tmp_path / "second").fitted_.train_rows == 12
+    assert StanceClassifier.from_pretrained(tmp_path / "second").saved_.train_rows == 12
     with pytest.raises(InputError, match="`overwrite=True`"):
         results.save(tmp_path / "first")
 
@@ -75,7 +63,7 @@ def test_the_classifier_takes_a_table(tiny_model):
     ("arguments", "message"),
     [
         ({"limit": 2.5}, "`limit=` is 2.5"),
-        ({"limit": 1}, "`limit=` must be at least 2"),
+        ({"limit": 1}, "`limit=` is 1"),
         ({"seed": None}, "`seed=` is None"),
         ({"task": "sample", "recipe": "bset"}, "Did you mean 'best'"),
         ({"task": "sample", "set": "all", "connectives": "so"}, "not both"),

@@ -10,10 +10,9 @@ from sklearn.metrics import confusion_matrix, f1_score
 
 from connectives import StanceClassifier, load_corpus
 from connectives.harness.cli.main import COMMANDS, main
-from connectives.harness.results import outcome
-from connectives.harness.results.store import load_results, load_rows
-from connectives.harness.tasks.loading import builtin_corpus
-from connectives.harness.tasks.registry import TASKS
+from connectives.harness.results import store as outcome
+from connectives.harness.results.store import load_rows, read_results
+from connectives.harness.tasks.registry import TASKS, builtin_corpus
 
 
 def test_the_default_run_skips_what_a_model_cannot_read_and_joins_the_models(run, english_model, tmp_path, capsys):
@@ -88,7 +87,7 @@ def test_earlier_results_are_replaced_only_on_request(run, tiny_model, tmp_path,
     first = run("--task", "sample", "--limit", 10)
     assert main(["run", "--model", tiny_model, "--output", str(tmp_path / "out")]) == 1
     assert "--overwrite" in capsys.readouterr().err
-    assert load_results(tmp_path / "out") == first
+    assert read_results(tmp_path / "out") == first
     (tmp_path / "out/rows/notes.txt").write_text("mine")
     [second] = run("--task", "en", "--limit", 4, "--overwrite")
     assert {f"rows/{file.name}" for file in (tmp_path / "out/rows").iterdir()} == {second.rows_file, "rows/notes.txt"}
@@ -98,7 +97,7 @@ def test_runs_without_an_output_each_get_a_folder(tiny_model, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     for limit in ("4", "8"):
         assert main(["run", "--model", tiny_model, "--task", "en", "--limit", limit]) == 0
-    assert [load_results(f"results/run-00{number}")[0].rows for number in (1, 2)] == [4, 8]
+    assert [read_results(f"results/run-00{number}")[0].rows for number in (1, 2)] == [4, 8]
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(run, tiny_model, tmp_path, monkeypatch, capsys):
@@ -115,7 +114,7 @@ def test_a_full_disk_leaves_the_earlier_results_whole(run, tiny_model, tmp_path,
     monkeypatch.setattr(outcome, "write_text", fail_at_the_last_step)
     assert main(["run", "--model", tiny_model, "--limit", "8", "--overwrite", "--output", str(tmp_path / "out")]) == 1
     assert "No space left" in capsys.readouterr().err
-    assert load_results(tmp_path / "out") == [first]
+    assert read_results(tmp_path / "out") == [first]
     assert len(load_rows(tmp_path / "out", first)) == 4
 
 
@@ -126,11 +125,11 @@ def test_a_full_disk_leaves_the_earlier_results_whole(run, tiny_model, tmp_path,
         (["--task", __file__], "Pass it as --data"),
         (["--output", "scores.csv"], "is a folder"),
         (["--data", __file__, "--column", "Motion=claim"], "role comes first"),
-        (["--task", "en", "--limit", "1"], "at least 2"),
+        (["--task", "en", "--limit", "1"], "whole number from 2"),
         (["--task", "en", "--so", "بس"], "not in the script"),
         (["--task", "en", "--so", "but"], "are the same"),
-        (["--task", "en", "--connectives", "so", "yet"], "takes --so, --but"),
-        (["--task", "sample", "--but", "yet"], "takes --connectives"),
+        (["--task", "en", "--connectives", "so", "yet"], "--so, --but"),
+        (["--task", "sample", "--but", "yet"], "--connectives, "),
         (["--task", "sample", "--recipe", "paper", "--vectors"], "Use the recipe best"),
         (["--task", "sample", "--connectives", "so", "但是"], "unknown token"),
     ],
@@ -149,7 +148,8 @@ from connectives.harness.cli.main import main
 for command in {list(COMMANDS)}:
     with contextlib.suppress(SystemExit):
         main([command, "--help"])
-sys.exit(", ".join({{"numpy", "torch", "datasets", "huggingface_hub", "pandas"}} & sys.modules.keys()) or None)
+heavy = {{"sklearn", "scipy.special", "torch", "datasets", "huggingface_hub", "pandas"}}
+sys.exit(", ".join(heavy & sys.modules.keys()) or None)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

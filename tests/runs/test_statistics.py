@@ -8,11 +8,9 @@ from scipy.stats import binom, binomtest, spearmanr
 from sklearn.metrics import f1_score, roc_auc_score
 
 from connectives import InputError, load_metric
-from connectives.harness.results.bootstrap import Statistic, interval, paired_test
-from connectives.harness.results.measures import auc, macro_f1, spearman
-from connectives.harness.results.store import load_results
-from connectives.harness.tasks.preference.baselines import preference_metrics
-from connectives.harness.tasks.preference.metrics import preference_statistics
+from connectives.harness.results.statistics import Statistic, auc, interval, macro_f1, paired_test, spearman
+from connectives.harness.results.store import read_results
+from connectives.harness.tasks.so_but.metrics import so_but_statistics
 from connectives.harness.tasks.stance.metrics import random_guessing, stance_statistics
 
 
@@ -36,7 +34,10 @@ def test_the_bootstrap_resamples_the_so_but_metrics_that_the_module_computes(pai
         for label in (1, 0)
         for number, pair in enumerate(pairs)
     ]
-    expected, statistics = preference_metrics(rows, [row["log_odds"] for row in rows]), preference_statistics(rows)
+    columns = {"predictions": "log_odds", "references": "label", "pair_ids": "pair_id"}
+    columns |= {"scenario_ids": "scenario_id"} if len(pairs) > 1 else {}
+    expected = load_metric("preference").compute(**{name: [row[key] for row in rows] for name, key in columns.items()})
+    statistics = so_but_statistics(rows)
     assert {name: statistics[name].value for name in expected} == pytest.approx(expected)
 
 
@@ -93,7 +94,7 @@ def test_the_paired_test_agrees_with_the_sign_test():
 def test_a_newer_or_damaged_results_file_is_named(tmp_path, content, message):
     (tmp_path / "results.json").write_text(content)
     with pytest.raises(InputError, match=message):
-        load_results(tmp_path)
+        read_results(tmp_path)
 
 
 def test_the_random_baseline_is_the_expected_score_even_on_six_rows():

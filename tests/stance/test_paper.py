@@ -4,10 +4,10 @@ import pytest
 from scipy.stats import spearmanr
 
 from connectives import Scorer, load_corpus
-from connectives.harness.tasks.stance import published
-from connectives.harness.tasks.stance.features import score_pairs
-from connectives.harness.tasks.stance.lexicon import SETS, random_sets
-from connectives.harness.tasks.stance.recipes import RECIPES, for_corpus
+from connectives.harness.tasks.stance import paper
+from connectives.harness.tasks.stance.systems.base import Setup, score_pairs
+from connectives.harness.tasks.stance.systems.connective import RecipeState, RecipeSystem
+from connectives.harness.tasks.stance.systems.recipes import RECIPES, SETS, for_corpus, random_sets
 
 
 @pytest.mark.real_model
@@ -31,7 +31,7 @@ def test_paper_reproduces_the_probabilities_that_the_authors_released(model, cor
 def test_our_copy_of_table_3_agrees_with_the_released_probabilities(reference):
     theirs = pd.read_csv(reference / "probabilities_ibmcs.csv")
     for column in theirs.filter(regex="^roberta-large_").columns:
-        printed = published.SPEARMAN[column.split("_")[1]][published.CORPORA.index("ibmcs")]
+        printed = paper.SPEARMAN[column.split("_")[1]][paper.CORPORA.index("ibmcs")]
         assert spearmanr(theirs[column], theirs.stance)[0] == pytest.approx(printed, abs=0.006)
 
 
@@ -86,7 +86,8 @@ def test_a_set_keeps_each_connective_in_its_order():
 
 def test_paper_never_cuts_a_connective_of_the_users_own(tiny_model):
     scorer, recipe = Scorer.from_pretrained(tiny_model), RECIPES["paper"].with_connectives(["as a result"])
-    scored = score_pairs(scorer, recipe, [("We left", "it rained")]).log_probs
+    (system := RecipeSystem(Setup())).load(RecipeState(recipe))
+    scored = system.score(scorer, [("We left", "it rained")]).log_probs
     assert scored == scorer.score(["We left [MASK] it rained"], ["as a result"])
 
 

@@ -8,10 +8,10 @@ from datasets import ClassLabel, Dataset, DatasetDict
 import connectives
 from connectives import InputError, StanceClassifier
 from connectives.harness.cli.main import main
+from connectives.harness.tasks.stance.data import Target, as_pairs
 from connectives.harness.tasks.stance.metrics import agreement
-from connectives.harness.tasks.stance.pairs import as_pairs
-from connectives.harness.tasks.stance.wording import CLAIMS_WARNING, Target, wording_warnings
-from tests.stance.test_systems import KINDS, frame, predict
+from connectives.harness.tasks.stance.systems.recipes import CLAIMS_WARNING, wording_warnings
+from tests.stance.samples import KINDS, frame, predict
 
 
 def zero_shot(model, rows, **arguments):
@@ -146,10 +146,10 @@ def test_an_unlabelled_row_of_a_dataset_is_not_the_last_class(tiny_model):
 
 
 def test_score_takes_any_spelling_and_topics_do_not_depend_on_how_labels_are_given(tiny_model, monkeypatch):
-    from connectives.harness import classifier
+    from connectives.harness.tasks.stance.systems import connective
 
-    topics, fit_head = [], classifier.fit_head
-    monkeypatch.setattr(classifier, "fit_head", lambda *given: topics.append(given[3]) or fit_head(*given))
+    topics, fit_head = [], connective.fit_head
+    monkeypatch.setattr(connective, "fit_head", lambda *given: topics.append(given[3]) or fit_head(*given))
     rows = frame().assign(topic="cars")
     model = StanceClassifier(tiny_model).fit(rows, rows[["label"]])
     assert topics == [["cars"] * 60]

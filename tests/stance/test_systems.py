@@ -1,6 +1,5 @@
 """Zero-shot, targets, a third label, the user's own protocol and the baselines."""
 
-import csv
 import json
 import sys
 
@@ -14,29 +13,15 @@ from sklearn.metrics import f1_score
 import connectives
 from connectives import InputError, Scorer, StanceClassifier, load_corpus
 from connectives.harness.cli.main import main
-from connectives.harness.tasks.stance import head
-from connectives.harness.tasks.stance.features import Feature, FeatureTable
-from connectives.harness.tasks.stance.recipes import RECIPES
-from connectives.harness.tasks.stance.wording import Target
+from connectives.harness.tasks.stance.data import Target
+from connectives.harness.tasks.stance.systems import head
+from connectives.harness.tasks.stance.systems.base import Feature, FeatureTable
+from connectives.harness.tasks.stance.systems.recipes import RECIPES
 from tests import tiny
-from tests.userdata.tables import save
+from tests.stance.samples import KINDS, frame, predict
+from tests.tables.samples import save
 
 ZERO = RECIPES["zero-shot"]
-# Even a random model's scores tell these kinds of premise apart.
-KINDS = {"con": "nobody was hurt", "pro": "shops lose their customers", "None": "the river rose all day"}
-
-
-def frame(labels=("con", "pro"), rows=60):
-    return pd.DataFrame(
-        {"claim": f"We go {n // 6}.", "premise": f"{KINDS[label]} {n % 7}", "label": label}
-        for n in range(rows)
-        for label in [labels[n % len(labels)]]
-    )
-
-
-def predict(tmp_path, *arguments):
-    assert main(["predict", *map(str, arguments), "--output", str(tmp_path / "out.csv"), "--overwrite"]) == 0
-    return list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.languages import LANGUAGES
 from connectives.dataset_scripts.loading import load_corpus
 from connectives.dataset_scripts.rows import so_but_row
+from connectives.errors import InputError
 from connectives.harness.survey.design import MAX_ITEMS, make_lists
-from connectives.harness.survey.wording import load_wording
+from connectives.harness.survey.manifest import load_wording
+from connectives.languages import LANGUAGES
 
 from .conftest import Exported, command, own_items, read_csv, write_csv
 

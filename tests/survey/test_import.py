@@ -4,10 +4,10 @@ import openpyxl
 import pytest
 from datasets import load_dataset
 
-from connectives.dataset_scripts.features import SO_BUT_FEATURES
+from connectives.dataset_scripts.loading import SO_BUT_FEATURES
 from connectives.harness.cli.main import main
-from connectives.harness.tasks.loading import user_corpus
-from connectives.harness.userdata.reading import ReadOptions
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tasks.registry import user_corpus
 
 from .conftest import command, own_items, read_csv, write_csv
 
@@ -77,8 +77,8 @@ def test_the_dataset_loads_and_a_later_import_replaces_it(small):
     small.read(small.save("all.csv", panel(small)))
     late = load_dataset(dataset)["test"]
     assert list(late["participants"]) == [10] * 10
-    assert user_corpus(dataset, ReadOptions(), 0).splits["test"] == late.to_list()
-    validated = user_corpus(dataset, ReadOptions(config="validated"), 0).splits["test"]
+    assert user_corpus(dataset, ReadOptions(), {}).splits["test"] == late.to_list()
+    validated = user_corpus(dataset, ReadOptions(data_config="validated"), {}).splits["test"]
     assert [row["id"] for row in validated] == ["so1", "but1", "so5", "but5"]
 
 

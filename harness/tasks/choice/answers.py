@@ -1,20 +1,24 @@
-"""Find people's answers in a user's table: a word, counts, ratings, or the votes of an imported survey."""
+"""People's answers in a user's table: a word, counts, ratings, or the votes of an imported survey."""
 
 import json
 import math
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from statistics import fmean
+from typing import Literal
 
-from connectives.dataset_scripts import arabic
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.languages import LANGUAGES
+from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
-from connectives.dataset_scripts.sentences import CLAUSE_ENDS, SENTENCE_ENDS
-from connectives.harness.tasks.choice.people import Measure, Verdict, pooled, word_key
-from connectives.harness.userdata.cells import is_missing, quoted
-from connectives.harness.userdata.labels import DROP
-from connectives.harness.userdata.reading import UserTable
+from connectives.errors import InputError
+from connectives.harness.tables.columns import DROP
+from connectives.harness.tables.table import UserTable, is_missing, quoted
+from connectives.languages import LANGUAGES
+from connectives.text import CLAUSE_ENDS, SENTENCE_ENDS, folded
+
+Measure = Literal["answer", "counts", "ratings"]
+Verdict = dict[str, float]
+"""Votes or ratings by connective. An answer is a single vote."""
 
 MAX_COUNT = 1_000_000
 
@@ -23,6 +27,30 @@ _NO_CONNECTIVES = ("other", "others", "total", "sum", "all", "none", "na", "n", 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})")
 _AROUND_AN_ANSWER = f'{SENTENCE_ENDS}{CLAUSE_ENDS}"„“”«» '
 _CODES_FOR_MISSING = frozenset({-9999, -999, -99, -77, -9, 99, 999, 9999})
+
+
+def word_key(word: str) -> str:
+    """Case, diacritics and the keyboard do not make another connective."""
+    return folded(arabic.fold_persian(arabic.normalise(word)).strip())
+
+
+def pooled(verdicts: Iterable[Mapping[str, float]], measure: Measure, option: Callable[[str], str | None]) -> Verdict:
+    """Votes summed, or ratings averaged, by the option that each word stands for. A word with none is left out."""
+    found = defaultdict(list)
+    for verdict in verdicts:
+        for word, value in verdict.items():
+            if name := option(word):
+                found[name].append(value)
+    combine = fmean if measure == "ratings" else sum
+    # Rounded, so that 0.1 and 0.2 tie with 0.15 and 0.15.
+    return {word: round(combine(values), 10) if values[1:] else values[0] for word, values in found.items()}
+
+
+def favourite(verdict: Mapping[str, float]) -> str | None:
+    """None for a tie."""
+    top = max(verdict.values())
+    best = [word for word, value in verdict.items() if value == top]
+    return best[0] if len(best) == 1 else None
 
 
 def read_verdicts(

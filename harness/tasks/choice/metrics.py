@@ -1,23 +1,64 @@
-"""The metrics of connective choice, as statistics over a result's rows."""
+"""The metrics of connective choice as statistics over a result's rows, and the baselines that they are read against."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypedDict
 
-from connectives.harness.results.bootstrap import Matrix, Statistic
-from connectives.harness.results.measures import auc, ratio, share, spearman
-from connectives.harness.results.metrics import Metric, Metrics
+from connectives.files import Checked
+from connectives.harness.results.result import Metric, Metrics
+from connectives.harness.results.statistics import Matrix, Statistic, auc, ratio, share, spearman
 from connectives.harness.results.store import Row
-from connectives.harness.tasks.choice.people import Measure
+from connectives.harness.tasks.base import Details, Part
+from connectives.harness.tasks.choice.answers import Measure
 
 Indices = NDArray[np.intp]
 
 TIE = -1
 
+
+class ChoiceRow(TypedDict):
+    """A row of a choice result. docs/results.md describes the fields."""
+
+    id: str
+    group: str
+    genre: NotRequired[str | None]
+    source: NotRequired[str | None]
+    masked: str
+    answer: str | None
+    counts: NotRequired[dict[str, float]]
+    ratings: NotRequired[dict[str, float]]
+    scores: dict[str, float]
+    prediction: NotRequired[str | None]
+    calibrated_prediction: NotRequired[str | None]
+
+
+def _has_one_set_of_options(row: ChoiceRow) -> bool:
+    options, people = row["scores"].keys(), row.get("counts") or row.get("ratings") or row["scores"]
+    return len(options) > 1 and people.keys() == options and row["answer"] in (None, *options)
+
+
+StoredChoiceRow = Annotated[
+    ChoiceRow, Checked(_has_one_set_of_options, "its scores and people's answers are not for the same options")
+]
+
+
+class ChoiceDetails(Details, total=False):
+    options: list[str]
+    tokens: dict[str, list[str]]
+    people: Measure
+    ties: int
+    split_half: float | None
+    by_part: dict[str, Part]
+
+
 METRICS = Metrics(
+    baselines={"majority": "commonest answer", "ceiling": "split-half ceiling"},
     accuracy=Metric(
         "accuracy", "how often the model's most probable option is people's favourite", raw=True, on_card=True
     ),
@@ -57,6 +98,13 @@ METRICS = Metrics(
     ),
 )
 
+SPLITS = 100
+_ACCURACIES = ("accuracy", "calibrated_accuracy")
+_BALANCED = ("balanced_accuracy", "calibrated_balanced_accuracy")
+
+_SHARES = (0.5, 0.75, 0.9)
+_MOST_GENRES = 50
+
 
 def renormalised(scores: Matrix) -> Matrix:
     """Log-probabilities among the options. The scores of whole sentences are too small to leave the logarithm."""
@@ -90,7 +138,7 @@ class Grid:
     answers: Indices
 
     @classmethod
-    def of(cls, rows: Sequence[Row]) -> "Grid":
+    def of(cls, rows: Sequence[ChoiceRow]) -> "Grid":
         options = list(rows[0]["scores"])
         measure: Measure = "counts" if "counts" in rows[0] else "ratings" if "ratings" in rows[0] else "answer"
         answers = np.array([TIE if row["answer"] is None else options.index(row["answer"]) for row in rows])
@@ -152,3 +200,74 @@ def choice_statistics(grid: Grid) -> dict[str, Statistic]:
     if grid.measure == "counts":
         found["jensen_shannon"] = share(divergences(np.exp(grid.log_probs), grid.people))
     return {name: statistic for name, statistic in found.items() if not np.isnan(statistic.value)}
+
+
+def chance(grid: Grid) -> dict[str, float]:
+    even = 1 / len(grid.options)
+    values = dict.fromkeys(_ACCURACIES + _BALANCED, even) | {"auc": 0.5, "spearman": 0.0, "calibrated_spearman": 0.0}
+    if grid.measure == "counts":
+        values["jensen_shannon"] = float(divergences(np.full_like(grid.people, even), grid.people).mean())
+    return values
+
+
+def majority(grid: Grid) -> dict[str, float]:
+    """Always the answer that is commonest among these very items."""
+    if not (counts := np.bincount(grid.answers[grid.answers != TIE])).size:
+        return {}
+    plain, balanced = float(counts.max() / counts.sum()), 1 / int(np.count_nonzero(counts))
+    return dict.fromkeys(_ACCURACIES, plain) | dict.fromkeys(_BALANCED, balanced)
+
+
+def split_half(counts: Matrix, seed: int) -> float | None:
+    """The mean correlation between two random halves of each item's votes, on the items that have several."""
+    votes = counts[counts.sum(axis=1) > 1].astype(np.int64)
+    if len(votes) < 2 or (counts % 1).any():
+        return None
+    random, found = np.random.default_rng(seed), []
+    for _ in range(SPLITS):
+        # NumPy's multivariate draw takes one item at a time, while this takes one option at a time.
+        half, wanted, rest = np.zeros_like(votes), votes.sum(axis=1) // 2, votes.sum(axis=1)
+        for option in range(votes.shape[1]):
+            rest = rest - votes[:, option]
+            half[:, option] = random.hypergeometric(votes[:, option], rest, wanted)
+            wanted = wanted - half[:, option]
+        found.append(spearman(*(part / part.sum(axis=1, keepdims=True) for part in (half, votes - half))).value)
+    return None if np.isnan(found).all() else float(np.nanmean(found))
+
+
+def ceiling(correlation: float) -> float:
+    """What a model that knew the true shares would reach.
+
+    Spearman and Brown's formula gives the reliability of all votes from that of half. Only people's side of a model's
+    correlation is noisy, hence the root.
+    """
+    return float(np.sqrt(2 * correlation / (1 + correlation))) if correlation > 0 else 0.0
+
+
+def by_part(rows: Sequence[ChoiceRow], grid: Grid) -> dict[str, Part]:
+    """With the calibration of all items, since a part is chosen by looking at people's answers."""
+    raw, calibrated = likeliest(grid.log_probs), likeliest(grid.calibrated)
+    names = ("accuracy", "balanced_accuracy", "calibrated_accuracy", "calibrated_balanced_accuracy")
+    statistics = (*accuracies(grid, lambda _: raw), *accuracies(grid, lambda _: calibrated))
+    return {
+        part: {"rows": int(kept.sum())}
+        | {
+            name: float(one.of_weights(kept[None].astype(float))[0])
+            for name, one in zip(names, statistics, strict=True)
+        }
+        for part, kept in _parts(rows, grid)
+        if not kept.all() and (grid.answers[kept] != TIE).any()
+    }
+
+
+def _parts(rows: Sequence[ChoiceRow], grid: Grid) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+    top = grid.people.max(axis=1)
+    if grid.measure == "counts":
+        yield from ((f"top share at least {level:.0%}", top >= level) for level in _SHARES)
+    if grid.measure == "ratings" and (span := float(np.ptp(top))):
+        step = 10.0 ** math.ceil(math.log10(span / 10))  # 1 on a scale to 7 or to 10, and 10 on one to 100
+        for multiple in range(math.ceil(top.min() / step), math.floor(top.max() / step) + 1):
+            yield f"top rating at least {multiple * step:g}", top >= multiple * step - 1e-9 * step
+    genres = np.array([row.get("genre") or "" for row in rows])
+    if len(names := sorted(set(genres.tolist()) - {""})) <= _MOST_GENRES:
+        yield from ((f"genre {name}", genres == name) for name in names)

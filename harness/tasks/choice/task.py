@@ -1,134 +1,121 @@
 """Connective choice: how close a model comes to people's answers, counts or ratings."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
 
-from connectives.dataset_scripts.config import CHOICE
-from connectives.harness.display.blocks import Block
-from connectives.harness.display.groups import Group, Listing
-from connectives.harness.display.terminal import format_table, number
-from connectives.harness.results.bootstrap import Statistic
-from connectives.harness.results.outcome import Outcome
-from connectives.harness.results.result import Result, labels
-from connectives.harness.results.store import Row
-from connectives.harness.tasks.base import Details, Job, Task
-from connectives.harness.tasks.choice import items
-from connectives.harness.tasks.choice.ballot import Ballot
-from connectives.harness.tasks.choice.evaluation import evaluate_choice
-from connectives.harness.tasks.choice.metrics import METRICS, Grid, choice_statistics
+import numpy as np
+
+from connectives.harness.display.text import counted
+from connectives.harness.models.base import Model, ModelOptions, Spelling
+from connectives.harness.results.result import Result
+from connectives.harness.results.statistics import Statistic
+from connectives.harness.results.store import Outcome
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import UserTable
+from connectives.harness.tasks.base import GapJob, Job, Task, tokens_of, unequal_counts
+from connectives.harness.tasks.choice import data, metrics
+from connectives.harness.tasks.choice.data import ChoiceOptions, ChoiceTest
+from connectives.harness.tasks.choice.metrics import TIE, ChoiceDetails, ChoiceRow, Grid, StoredChoiceRow, likeliest
 from connectives.harness.tasks.corpus import Corpus, Items
-from connectives.harness.tasks.options import Options
-from connectives.harness.userdata.reading import ReadOptions, UserTable
+from connectives.text import MASK, Gap
 
 if TYPE_CHECKING:
-    from connectives.harness.scoring.scorer import Scorer
+    from connectives.harness.tasks.view import View
 
-_BASELINES = {"majority": "commonest answer", "ceiling": "split-half ceiling"}
-
-
-@dataclass(frozen=True)
-class _Details(Details):
-    options: list[str] = field(default_factory=list)
-    tokens: dict[str, list[str]] = field(default_factory=dict)
-    split_half: float | None = None
-    by_part: dict[str, dict[str, float]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if not all("rows" in values for values in self.by_part.values()):
-            raise ValueError("a part in by_part has no rows")
+# The first that the items allow. Where people tie on all of them, there is no accuracy.
+_HEADLINES = ("accuracy", "spearman", "jensen_shannon")
+_CALIBRATED_HEADLINES = ("calibrated_accuracy", "calibrated_spearman", "jensen_shannon")
+_NOISE = 1e-4  # nats
 
 
-@dataclass(frozen=True)
-class _Row:
-    id: str
-    group: str
-    masked: str
-    answer: str | None
-    scores: dict[str, float]
-    counts: dict[str, float] | None = None
-    ratings: dict[str, float] | None = None
+class Choice(Task[ChoiceRow, ChoiceOptions]):
+    kind, title = "choice", "connective choice"
+    metrics = metrics.METRICS
+    layouts, optional_columns = data.LAYOUTS, data.OPTIONAL
+    options_type, details_type, row_type = ChoiceOptions, ChoiceDetails, StoredChoiceRow
 
-    def __post_init__(self) -> None:
-        people = self.counts or self.ratings or self.scores
-        if len(self.scores) < 2 or people.keys() != self.scores.keys() or self.answer not in (None, *self.scores):
-            raise ValueError("its scores and people's answers are not for the same options")
+    def read(self, table: UserTable, reading: ReadOptions, name: str, options: ChoiceOptions | None) -> Items:
+        return data.choice_items(table, reading)
 
+    def job(self, corpus: Corpus, options: ChoiceOptions, loading: ModelOptions) -> Job:
+        return _Job(self, ChoiceTest.of(corpus, options), options)
 
-@dataclass
-class _Job(Job):
-    ballot: Ballot
-    options: Options
-    done: list[Outcome] = field(default_factory=list)
+    def statistics(self, rows: Sequence[ChoiceRow]) -> dict[str, Statistic]:
+        return metrics.choice_statistics(Grid.of(rows))
 
-    def check(self, scorer: "Scorer") -> None:
-        self.ballot.tokens(scorer)
-
-    def score(self, scorer: "Scorer") -> None:
-        self.done.append(evaluate_choice(self.ballot, scorer, self.options))
-
-    def outcomes(self) -> list[Outcome]:
-        return self.done
-
-
-class Choice(Task):
-    kind, title = CHOICE.kind, "connective choice"
-    metrics = METRICS
-    layouts, optional_columns = items.LAYOUTS, items.OPTIONAL
-    arguments = ("connectives",)
-    details_type, row_type = _Details, _Row
-    hub_task: Mapping[str, str] = {"type": "fill-mask", "name": "Choice of a connective, against people's"}
-    row_noun = "item"
-
-    def read(self, table: UserTable, options: ReadOptions, name: str, seed: int) -> Items:
-        return items.choice_items(table, options)
-
-    def job(self, corpus: Corpus, options: Options) -> Job:
-        return _Job(Ballot.of(corpus, options), options)
-
-    def statistics(self, rows: Sequence[Row]) -> dict[str, Statistic]:
-        return choice_statistics(Grid.of(rows))
-
-    def groups(self, unit: str, rows: Sequence[Row]) -> Sequence[Any]:
+    def groups(self, unit: str, rows: Sequence[ChoiceRow]) -> Sequence[Any]:
         return [row["group"] for row in rows]
 
     def score_names(self, result: Result) -> list[str]:
         return list(result.details.get("options", ()))
 
-    def baseline_name(self, key: str) -> str:
-        return _BASELINES.get(key, key)
+    @property
+    def view(self) -> "View":
+        from connectives.harness.tasks.choice.view import ChoiceView
 
-    def summary(self, results: Sequence[Result]) -> list[str]:
-        named = zip(results, labels(results), strict=True)
-        return [table for result, label in named for table in self._summary(result, label.system)]
+        return ChoiceView(self.metrics)
 
-    def _summary(self, result: Result, system: str) -> Iterator[str]:
+
+class _Job(GapJob[ChoiceRow, ChoiceOptions]):
+    def __init__(self, task: Choice, test: ChoiceTest, options: ChoiceOptions) -> None:
+        super().__init__(task, test.corpus, options)
+        self._test = test
+
+    def check(self, model: Model) -> None:
+        tokens_of(model, self._test.options)
+
+    def evaluate(self, model: Model) -> Outcome:
+        test, words = self._test, self._test.options
+        gaps = [Gap(*item["masked"].split(MASK)) for item in test.items]
+        scores = model.read(gaps, words, spelling=Spelling(arabic=test.arabic))
         rows = [
-            [
-                METRICS[name].name + " (biased)" * (name in result.biased),
-                result.metrics[name],
-                *(number(values.get(name)) for values in result.baselines.values()),
-            ]
-            for name in METRICS.in_order(result.metrics)
+            cast(ChoiceRow, item | {"scores": dict(zip(words, line, strict=True))})
+            for item, line in zip(test.items, scores.log_probs.tolist(), strict=True)
         ]
-        yield format_table(["metric", system, *map(self.baseline_name, result.baselines)], rows)
-        if parts := result.details.get("by_part"):
-            shown = [name for name in ("accuracy", "calibrated_accuracy") if name not in result.biased]
-            lines = [[part, one["rows"], *(number(one.get(name)) for name in shown)] for part, one in parts.items()]
-            yield format_table(["part", "items", *(METRICS[name].name for name in shown)], lines)
+        grid = Grid.of(rows)
+        for row, raw, calibrated in zip(rows, likeliest(grid.log_probs), likeliest(grid.calibrated), strict=True):
+            row["prediction"] = None if raw == TIE else words[raw]
+            row["calibrated_prediction"] = None if calibrated == TIE else words[calibrated]
 
-    def asides(self, group: Group) -> Iterator[str]:
-        if (half := group.first.details.get("split_half")) is not None:
-            yield (
-                f"Two random halves of people's votes correlate at {half:.2f}. The split-half ceiling follows from "
-                "that: it is about the correlation of a model that knew people's true preferences."
+        baselines, half = {"chance": metrics.chance(grid), "majority": metrics.majority(grid)}, None
+        if test.measure == "counts":
+            half = metrics.split_half(metrics.column(rows, "counts", words), self.options.seed)
+        if half is not None:
+            baselines["ceiling"] = dict.fromkeys(("spearman", "calibrated_spearman"), metrics.ceiling(half))
+
+        unequal, ties, warnings = unequal_counts(model, gaps, words), int(np.sum(grid.answers == TIE)), []
+        biased = [name for name, metric in metrics.METRICS.items() if metric.raw and unequal and model.favours_short]
+        if ties:
+            warnings.append(
+                f"People's favourites tie in {counted(ties, 'item')} of {len(rows):,}. Accuracies and AUC omit those."
             )
-
-    def result_blocks(self, group: Group, entry: Listing) -> Iterable[Block]:
-        from connectives.harness.tasks.choice import report
-
-        return report.blocks(group, entry)
-
-    def facts(self, result: Result) -> dict[str, str]:
-        counts = ", ".join(f"{word}: {len(pieces)}" for word, pieces in result.details.get("tokens", {}).items())
-        return {"Tokens": counts} if counts else {}
+        if test.measure == "counts" and half is None:
+            warnings.append(
+                "There is no split-half ceiling: it needs whole counts, and items with several votes that differ."
+            )
+        if biased:
+            warnings.append(
+                f"Token counts differ ({unequal}). Raw figures favour the shorter: read the calibrated ones."
+            )
+        if len(set(gaps)) > 1 and np.ptp(grid.log_probs, axis=0).max() < _NOISE:
+            warnings.append("All items got the same scores. With the method next, a model reads nothing after the gap.")
+        return self.assemble(
+            model,
+            rows,
+            connectives=words,
+            headlines=_CALIBRATED_HEADLINES if unequal else _HEADLINES,
+            unit="item" if len({row["group"] for row in rows}) == len(rows) else "group",
+            baselines=baselines,
+            biased=biased,
+            trimmed=int(scores.trimmed.sum()),
+            changes=test.changes,
+            warnings=warnings,
+            details=ChoiceDetails(
+                options=words,
+                tokens=tokens_of(model, words),
+                people=test.measure,
+                ties=ties,
+                split_half=half,
+                by_part=metrics.by_part(rows, grid),
+            ),
+        )

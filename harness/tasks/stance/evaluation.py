@@ -1,166 +1,337 @@
-"""Fit a system, label the rows that were held out, and describe the outcome."""
+"""Evaluate stance systems on a corpus: choose the rows to fit on, label those held out, and describe the outcome."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from scipy.stats import spearmanr
 
-from connectives.harness.results.bootstrap import mean_of
-from connectives.harness.results.measures import estimates, warn_if_few
-from connectives.harness.results.outcome import Outcome
+from connectives.errors import InputError
+from connectives.harness.display.text import counted
+from connectives.harness.models.base import Model, ModelInfo
 from connectives.harness.results.result import Result
-from connectives.harness.results.store import Row
-from connectives.harness.tasks.corpus import Corpus, ModelInfo
-from connectives.harness.tasks.stance.design import Design
-from connectives.harness.tasks.stance.features import FeatureTable, row_pairs
-from connectives.harness.tasks.stance.labels import NEUTRAL
-from connectives.harness.tasks.stance.linear import Matrix
-from connectives.harness.tasks.stance.metrics import groups, interval_unit, lacking, random_guessing, stance_statistics
-from connectives.harness.tasks.stance.systems.base import Examples, Predictor, System
-from connectives.harness.userdata.clauses import clause_key
-from connectives.metrics.loading import load_metric
+from connectives.harness.results.statistics import estimates, mean_of, values_of, warn_if_few
+from connectives.harness.results.store import Outcome, Row
+from connectives.harness.tables.columns import clause_key
+from connectives.harness.tasks.corpus import Corpus
+from connectives.harness.tasks.stance.data import LABELS, Pair, row_pairs
+from connectives.harness.tasks.stance.metrics import (
+    FeatureDetails,
+    Fold,
+    StanceDetails,
+    StanceLabel,
+    StanceRow,
+    groups,
+    interval_unit,
+    lacking,
+    random_guessing,
+    stance_statistics,
+)
+from connectives.harness.tasks.stance.systems.base import Examples, FeatureTable, Rows, System, join
+from connectives.harness.tasks.stance.systems.recipes import RANDOM, random_sets
+from connectives.harness.tasks.stance.systems.registry import SavedClassifier
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Design:
+    """Which rows a system is fitted on, and which it then labels: train and test, or folds over topics."""
+
+    rows: Sequence[Row]
+    folds: list[tuple[Rows, Rows]]
+    """The rows to fit on, and those to label. There is one fold unless the user asked for more."""
+    splits: Sequence[str]
+    """Those that `rows` come from."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, splits: Sequence[str]) -> "Design":
+        present = [split for split in splits if split in corpus.splits]
+        named = np.array([split for split in present for _ in corpus.splits[split]])
+        fold = np.flatnonzero(named == "train"), np.flatnonzero(named == "test")
+        return cls([row for split in present for row in corpus.splits[split]], [fold], present)
+
+    @classmethod
+    def cross_validation(cls, corpus: Corpus, count: int, seed: int) -> "Design":
+        """Over the rows of all splits."""
+        from sklearn.model_selection import GroupKFold
+
+        rows = [row for split in corpus.splits.values() for row in split]
+        topics = [row["topic"] for row in rows]
+        if len(set(topics)) < count:
+            raise InputError(
+                f"{corpus.name} has {counted(len(set(topics)), 'topic')}, too few for {count} folds that keep each "
+                f"whole. {'Lower' if len(set(topics)) > 1 else 'Leave out'} `folds=`, "
+                "or group the rows with a column topic."
+            )
+        design = cls(
+            rows,
+            list(GroupKFold(count, shuffle=True, random_state=seed).split(topics, groups=topics)),
+            list(corpus.splits),
+        )
+        for number, (fit, _) in enumerate(design.folds, 1):
+            if missing := {row["label"] for row in rows} - {rows[index]["label"] for index in fit}:
+                raise InputError(
+                    f"Fold {number} of {corpus.name} holds every row of one label, which leaves none to train on "
+                    f"(label {min(missing)}). Give that label to rows of more topics, or try another `seed=`."
+                )
+        return design
+
+    def check_trainable(self, corpus: Corpus, system: System) -> None:
+        labels = {self.rows[index]["label"] for index in self.folds[0][0]}
+        if not labels and system.needs_labels:
+            raise InputError(
+                f"{system.name} needs rows to train on, and {corpus.name} has none. "
+                + (
+                    "Give `train=`, or leave it out."
+                    if system.is_baseline
+                    else 'Give `train=`, or use `recipe="zero-shot"`.'
+                )
+            )
+        if missing := [name for label, name in enumerate(LABELS.names[:2]) if labels and label not in labels]:
+            raise InputError(f"The train rows for {corpus.name} have no label {missing[0]}. Add some.")
+
+    def overlap(self) -> list[str]:
+        """Notes on what stands on both sides."""
+        # A corpus's topics may be mere numbers, which mean nothing in another.
+        topics = [
+            {clause_key(claim), *([] if row["topic"].rpartition(":")[2].isdecimal() else [clause_key(row["topic"])])}
+            for row, (claim, _) in zip(self.rows, row_pairs(self.rows), strict=True)
+        ]
+        premises = [clause_key(row["premise"]) for row in self.rows]
+        seen, shared, tested = 0, set[str](), [self.rows[index] for _, held in self.folds for index in held]
+        for fit, held in self.folds:
+            known_topics = set[str]().union(*(topics[index] for index in fit))
+            known_premises = {premises[index] for index in fit}
+            seen += sum(premises[index] in known_premises for index in held)
+            shared |= {self.rows[index]["topic"] for index in held if topics[index] & known_topics}
+        total = len({row["topic"] for row in tested})
+        note = (
+            f"Also in train: the premises of {seen:,} of {len(tested):,} test rows, and {len(shared):,} of {total:,} "
+            "test topics. Expect lower scores on new ones."
+        )
+        return [note] if seen or shared else []
+
+
+class SystemFamily(NamedTuple):
+    """Systems that are all fitted on the scores of one `reader`."""
+
+    reader: System
+    systems: Sequence[System]
+
+
+@dataclass
+class StanceJob:
+    """Stance on one corpus: every system with each model alone, and then with all of them joined."""
+
     corpus: Corpus
     design: Design
+    families: Sequence[SystemFamily]
     seed: int
     settings: dict[str, Any] = field(default_factory=dict)
     """What the user changed for all systems."""
     notes: Sequence[str] = ()
+    importance_rows: Mapping[System, int] = field(default_factory=dict)
+    """Systems whose importance is from a seeded sample of test. With deep trees it costs far more than the fit."""
 
-    def needed(self, system: System) -> list[int]:
+    def __post_init__(self) -> None:
+        self._tables: dict[System, list[tuple[Model, FeatureTable]]] = defaultdict(list)
+        for reader, _ in self.families:
+            reader.own_models()  # so that a missing one is found before any scoring
+            if reader.learns:
+                self.design.check_trainable(self.corpus, reader)
+
+    @property
+    def dtype(self) -> str:
+        dtypes = {reader.dtype for reader, _ in self.families}
+        return dtypes.pop() if len(dtypes) == 1 else "float32"
+
+    def _needed(self, system: System) -> Rows:
         """The rows that a system has to score."""
-        everything = system.trains or len(self.design.folds) > 1
-        return list(range(len(self.design.rows))) if everything else self.design.folds[0][1].tolist()
+        everything = system.learns or len(self.design.folds) > 1
+        return np.arange(len(self.design.rows)) if everything else self.design.folds[0][1]
 
-    def outcome(self, system: System, models: Sequence[ModelInfo], table: FeatureTable) -> Outcome:
-        """`table` has the `needed` rows, and at least the system's columns."""
-        if draws := system.draws():
-            return self._mean_of(draws, system, models, table)
-        needed = np.array(self.needed(system))
-        examples = Examples([self.design.rows[index] for index in needed], system.select(table))
+    def _pairs(self, system: System) -> list[Pair]:
+        return row_pairs([self.design.rows[index] for index in self._needed(system)])
 
-        def part(indices: Any) -> Examples:
-            return examples.take(np.searchsorted(needed, indices))
+    def check(self, model: Model) -> None:
+        for reader, _ in self.families:
+            reader.check(model, self._pairs(reader))
 
-        rows, by_fold, folds = list[Row](), [], self.design.folds
+    def score(self, model: Model) -> None:
+        for reader, _ in self.families:
+            if reader.reads_models:
+                self._tables[reader].append((model, reader.score(model, self._pairs(reader))))
+
+    def outcomes(self) -> list[Outcome]:
+        outcomes = []
+        for reader, systems in self.families:
+            singles, own = self._tables[reader], reader.score_with_own_models(self._pairs(reader))
+            sets = [[single] for single in singles] if reader.reads_models else [[]]
+            for together in [*sets, singles] if len(singles) > 1 else sets:
+                models, table = [model for model, _ in together], join([*(table for _, table in together), own])
+                outcomes += [self._outcome(system, models, table) for system in systems]
+        return outcomes
+
+    def _outcome(self, system: System, models: Sequence[ModelInfo], table: FeatureTable) -> Outcome:
+        """Fit and test one system. `table` has the rows that it needs, and at least its columns."""
+        if system.setup.options.set == RANDOM and "set" in system.heeds:
+            return self._mean_over_random_sets(system, models, table)
+        needed, folds = self._needed(system), self.design.folds
+        items = [self.design.rows[index] for index in needed]
+        labels, topics = np.array([item["label"] for item in items], np.int64), [item["topic"] for item in items]
+        examples = Examples(row_pairs(items), system.select(table), labels, topics)
+
+        rows, by_fold, train_rows = list[StanceRow](), list[Fold](), 0
         for number, (fit, held) in enumerate(folds, 1):
-            predictor = system.fit(part(fit if system.trains else fit[:0]), self.seed)
-            labelled = self._rows(predictor, part(held), [self.design.rows[index] for index in fit], system.is_baseline)
-            rows += [row | {"fold": number} for row in labelled] if len(folds) > 1 else labelled
-            by_fold.append({"rows": len(held), "topics": len({row["topic"] for row in labelled}), **_values(labelled)})
-        tested, train_rows = part(held), len(fit) * system.trains
+            if system.learns and (train_rows := len(fit)):
+                system.fit(examples.take(fit))
+            tested = examples.take(np.searchsorted(needed, held))
+            labelled = self._labelled(system, tested, fit, held)
+            if len(folds) > 1:
+                for row in labelled:
+                    row["fold"] = number
+                sizes = {"rows": len(held), "topics": len(set(tested.topics))}
+                by_fold.append(cast(Fold, sizes | values_of(stance_statistics(labelled))))
+            rows += labelled
         if len(folds) > 1:  # what is described and saved is fitted on all rows
-            predictor, tested, train_rows = system.fit(examples, self.seed), examples, len(needed) * system.trains
+            tested = examples
+            if system.learns and (train_rows := len(needed)):
+                system.fit(examples)
 
-        labels, predictions = (np.array([row[key] for row in rows]) for key in ("label", "prediction"))
+        details = StanceDetails(train_rows=train_rows, trimmed=int(table.trimmed.sum()))
+        details.update(self._features(system, [*models, *system.own_models()], examples, tested))
+        if by_fold:
+            details["folds"] = by_fold
+        known = range(3 if "neutral_probability" in rows[0] else 2)
+        saved = SavedClassifier.of(system, models, train_rows, known)
+        return Outcome(self._result(system, models, rows, details, examples.pairs), rows, saved.content())
+
+    def _labelled(self, system: System, tested: Examples, fit: Rows, held: Rows) -> list[StanceRow]:
+        train, items = ([self.design.rows[index] for index in some] for some in (fit, held))
+        # One corpus spells a premise in one way. Users' tables, and two corpora, need not.
+        key = clause_key if self.corpus.user_data or self.corpus.trained_on else lambda text: text
+        seen = {key(item["premise"]) for item in train}
+        # With no train rows, the best constant guess is test's own.
+        majority = np.bincount([item["label"] for item in train or items]).argmax().item()
+        scores = tested.table.log_probs[:, : 0 if system.is_baseline else None].round(5).tolist()
+        rows = []
+        for item, (claim, premise), chances, own in zip(
+            items, tested.pairs, system.predict_proba(tested), scores, strict=True
+        ):
+            row = StanceRow(
+                id=item["id"],
+                topic=item["topic"],
+                claim=str(claim),
+                premise=premise,
+                label=item["label"],
+                prediction=chances.argmax().item(),
+                probability=chances[1].item(),
+                majority=cast(StanceLabel, majority),
+                seen_premise=key(premise) in seen,
+                scores=own,
+            )
+            if len(chances) > 2:
+                row["neutral_probability"] = chances[2].item()
+            rows.append(row)
+        return rows
+
+    def _features(
+        self, system: System, models: Sequence[ModelInfo], examples: Examples, tested: Examples
+    ) -> StanceDetails:
+        """Describe each feature: its importance on test, and its correlation with stance where a row takes a side."""
+        sample = np.random.default_rng(self.seed).permutation(len(tested.pairs))[: self.importance_rows.get(system)]
+        if system.is_baseline or (contributions := system.contributions(tested.take(np.sort(sample)))) is None:
+            return {}
+        from scipy.stats import spearmanr
+
+        weights, sided = np.abs(contributions).mean(axis=0), examples.take(np.flatnonzero(examples.labels < 2))
+        described = []
+        for feature, column, weight in zip(
+            sided.table.features, sided.table.log_probs.T, weights / (weights.sum() or 1), strict=False
+        ):
+            rho = p_value = None
+            if len(column) > 2 and np.ptp(column) and np.ptp(sided.labels):
+                rho, p_value = (float(f"{number:.4g}") for number in spearmanr(column, sided.labels))
+            described.append(
+                FeatureDetails(
+                    model=models[feature.model].name,
+                    template=feature.template,
+                    connective=feature.connective,
+                    importance=round(float(weight), 5),
+                    spearman=rho,
+                    p_value=p_value,
+                )
+            )
+        splits = list(self.design.splits) if len(examples.pairs) == len(self.design.rows) else ["test"]
+        return {"features": described, "importance_rows": len(contributions), "correlation_splits": splits}
+
+    def _result(
+        self,
+        system: System,
+        models: Sequence[ModelInfo],
+        rows: list[StanceRow],
+        details: StanceDetails,
+        pairs: Sequence[Pair],
+    ) -> Result:
+        labels, predictions = np.array([(row["label"], row["prediction"]) for row in rows]).T
         count, unit = max(labels.max(), predictions.max(), 1) + 1, interval_unit(rows)
-        details = {
-            "confusion": np.bincount(count * labels + predictions, minlength=count**2).reshape(count, -1).tolist(),
-            **self._features(models, examples, predictor.contributions(tested)),
-            "train_rows": train_rows,
-            "trimmed": (trimmed := int(table.trimmed.sum())),
-            **({"folds": by_fold} if len(folds) > 1 else {}),
-            **({"dropped": self.corpus.dropped} if self.corpus.dropped else {}),
-            **({"baseline": True} if system.is_baseline else {}),
-        }
-        warnings = [*self.corpus.notes, *self.notes, *warn_if_few(unit, groups(unit, rows)), *predictor.warnings()]
-        warnings += _label_warnings(system, rows, self.corpus.user_data)
-        if trimmed:
+        resampled = groups(unit, rows)
+        details["confusion"] = np.bincount(count * labels + predictions, minlength=count**2).reshape(count, -1).tolist()
+        details["resampled"] = len(set(resampled))
+        if self.corpus.dropped:
+            details["dropped"] = self.corpus.dropped
+        if system.is_baseline:
+            details["baseline"] = True
+        warnings = [*self.corpus.notes, *self.notes, *system.cautions(pairs), *warn_if_few(unit, resampled)]
+        warnings += [*system.warnings(), *lacking(labels.tolist(), predictions.tolist())]
+        if "neutral_probability" not in rows[0] and (unknown := int((labels == 2).sum())):
+            own = 'Leave them out with `label={"neutral": "drop"}`'
+            warnings.append(
+                f"{system.name} has two labels here, support and attack, so all {unknown:,} neutral test rows count as "
+                f"wrong. {own if self.corpus.user_data else 'Use a config with two labels'}, "
+                "or fit the recipe best on three labels."
+            )
+        if trimmed := details["trimmed"]:
             warnings.append(f"{trimmed} pairs were too long for the model and were trimmed at their far ends.")
-        result = Result(
+        constant = stance_statistics([row | {"prediction": row["majority"]} for row in rows])
+        majority = {name: constant[name].value for name in ("macro_f1", "accuracy")}
+        return Result(
             **self._identity(system, models),
             rows=len(rows),
-            metrics=estimates(stance_statistics(rows), _values(rows), groups(unit, rows), self.seed),
+            metrics=estimates(stance_statistics(rows), resampled, self.seed),
             headline="macro_f1",
             interval_unit=unit,
-            baselines={"majority": _scores(rows, "majority"), "random": random_guessing(labels, self.seed)},
+            baselines={"majority": majority, "random": random_guessing(labels, self.seed)},
             warnings=warnings,
-            details=details,
+            details=dict(details),
         )
-        return Outcome(result, rows, predictor.saved(models))
 
     def _identity(self, system: System, models: Sequence[ModelInfo]) -> dict[str, Any]:
         changes = {name: value for name, value in (system.settings() | self.settings).items() if value}
         shown = [name if value == "yes" else f"{name}={value}" for name, value in changes.items()]
-        return self.corpus.identity(models, self.seed, shown, recipe=system.name, **changes, **system.provenance())
+        named = models or system.own_models() or [_NoModel(system.name)]
+        return self.corpus.identity(named, self.seed, shown, recipe=system.name, **changes, **system.provenance())
 
-    def _rows(self, predictor: Predictor, tested: Examples, train: Sequence[Row], is_baseline: bool) -> list[Row]:
-        # One corpus spells a premise in one way. Users' tables, and two corpora, need not.
-        key = clause_key if self.corpus.user_data or self.corpus.trained_on else lambda text: text
-        seen = {key(row["premise"]) for row in train}
-        # With no train rows, the best constant guess is test's own.
-        majority = int(np.bincount([row["label"] for row in train or tested.rows]).argmax())
-        scores = tested.table.log_probs[:, : 0 if is_baseline else None].round(5).tolist()
-        columns = zip(
-            tested.rows, row_pairs(tested.rows), predictor.probabilities(tested).tolist(), scores, strict=True
-        )
-        return [
-            {"id": row["id"], "topic": row["topic"], "claim": str(claim), "premise": premise, "label": row["label"]}
-            | {"prediction": int(np.argmax(chances)), "probability": chances[1]}
-            | ({"neutral_probability": chances[NEUTRAL]} if len(chances) > NEUTRAL else {})
-            | {"majority": majority, "seen_premise": key(premise) in seen, "scores": own}
-            for row, (claim, premise), chances, own in columns
+    def _mean_over_random_sets(self, system: System, models: Sequence[ModelInfo], table: FeatureTable) -> Outcome:
+        """The paper's random set is drawn five times. There is no one classifier, and so there are no rows."""
+        sets, setup = random_sets(self.seed), system.setup
+        drawn = [
+            type(system)(setup._replace(options=replace(setup.options, set=None, connectives=one))) for one in sets
         ]
-
-    def _features(
-        self, models: Sequence[ModelInfo], examples: Examples, contributions: Matrix | None
-    ) -> dict[str, Any]:
-        if contributions is None:
-            return {}
-        weights = np.abs(contributions).mean(axis=0)
-        labels, table = (sided := examples.take(np.flatnonzero(examples.labels != NEUTRAL))).labels, sided.table
-        described = []
-        for feature, column, weight in zip(
-            table.features, table.log_probs.T, weights / (weights.sum() or 1), strict=False
-        ):
-            varies = len(column) > 2 and np.ptp(column) and np.ptp(labels)
-            rho, p_value = (float(f"{number:.4g}") for number in spearmanr(column, labels)) if varies else (None, None)
-            described.append(
-                feature._asdict()
-                | {"model": models[feature.model].name, "importance": round(float(weight), 5)}
-                | {"spearman": rho, "p_value": p_value}
-            )
-        splits = list(self.design.splits) if len(examples.rows) == len(self.design.rows) else ["test"]
-        return {"features": described, "importance_rows": len(contributions), "correlation_splits": splits}
-
-    def _mean_of(
-        self, systems: Sequence[Any], system: System, models: Sequence[ModelInfo], table: FeatureTable
-    ) -> Outcome:
-        """There is no one classifier, and so there are no rows."""
-        draws = [self.outcome(one, models, table) for one in systems]
-        first, each = draws[0].result, [stance_statistics(draw.rows or []) for draw in draws]
+        job = replace(self, importance_rows=dict.fromkeys(drawn, 1))  # no draw's importance is kept
+        draws = [job._outcome(one, models, table) for one in drawn]
+        first, rows = draws[0].result, [cast(list[StanceRow], draw.rows) for draw in draws]
+        each = list(map(stance_statistics, rows))
         statistics = {name: mean_of([one[name] for one in each]) for name in first.metrics}
-        values = {name: float(np.mean([draw.result.metrics[name].value for draw in draws])) for name in first.metrics}
-        metrics = estimates(statistics, values, groups(first.interval_unit, draws[0].rows or []), self.seed)
-        details = {"draws": [list(one.connectives) for one in systems], "train_rows": first.details["train_rows"]}
+        metrics = estimates(statistics, groups(first.interval_unit, rows[0]), self.seed)
+        details = {"draws": list(map(list, sets)), **{key: first.details[key] for key in ("train_rows", "resampled")}}
         return Outcome(replace(first, **self._identity(system, models), metrics=metrics, details=details))
 
 
-def _scores(rows: Sequence[Row], key: str = "prediction") -> dict[str, float]:
-    return dict(
-        load_metric().compute(predictions=[row[key] for row in rows], references=[row["label"] for row in rows])
-    )
+class _NoModel(ModelInfo):
+    """Stands in a result for the model of a system that has none."""
 
+    revision, dtype, method = "1", "float64", ""
 
-def _values(rows: Sequence[Row]) -> dict[str, float]:
-    values = _scores(rows)
-    if "unseen_premise_macro_f1" in stance_statistics(rows):
-        values["unseen_premise_macro_f1"] = _scores([row for row in rows if not row["seen_premise"]])["macro_f1"]
-    return values
-
-
-def _label_warnings(system: System, rows: Sequence[Row], user_data: bool) -> list[str]:
-    labels, predictions = ([row[key] for row in rows] for key in ("label", "prediction"))
-    cautions = lacking(labels, predictions)
-    if NEUTRAL in labels and "neutral_probability" not in rows[0]:
-        remedy = 'Leave them out with `label={"neutral": "drop"}`' if user_data else "Use a config with two labels"
-        cautions.append(
-            f"{system.name} has two labels here, support and attack, so all {labels.count(NEUTRAL):,} neutral test "
-            f"rows count as wrong. {remedy}, or fit the recipe best on three labels."
-        )
-    return cautions
+    def __init__(self, name: str) -> None:
+        self.name = name

@@ -1,17 +1,75 @@
 """The metrics of stance, as counts over a result's rows."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from connectives.harness.results.bootstrap import Statistic
-from connectives.harness.results.measures import macro_f1, share
-from connectives.harness.results.metrics import Metric, Metrics
-from connectives.harness.results.store import Row
-from connectives.harness.tasks.stance.labels import NEUTRAL
+from connectives.files import Checked
+from connectives.harness.results.result import Metric, Metrics
+from connectives.harness.results.statistics import Statistic, macro_f1, share
+from connectives.harness.tasks.base import Details
+from connectives.harness.tasks.stance.data import LABELS
 
 FEWEST_TOPICS = 20
+
+StanceLabel = Literal[0, 1, 2]  # an index of `LABELS.names`
+
+
+class StanceRow(TypedDict):
+    """A row of a stance result. docs/results.md describes the fields."""
+
+    id: str
+    topic: str
+    claim: str
+    premise: str
+    label: StanceLabel
+    prediction: StanceLabel
+    probability: float
+    neutral_probability: NotRequired[float]
+    majority: NotRequired[StanceLabel]
+    seen_premise: bool
+    scores: list[float]
+    fold: NotRequired[int]
+
+
+class FeatureDetails(TypedDict):
+    model: str
+    template: str
+    connective: str
+    importance: float
+    spearman: float | None
+    p_value: float | None
+
+
+class Fold(TypedDict):
+    rows: int
+    topics: int
+    macro_f1: float
+
+
+def _is_confusion(counts: list[Any]) -> bool:
+    lines = [line for line in counts if isinstance(line, list) and all(isinstance(count, int) for count in line)]
+    return len(counts) in (2, 3) and [len(line) for line in lines] == [len(counts)] * len(counts)
+
+
+class StanceDetails(Details, total=False):
+    confusion: Annotated[list[Any], Checked(_is_confusion, "it needs a count for each two labels")]
+    folds: list[Fold]
+    features: list[FeatureDetails]
+    importance_rows: int
+    correlation_splits: list[str]
+    draws: list[list[str]]
+    dropped: int
+    baseline: bool
+
+
+def probabilities_of(row: StanceRow) -> tuple[float, float, float]:
+    """Give a row's probability for each label."""
+    support, neutral = row["probability"], row.get("neutral_probability", 0)
+    return 1 - support - neutral, support, neutral
+
 
 METRICS = Metrics(
     macro_f1=Metric("macro-F1", "the mean over the labels of F1, which combines precision and recall", on_card=True),
@@ -22,16 +80,16 @@ METRICS = Metrics(
 )
 
 
-def interval_unit(rows: Sequence[Row]) -> str:
+def interval_unit(rows: Sequence[StanceRow]) -> str:
     return "topic" if len({row["topic"] for row in rows}) >= FEWEST_TOPICS else "row"
 
 
-def groups(unit: str, rows: Sequence[Row]) -> Sequence[Any]:
+def groups(unit: str, rows: Sequence[StanceRow]) -> Sequence[Any]:
     return [row["topic"] for row in rows] if unit == "topic" else range(len(rows))
 
 
-def stance_statistics(rows: Sequence[Row]) -> dict[str, Statistic]:
-    labels, predictions = (np.array([row[key] for row in rows]) for key in ("label", "prediction"))
+def stance_statistics(rows: Sequence[StanceRow]) -> dict[str, Statistic]:
+    labels, predictions = np.array([(row["label"], row["prediction"]) for row in rows]).T
     right = labels == predictions
     statistics = {"macro_f1": macro_f1(labels, right, predictions=predictions), "accuracy": share(right)}
     unseen = np.array([not row["seen_premise"] for row in rows])
@@ -65,6 +123,7 @@ def lacking(labels: Sequence[int], predictions: Sequence[int]) -> list[str]:
     """A caution where a label that counts towards macro-F1 has no rows."""
     if not {0, 1} <= set(labels):
         return ["The test rows lack support or attack, so macro-F1 says little."]
-    if NEUTRAL in predictions and NEUTRAL not in labels:
-        return ["Train has neutral rows and test has none, so macro-F1 counts a third label with an F1 of 0."]
-    return []
+    return [
+        f"Train has {LABELS.names[label]} rows and test has none, so macro-F1 counts a third label with an F1 of 0."
+        for label in set(predictions) - set(labels)
+    ]

@@ -3,29 +3,78 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from connectives.dataset_scripts.errors import InputError
-from connectives.dataset_scripts.files import write_bytes
-from connectives.dataset_scripts.stored import Format, check, damaged
+from connectives.errors import InputError
+from connectives.files import Format, check, damaged, write_bytes
+from connectives.harness.progress import progress
 from connectives.harness.results.result import signature
+from connectives.harness.results.statistics import macro_f1
 from connectives.harness.results.store import Row
-from connectives.harness.scoring.progress import progress
 from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.stance.features import FeatureTable
-from connectives.harness.tasks.stance.head import fit_head
-from connectives.harness.tasks.stance.linear import LabelArray, Rows, topic_folds
-from connectives.harness.tasks.stance.recipes import Recipe
-from connectives.harness.tasks.stance.spaces import SPACES, make_estimator
-from connectives.metrics.loading import load_metric
+from connectives.harness.tasks.stance.systems.base import FeatureTable, LabelArray, Rows
+from connectives.harness.tasks.stance.systems.head import feature_values, fit_head, topic_folds
+from connectives.harness.tasks.stance.systems.recipes import Recipe
 
 FILE = "search.json"
+
+# Each range is (low, high, whether it is logarithmic). Whole numbers make a range of whole numbers.
+SPACES: dict[str, dict[str, tuple[float, float, bool]]] = {
+    "lightgbm": {
+        "lambda_l1": (1e-8, 10.0, True),
+        "lambda_l2": (1e-8, 10.0, True),
+        "num_leaves": (2, 256, True),
+        "feature_fraction": (0.4, 1.0, False),
+        "bagging_fraction": (0.4, 1.0, False),
+        "bagging_freq": (1, 7, False),
+        "min_child_samples": (5, 100, False),
+    },
+    "svm": {"C": (0.01, 100.0, True), "gamma": (1e-4, 1.0, True)},
+    "decision_tree": {"max_depth": (2, 32, True), "min_samples_leaf": (1, 100, True)},
+    "random_forest": {"max_depth": (2, 32, True), "min_samples_leaf": (1, 50, True), "max_features": (0.05, 0.5, True)},
+    "mlp": {
+        "hidden_layer_sizes": (8, 256, True),
+        "alpha": (1e-5, 10.0, True),
+        "learning_rate_init": (1e-4, 1e-2, True),
+    },
+    "xgboost": {
+        "max_depth": (2, 10, False),
+        "learning_rate": (0.01, 0.5, True),
+        "subsample": (0.4, 1.0, False),
+        "colsample_bytree": (0.4, 1.0, False),
+        "reg_lambda": (1e-3, 100.0, True),
+    },
+}
 _REMEDY = "Restore it, or search again."
+
+
+def check_installed(classifier: str) -> None:
+    if classifier == "xgboost" and find_spec("xgboost") is None:
+        raise InputError('XGBoost is an optional extra. In a clone of the project, run: pip install ".[xgboost]"')
+
+
+def make_estimator(classifier: str, parameters: dict[str, Any], seed: int) -> Any:
+    """Any of them but LightGBM, which is the recipes' own."""
+    from sklearn import ensemble, neural_network, pipeline, preprocessing, svm, tree
+
+    if classifier == "xgboost":
+        from xgboost import XGBClassifier
+
+        return XGBClassifier(**parameters, random_state=seed, n_jobs=1)
+    estimator = {
+        "svm": svm.SVC,
+        "decision_tree": tree.DecisionTreeClassifier,
+        "random_forest": ensemble.RandomForestClassifier,
+        "mlp": neural_network.MLPClassifier,
+    }[classifier](**parameters, random_state=seed)
+    # Probabilities span many orders of magnitude, which an SVM or an MLP cannot use as they are.
+    scaler = preprocessing.PowerTransformer() if classifier in ("svm", "mlp") else "passthrough"
+    return pipeline.make_pipeline(scaler, estimator)
 
 
 @dataclass(frozen=True)
@@ -82,6 +131,8 @@ class Problem:
         return list(topic_folds(self.labels, [row["topic"] for row in self.rows], self.seed))
 
     def macro_f1(self, classifier: str, parameters: dict[str, Any]) -> float:
+        from sklearn.exceptions import ConvergenceWarning
+
         labels, predictions, references = self.labels, [], []
         for fit, held in self.folds():
             train, test = self.table.rows(fit), self.table.rows(held)
@@ -92,14 +143,14 @@ class Problem:
             else:
                 with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                     model = make_estimator(classifier, parameters, self.seed).fit(
-                        train.values(self.recipe), labels[fit]
+                        feature_values(self.recipe, train), labels[fit]
                     )
-                    predictions.append(model.predict(test.values(self.recipe)))
+                    predictions.append(model.predict(feature_values(self.recipe, test)))
             references.append(labels[held])
         if not predictions:
             raise InputError("No fold has both labels to train on. Search on more rows.")
-        scores = load_metric().compute(predictions=np.concatenate(predictions), references=np.concatenate(references))
-        return float(scores["macro_f1"])
+        true, predicted = np.concatenate(references), np.concatenate(predictions)
+        return macro_f1(true, true == predicted, predictions=predicted).value
 
 
 def search(
@@ -121,7 +172,7 @@ def search(
         write_bytes(folder / FILE, FORMAT.dump(asdict(state)))
     for classifier in classifiers:
         done = state.trials.setdefault(classifier, [])
-        with progress(max(0, trials - len(done)), classifier, "trial") as advance:
+        with progress(max(0, trials - len(done)), classifier, "trials") as advance:
             while len(done) < trials:
                 parameters = _suggest(classifier, done, problem.seed)
                 done.append(Trial(problem.macro_f1(classifier, parameters), parameters))

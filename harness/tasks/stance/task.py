@@ -1,95 +1,95 @@
-"""Stance: whether a premise supports or attacks a claim."""
+"""Stance: whether a premise supports or attacks a claim, or is neutral."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
-from connectives.dataset_scripts.config import STANCE
-from connectives.dataset_scripts.errors import InputError
-from connectives.harness.display.blocks import Block
-from connectives.harness.display.groups import Group, Listing
-from connectives.harness.display.terminal import format_table, number
-from connectives.harness.display.text import counted
-from connectives.harness.results.bootstrap import Statistic
-from connectives.harness.results.result import Result, labels, model_names
+from connectives.errors import InputError
+from connectives.harness.models.base import ModelOptions
+from connectives.harness.options import one_or_more, option
+from connectives.harness.results.result import Result, model_names
+from connectives.harness.results.statistics import Statistic
 from connectives.harness.results.store import Row
-from connectives.harness.tasks.base import Details, Job, Reference, Task
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import UserTable
+from connectives.harness.tasks.base import Job, Task
 from connectives.harness.tasks.corpus import Corpus, Items
-from connectives.harness.tasks.options import Options
-from connectives.harness.tasks.stance import items, metrics
-from connectives.harness.tasks.stance.published import published_macro_f1
-from connectives.harness.tasks.stance.recipes import get_recipe
-from connectives.harness.userdata.reading import ReadOptions, UserTable
+from connectives.harness.tasks.stance import data, metrics
+from connectives.harness.tasks.stance.evaluation import Design, StanceJob, SystemFamily
+from connectives.harness.tasks.stance.metrics import StanceDetails, StanceLabel, StanceRow
+from connectives.harness.tasks.stance.systems.base import Setup, SystemOptions
+from connectives.harness.tasks.stance.systems.recipes import RECIPES
+from connectives.harness.tasks.stance.systems.registry import create_system, system_names
+
+if TYPE_CHECKING:
+    from connectives.harness.tasks.view import View
 
 
-@dataclass(frozen=True)
-class _Feature:
-    model: str
-    template: str
-    connective: str
-    importance: float
-    spearman: float | None
-    p_value: float | None
+@dataclass(frozen=True, kw_only=True)
+class StanceOptions(SystemOptions):
+    title = "stance"
+
+    recipe: str | Sequence[str] = option(
+        "best", f"How stance is detected: {', '.join(system_names(False))}.", metavar="R"
+    )
+    baseline: str | Sequence[str] | None = option(
+        None, f"Further results to compare with: {', '.join(system_names(True))}, or nli=MODEL.", metavar="NAME"
+    )
+    folds: int | None = option(None, "Cross-validate over the topics of all rows, in so many folds.", least=2)
+
+    def families(self, setup: Setup) -> list[SystemFamily]:
+        """Make the systems that the user asked for. With `vectors`, each recipe gives two results from one scoring."""
+        recipes = list(dict.fromkeys(one_or_more(self.recipe))) or ["best"]
+        first = next((name for name in recipes if name in RECIPES), setup.recipe)
+        plain = setup._replace(options=replace(self, vectors=False), recipe=first)
+        families = []
+        for kind, names in (("recipe", recipes), ("baseline", one_or_more(self.baseline))):
+            for name in dict.fromkeys(names):
+                systems = [create_system(name, plain, kind)]
+                if self.vectors and "vectors" in systems[0].heeds and not systems[0].is_baseline:
+                    systems.append(create_system(name, plain._replace(options=self), kind))
+                families.append(SystemFamily(systems[-1], systems))
+        heeded = {"seed", *(name for reader, _ in families for name in reader.heeds)}
+        if idle := [name for name in SystemOptions.pick(vars(self)).given() if name not in heeded]:
+            raise InputError(f"`{idle[0]}=` changes nothing in {' or '.join(recipes)}. Leave it out.")
+        return families
 
 
-@dataclass(frozen=True)
-class _Fold:
-    rows: int
-    topics: int
-    macro_f1: float
+class Stance(Task[StanceRow, StanceOptions]):
+    kind = title = "stance"
+    metrics, trains = metrics.METRICS, True
+    layouts, weak_layouts, optional_columns = data.LAYOUTS, data.WEAK_LAYOUTS, data.OPTIONAL
+    options_type, details_type, row_type = StanceOptions, StanceDetails, StanceRow
 
+    def read(self, table: UserTable, reading: ReadOptions, name: str, options: StanceOptions | None) -> Items:
+        """Draw a split only if some system needs rows to train on, and there are no folds."""
+        if options is None or options.folds or not any(one.needs_labels for one, _ in options.families(Setup())):
+            return data.stance_items(table, reading, None)
+        return data.stance_items(table, reading, options.seed)
 
-_Three = tuple[int, int, int]
+    def job(self, corpus: Corpus, options: StanceOptions, loading: ModelOptions) -> Job:
+        families = options.families(Setup(loading=loading, language=corpus.language, corpus=corpus))
+        if options.folds is None:
+            design = Design.of(corpus, ("train", "test"))
+        elif corpus.trained_on:
+            raise InputError("`folds=` goes with `task=` or `data=`, not `train=`.")
+        else:
+            design = Design.cross_validation(corpus, options.folds, options.seed)
+        # Drawn splits have their own notes, and nothing leaks where nothing is fitted.
+        own_protocol = corpus.trained_on or (corpus.user_data and options.folds)
+        notes = design.overlap() if own_protocol and any(reader.learns for reader, _ in families) else []
+        settings = {"folds": options.folds, "keep_case": "yes" if options.keep_case else None}
+        return StanceJob(corpus, design, families, options.seed, settings, notes)
 
+    def statistics(self, rows: Sequence[StanceRow]) -> dict[str, Statistic]:
+        return metrics.stance_statistics(rows)
 
-@dataclass(frozen=True)
-class _Details(Details):
-    confusion: tuple[tuple[int, int], tuple[int, int]] | tuple[_Three, _Three, _Three] | None = None
-    folds: Sequence[_Fold] = ()
-    features: Sequence[_Feature] = ()
-    correlation_splits: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class _Row:
-    id: str
-    topic: str
-    claim: str
-    premise: str
-    label: Literal[0, 1, 2]
-    prediction: Literal[0, 1, 2]
-    probability: float
-    seen_premise: bool
-    scores: list[float]
-    neutral_probability: float = 0.0
-    majority: Literal[0, 1, 2] = 0
-
-
-class Stance(Task):
-    kind, title = STANCE.kind, "stance"
-    metrics = metrics.METRICS
-    layouts, weak_layouts, optional_columns = items.LAYOUTS, items.WEAK_LAYOUTS, items.OPTIONAL
-    arguments = ("connectives", "set", "vectors", "params", "baseline", "train", "folds")
-    details_type, row_type = _Details, _Row
-    hub_task: Mapping[str, str] = {
-        "type": "text-classification",
-        "name": "Stance detection from connective probabilities",
-    }
-
-    def read(self, table: UserTable, options: ReadOptions, name: str, seed: int) -> Items:
-        return items.stance_items(table, options, seed)
-
-    def read_whole(self, table: UserTable, options: ReadOptions, name: str) -> Items:
-        return items.stance_items(table, options, None)
-
-    def takes_whole(self, options: Options) -> bool:
-        return options.folds is not None or not (
-            "tfidf" in options.baselines or any(get_recipe(name).trains for name in options.recipes)
-        )
+    def groups(self, unit: str, rows: Sequence[StanceRow]) -> Sequence[Any]:
+        return metrics.groups(unit, rows)
 
     def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
-        """The labels keep their proportions."""
+        """Keep the labels' proportions."""
         members = [[index for index, row in enumerate(rows) if row["label"] == label] for label in range(3)]
         members = [indices for indices in members if indices][:most]
         draw, chosen = random.Random(seed), list[int]()
@@ -99,63 +99,28 @@ class Stance(Task):
             chosen += draw.sample(indices, min(share, room - len(later), len(indices)))
         return chosen
 
-    def job(self, corpus: Corpus, options: Options) -> Job:
-        from connectives.harness.tasks.stance.job import StanceJob
-
-        return StanceJob.of(corpus, options)
-
-    def statistics(self, rows: Sequence[Row]) -> dict[str, Statistic]:
-        return metrics.stance_statistics(rows)
-
-    def groups(self, unit: str, rows: Sequence[Row]) -> Sequence[Any]:
-        return metrics.groups(unit, rows)
-
-    def check_comparable(self, metric: str, first: Sequence[Row], second: Sequence[Row]) -> None:
+    def check_comparable(self, metric: str, first: Sequence[StanceRow], second: Sequence[StanceRow]) -> None:
         seen = [[row["seen_premise"] for row in rows] for rows in (first, second)]
         if metric == "unseen_premise_macro_f1" and seen[0] != seen[1]:
             raise InputError("The two results were trained on different premises. Compare macro_f1.")
 
-    def baseline_rows(self, name: str, result: Result, rows: Sequence[Row]) -> list[Row] | None:
+    def baseline_rows(self, name: str, result: Result, rows: Sequence[StanceRow]) -> list[StanceRow] | None:
         if name != "majority":
             return None
         # Rows of the first release do not name the majority label, but its accuracy tells it.
-        accuracy = result.baselines[name]["accuracy"]
-        told = min((0, 1), key=lambda label: abs(sum(row["label"] == label for row in rows) / len(rows) - accuracy))
+        accuracy, supporting = result.baselines[name]["accuracy"], sum(row["label"] == 1 for row in rows) / len(rows)
+        told: StanceLabel = 1 if abs(supporting - accuracy) < abs(1 - supporting - accuracy) else 0
         return [row | {"prediction": row.get("majority", told)} for row in rows]
 
-    def summary(self, results: Sequence[Result]) -> list[str]:
-        folded = [result for result in results if result.details.get("folds")]
-        lines = [
-            [label.system, one.recipe, *(number(fold["macro_f1"]) for fold in one.details["folds"])]
-            for label, one in zip(labels(folded), folded, strict=True)
-        ]
-        header = ["macro-F1 by fold", "recipe", *map(str, range(1, len(lines[0]) - 1 if lines else 0))]
-        return [*super().summary(results), *([format_table(header, lines)] if lines else [])]
-
     def score_names(self, result: Result) -> list[str]:
-        joined, names = len(result.models) > 1, model_names(result.models)
+        models = model_names(result.models) if len(result.models) > 1 else {}
         return [
-            "_".join([names.get(one["model"], one["model"])] * joined + [one["template"], one["connective"]])
+            "_".join(filter(None, [models.get(one["model"]), one["template"], one["connective"]]))
             for one in result.details.get("features", ())
         ]
 
-    def published(self, group: Group) -> Reference:
-        figures = (
-            published_macro_f1(group.first.task)
-            if group.is_whole_corpus and "folds" not in group.first.provenance
-            else {}
-        )
-        return {name: {"macro_f1": value} for name, value in sorted(figures.items(), key=lambda item: -item[1])}
+    @property
+    def view(self) -> "View":
+        from connectives.harness.tasks.stance.view import StanceView
 
-    def group_blocks(self, group: Group) -> Iterable[Block]:
-        from connectives.harness.tasks.stance import correlations
-
-        return correlations.blocks(group)
-
-    def result_blocks(self, group: Group, entry: Listing) -> Iterable[Block]:
-        from connectives.harness.tasks.stance import report
-
-        return report.blocks(group, entry)
-
-    def facts(self, result: Result) -> dict[str, str]:
-        return {"Fitted on": counted(result.details["train_rows"], "row")} if result.details.get("train_rows") else {}
+        return StanceView(self.metrics)

@@ -1,0 +1,153 @@
+"""Files of our own: where the cache is, writing that a kill never leaves half done, and stored JSON with its format."""
+
+import codecs
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar, cast
+
+from connectives.errors import InputError
+
+T = TypeVar("T")
+
+
+def cache_root() -> Path:
+    """`CONNECTIVES_CACHE`, or else our place in the Hugging Face cache's assets folder. It may not exist yet."""
+    if folder := os.environ.get("CONNECTIVES_CACHE"):
+        return Path(folder).expanduser()
+    from huggingface_hub import constants
+
+    return Path(constants.HF_ASSETS_CACHE) / "connectives"
+
+
+def digest(value: object) -> str:
+    """Twelve hexadecimal digits that identify a value made of lists, dicts, text and numbers."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
+
+
+@contextmanager
+def naming(path: str | Path, stand_in: Path | None = None) -> Iterator[None]:
+    """Make an `OSError` name `path`, where it names no file, as a full disk's does, or only a temporary stand-in."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is not None and str(error.filename) != str(stand_in):
+            raise
+        if error.errno is None:
+            raise OSError(f"Cannot write {path}: {error}") from error
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+
+
+@contextmanager
+def atomic_path(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path beside `path`, with the same suffix, and move it into place on success."""
+    path = Path(path)
+    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    with naming(path, temporary):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            with temporary.open("r+b") as written:
+                os.fsync(written.fileno())
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: str | Path, content: bytes) -> None:
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+@dataclass(frozen=True)
+class Format(Generic[T]):
+    """A kind of file: a JSON object with the fields of `type`, and its version under `format`."""
+
+    type: type[T]
+    version: int
+    """The one that is written. Every earlier one is read."""
+    remedy: str
+    """What to do about a damaged file."""
+
+    def dump(self, content: Mapping[str, Any], **layout: Any) -> bytes:
+        stored = {"format": self.version, **content}
+        return (json.dumps(stored, ensure_ascii=False, allow_nan=False, **{"indent": 1, **layout}) + "\n").encode()
+
+    def read(self, file: Path, name: str | None = None) -> T:
+        """Read and check a file. `name` is what errors call it, where its path would say nothing."""
+        return self.load(file.read_bytes(), name or str(file))
+
+    def load(self, content: bytes, name: str) -> T:
+        if (version := parse(_Versioned, content, name, self.remedy).format) > self.version:
+            raise InputError(
+                f"{name} has format {version}, and this version reads up to {self.version}. Upgrade connectives."
+            )
+        if version < 1:
+            raise damaged(name, "format", f"there is no format {version}", self.remedy)
+        return parse(self.type, content, name, self.remedy)
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    format: int
+
+
+def parse(kind: type[T], content: bytes, name: str, remedy: str, within: str = "") -> T:
+    """JSON as a `kind`. No value is converted, so "0.5" is no number. `within` is its place in the file."""
+    from pydantic import ValidationError
+
+    model = _model(cast(Any, kind))
+    try:
+        parsed: T = model.model_validate_json(content.removeprefix(codecs.BOM_UTF8), strict=True).root
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(filter(None, [within, *map(str, first["loc"])]))
+        raise damaged(name, field, first["msg"].removeprefix("Value error, "), remedy) from None
+    return parsed
+
+
+class Checked(NamedTuple):
+    """A rule on a stored value, for `Annotated`. `parse` reports the `fault` of one for which it does not hold."""
+
+    holds: Callable[[Any], bool]
+    fault: str
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        def checked(value: Any) -> Any:
+            if not self.holds(value):
+                raise ValueError(self.fault)
+            return value
+
+        return core_schema.no_info_after_validator_function(checked, handler(source))
+
+
+def check(kind: type[T], value: Any, name: str, remedy: str, within: str) -> T:
+    """`parse`, for a part of a file whose type depends on the rest."""
+    return parse(kind, json.dumps(value).encode(), name, remedy, within)
+
+
+def damaged(name: str, field: str, fault: str, remedy: str) -> InputError:
+    return InputError(f"{name} is damaged{f' at {field}' if field else ''}: {fault.rstrip('.')}. {remedy}")
+
+
+@cache
+def _model(kind: Any) -> Any:
+    from pydantic import ConfigDict, RootModel
+
+    class Finite(RootModel):  # type: ignore[type-arg]
+        model_config = ConfigDict(allow_inf_nan=False)
+        root: kind
+
+    return Finite

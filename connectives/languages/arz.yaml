@@ -1,0 +1,21 @@
+# Egyptian Arabic. The fields are those of `Language` in __init__.py.
+script: Arabic
+options:
+  causal: عشان كده
+  concessive: لكن
+  temporal: ساعتها
+  expansion: بالفعل
+spellings:
+  causal: [علشان كده, عشان كدة, علشان كدة]
+  concessive: [بس]
+connectives: >-
+  و ف ثم أو او أم بل بس لكن ولكن لكنه لكنها لكني لكنني عشان علشان لأن لان لأنه لانه لأنها لأني لاني لذلك
+  ولذلك لذا لهذا بالتالي وبالتالي إذ إذا اذا إذن لو ولو لما ولما عندما حين حيث بينما حتى رغم إلا الا
+  كما أما يعني بعدين وبعدين بعدها ساعتها بالفعل فعلا كمان وكمان أيضا
+prefixes: وف
+# ما...ش is one negation, written as one word or two. The exceptions only look like it.
+negation: >-
+  و?(?:ما \w+ش|م(?!(?:شمش|عاش|دهش|نعش|فتش|فرش|نكوش|غشوش|نقوش|وحش|راكش)\b)\w*ش|لا|عمر\w* ما|بدون|من غير)
+dummy:
+  - حصلت حاجة.
+  - حصلت حاجة تانية.

@@ -1,0 +1,164 @@
+"""The commands that evaluate models, on all of a launch's processes: `run`, `analyse` and `search`."""
+
+import argparse
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from textwrap import fill
+
+from connectives.harness import api, studies
+from connectives.harness.cli.flags import Keywords, add_flags, with_flags
+from connectives.harness.display.text import format_table, one_line
+from connectives.harness.display.verdict import method_of, system_labels, verdict
+from connectives.harness.hub.publishing import Upload
+from connectives.harness.models.base import ModelOptions, share_of_cores
+from connectives.harness.options import declared
+from connectives.harness.results.result import Result
+from connectives.harness.results.store import OutputOptions, check_output, save_run
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tasks.base import SeedOption
+from connectives.harness.tasks.registry import task_of
+from connectives.harness.tasks.runner import DataOptions
+from connectives.harness.tasks.stance import paper
+
+log = logging.getLogger(__name__)
+
+_HEADER = ("task", "system", "method", "metric", "value [95% interval]", "verdict")
+_STUDY_INPUTS = ("task", "data", "source", "limit", "train_limit")
+
+
+def run_command(parser: argparse.ArgumentParser) -> None:
+    _add_models(parser, _run)
+    add_flags(parser, *api.RUN_OPTIONS)
+    parser.epilog = "Without --task, --data or --test, it takes the bundled en, arz and sample."
+
+
+def analyse_command(parser: argparse.ArgumentParser) -> None:
+    _add_models(parser, _analyse, required=False)
+    add_flags(parser, DataOptions, only=_STUDY_INPUTS)
+    add_flags(parser, studies.AnalysisOptions, SeedOption, ModelOptions, ReadOptions, OutputOptions)
+    parser.epilog = "By default it takes the paper's seven models, on ibmcs and perspectrum."
+
+
+def search_command(parser: argparse.ArgumentParser) -> None:
+    _add_models(parser, _search)
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="A search that is there is resumed.")
+    add_flags(parser, DataOptions, only=_STUDY_INPUTS)
+    add_flags(parser, studies.SearchOptions, SeedOption, ModelOptions, ReadOptions)
+    parser.epilog = "By default it takes the bundled sample."
+
+
+def _add_models(parser: argparse.ArgumentParser, job: Callable[[Keywords], None], required: bool = True) -> None:
+    meaning = "A Hub id, ID@REVISION or a folder. For stance, several are also joined."
+    parser.add_argument("--model", nargs="+", action="extend", required=required, metavar="M", help=meaning)
+    parser.set_defaults(execute=partial(_on_main_process, job))
+
+
+def _on_main_process(job: Callable[[Keywords], None], keywords: Keywords) -> None:
+    """Call `job` on the main process, while any others score for it."""
+    loading, count = ModelOptions.pick(keywords), int(os.environ.get("WORLD_SIZE", "1"))
+    keywords["threads"] = threads = loading.threads or share_of_cores()
+    with ExitStack() as stack:
+        if count > 1:  # one process checks the user's files before it imports torch
+            from connectives.harness.models.local.hardware import use_threads
+            from connectives.harness.models.local.runner import launched_processes
+
+            keywords["device"] = processes = stack.enter_context(launched_processes(loading.device))
+            if processes.rank:
+                use_threads(threads)
+                processes.serve()
+                return
+        log.info("Processes: %d, each with %d threads.", count, threads)
+        job(keywords)
+
+
+def _run(keywords: Keywords) -> None:
+    output, upload = OutputOptions.pick(keywords), Upload.pick(keywords)
+    check_output(output.folder, output.overwrite)
+    upload.check()
+    # The summary is printed between saving and the upload, which may fail.
+    later = declared([OutputOptions, Upload])
+    results = api.run(**{name: value for name, value in keywords.items() if name not in later})
+    folder = results.save(output.folder, overwrite=output.overwrite)
+    print(summary(results, api.SummaryOptions.pick(keywords).verbose))
+    print(f"Saved in {folder}")
+    for line in upload.push(folder):
+        print(line)
+
+
+def summary(results: Sequence[Result], verbose: bool = False) -> str:
+    """Write a line for each result, then each test set with its warnings. `verbose` adds all metrics and signatures."""
+    labels = system_labels(results)
+    lines = [_line(result, label) for result, label in zip(results, labels, strict=True)]
+    by_data: dict[object, list[tuple[Result, str]]] = {}
+    for result, label in zip(results, labels, strict=True):
+        by_data.setdefault((result.task, result.rows), []).append((result, label))
+    gap = "\n\n" if verbose else "\n"
+    about = gap.join(part for labelled in by_data.values() for part in _about(labelled, verbose))
+    return f"\n{format_table(_HEADER, lines)}\n\n{about}\n"
+
+
+def _line(result: Result, label: str) -> list[object]:
+    task, metric = task_of(result), result.headline
+    figure = [task.metrics.full_name(metric), result.metrics[metric], verdict(result, task.metrics)]
+    return [result.task, label, method_of(result), *figure]
+
+
+def _about(labelled: Sequence[tuple[Result, str]], verbose: bool) -> Iterator[str]:
+    results = [result for result, _ in labelled]
+    first = results[0]
+    origin = ", model-written" if first.config and first.config.model_written else ""
+    yield f"{one_line(first.task)}: {first.rows} test rows{origin}; 95% intervals over {first.interval_unit}s"
+    if verbose:
+        yield from task_of(first).view.summary(results)
+    notes = []
+    for warning in dict.fromkeys(warning for result in results for warning in result.warnings):
+        whose = [label for result, label in labelled if warning in result.warnings]
+        head = "Note" if len(whose) == len(results) else f"Note on {'; '.join(whose)}"
+        notes.append(fill(one_line(f"{head}: {with_flags(warning)}"), 120, subsequent_indent="  "))
+    if lines := notes + [result.signature for result in results if verbose]:
+        yield "\n".join(lines)
+
+
+def _analyse(keywords: Keywords) -> None:
+    output = OutputOptions.pick(keywords)
+    check_output(output.folder, output.overwrite)
+    outcomes = studies.analyse(keywords["model"] or list(paper.MODELS.values()), keywords)
+    folder = save_run(outcomes, output.folder, output.overwrite)
+
+    def show(title: str, grid: paper.Grid) -> None:
+        print(f"\n{title}\n\n{format_table(*grid)}")
+
+    show("Test macro-F1 (Tables 2, 4 and 6)", paper.macro_f1_grid([outcome.result for outcome in outcomes]))
+    on_group1 = [outcome for outcome in outcomes if paper.connective_set(outcome.result) == "group1"]
+    singles = [outcome for outcome in on_group1 if len(outcome.result.models) == 1]
+    names = [paper.system(outcome.result) for outcome in singles]
+    # Table 3 is RoBERTa-large's. The other models' correlations are in results.json.
+    shown = "RoBERTa-large" if "RoBERTa-large" in names else names[0]
+    chosen = [outcome for outcome, name in zip(singles, names, strict=True) if name == shown]
+    correlations = paper.correlation_grid([outcome.result for outcome in chosen])
+    over = "all splits" if studies.AnalysisOptions.pick(keywords).validation else "train and test"
+    show(f"Spearman's rho with stance over {over}, {shown} (Table 3)", correlations)
+    for outcome in chosen:
+        examples = paper.example_grid(outcome.result, outcome.rows or [])
+        show(f"Probabilities for example rows of {outcome.result.task}, {shown} (Table 5)", examples)
+    for task, result in {outcome.result.task: outcome.result for outcome in on_group1}.items():
+        show(f"Feature importance on {task}, {paper.system(result)}", paper.importance_grid(result))
+    print(f"\nSaved in {folder}")
+
+
+def _search(keywords: Keywords) -> None:
+    folder, recipe = keywords["output"], studies.SearchOptions.pick(keywords).recipe
+    check_output(folder, overwrite=True)
+    state = studies.search(keywords["model"], keywords, folder)
+    lines = []
+    for classifier, trials in state.trials.items():
+        best = state.best(classifier)
+        parameters = ", ".join(f"{name}={value:.3g}" for name, value in best.parameters.items())
+        lines.append([classifier, len(trials), f"{best.macro_f1:.4f}", parameters])
+    print(format_table(["classifier", "trials", f"macro-F1 ({state.selection})", "best parameters"], lines))
+    if "lightgbm" in state.trials:
+        print(f"\nTo score test with LightGBM's, give `run` --recipe {recipe} --params {folder}.")

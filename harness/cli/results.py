@@ -1,0 +1,174 @@
+"""The commands that load no model: `compare` and `report` for finished runs, and `build` and `push` for the Hub."""
+
+import argparse
+import os
+from pathlib import Path
+
+from connectives.dataset_scripts.corpora import CONFIGS
+from connectives.errors import InputError
+from connectives.harness.cli.flags import Keywords, add_flags, with_flags
+from connectives.harness.display.text import format_table
+from connectives.harness.hub.publishing import Upload, Visibility
+from connectives.harness.options import declared
+from connectives.harness.results.store import MANIFEST, RESULTS_FILE, run_folder
+from connectives.harness.tasks.base import SeedOption
+
+_REPO = "OWNER/NAME, or NAME under your own account."
+_NAMESPACE = "Your user name, or an organisation."
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def compare_command(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=_path, metavar="DIR", help="A finished run.")
+    parser.add_argument("other", type=_path, metavar="DIR", nargs="?", help="Another run. By default the same one.")
+    for side in ("first", "second"):
+        meaning = f"On the {side} side, take only names with TEXT or, for stance, majority."
+        parser.add_argument(f"--{side}", default="", metavar="TEXT", help=meaning)
+    parser.add_argument("--metric", help="By default the results' headline.")
+    add_flags(parser, SeedOption)
+    parser.set_defaults(execute=_compare)
+
+
+def _compare(keywords: Keywords) -> None:
+    from connectives.harness.tasks.comparison import comparable, compare, matching
+
+    firsts = matching(keywords["folder"], keywords["first"])
+    seconds = matching(keywords["other"] or keywords["folder"], keywords["second"])
+    lines = []
+    for first, second in comparable(firsts, seconds):
+        one, two = first.result, second.result
+        metric, test = compare(first, second, keywords["metric"], SeedOption.pick(keywords).seed)
+        values = [f"{result.metrics[metric].value:.4f}" for result in (one, two)]
+        difference = f"{test.value:+.4f} [{test.low:+.4f}, {test.high:+.4f}]"
+        names = [
+            side.name if first.folder == second.folder else f"{side.folder}: {side.name}" for side in (first, second)
+        ]
+        lines.append([*names, metric, *values, difference, f"{test.p_value:.4f}", one.interval_unit])
+    print(format_table(["first", "second", "metric", "first", "second", "difference", "p", "resampled"], lines))
+    if any(line[-1] == "row" for line in lines):
+        print("\nWith few topics, rows are resampled as if they were independent, which makes p too small.")
+    if len(lines) > 1:
+        print(f"\nThe {len(lines)} p-values are two-sided, and not corrected for multiple comparisons.")
+
+
+def report_command(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("runs", nargs="+", type=_path, metavar="DIR", help="A run's folder, its results.json, or a folder of runs.")
+    add(
+        "--output",
+        type=_path,
+        metavar="DIR",
+        help="The report's folder. By default DIR/report, or ./report for several.",
+    )
+    parser.set_defaults(execute=_report)
+
+
+def _report(keywords: Keywords) -> None:
+    given = keywords["runs"]
+    output = keywords["output"] or (run_folder(given[0]) if len(given) == 1 else Path()) / "report"
+    if output.suffix.lower() in (".html", ".htm"):
+        raise InputError(f"--output names a folder, not the page. Try --output {output.with_suffix('')}.")
+    runs = [run for path in given for run in _runs_in(path)]
+    if not runs:
+        raise InputError(f"{given[0]} holds a report, not a run. Name the folder that `connectives run` wrote.")
+
+    from connectives.harness.report.page import write_report
+
+    print(f"Wrote {write_report(runs, output)}, with its figures and tables beside it.")
+
+
+def _runs_in(path: Path) -> list[Path]:
+    if (path / RESULTS_FILE).is_file():
+        return [path]
+    inside = []
+    for folder, subfolders, _ in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        linked = [Path(folder, name) for name in subfolders if Path(folder, name).is_symlink()]
+        inside += [one for one in (Path(folder), *linked) if (one / RESULTS_FILE).is_file()]
+    # `results/*` also names an earlier report.
+    return inside or ([] if (path / MANIFEST).is_file() else [path])
+
+
+def build_command(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("configs", nargs="*", metavar="CONFIG", help=f"Any of {', '.join(CONFIGS)}. By default all that can be built.")
+    add(
+        "--source",
+        type=_path,
+        metavar="PATH",
+        help="A local copy of a corpus (file, folder or zip), or a folder of several.",
+    )
+    add(
+        "--output", type=_path, default=Path("data"), metavar="DIR", help="Where the dataset folders go. Default: data."
+    )
+    add("--push-to-hub", metavar="NAMESPACE", help="Publish the folders under this user or organisation.")
+    add_flags(parser, Visibility)
+    parser.set_defaults(execute=_build)
+
+
+def _build(keywords: Keywords) -> None:
+    namespace, public = keywords["push_to_hub"], Visibility.pick(keywords).public
+    if public and namespace is None:
+        raise InputError("--public applies to an upload. Add --push-to-hub NAMESPACE, or leave it out.")
+
+    from connectives.dataset_scripts.build import build
+    from connectives.harness.hub.repo import check_token
+    from connectives.harness.hub.uploads import push_datasets
+
+    if namespace is not None:
+        check_token(namespace)
+    report = build(keywords["configs"], keywords["output"], keywords["source"])
+    for folder, configs in report.folders.items():
+        print(f"Built {', '.join(configs)} in {folder}")
+    for config, reason in report.skipped.items():
+        print(f"Skipped {config}: {with_flags(str(reason))}")
+    if namespace is not None:
+        for url in push_datasets(list(report.folders), namespace, public, keywords["configs"]):
+            print(f"Published {url}")
+
+
+def push_command(parser: argparse.ArgumentParser) -> None:
+    kinds = parser.add_subparsers(dest="what", required=True, metavar="WHAT")
+
+    results = kinds.add_parser("results", help="add a finished run to a results dataset and its leaderboard")
+    results.add_argument("folder", type=_path, metavar="DIR", help="The folder that `connectives run` wrote.")
+    results.add_argument("push_to_hub", metavar="REPO", help=_REPO)
+    add_flags(results, Upload, only=declared([Upload]).keys() - {"push_to_hub"})
+
+    classifier = kinds.add_parser("classifier", help="publish a saved stance classifier, with a model card")
+    classifier.add_argument("folder", type=_path, metavar="DIR", help="The folder with classifier.json.")
+    classifier.add_argument("repo", metavar="REPO", help=_REPO)
+
+    datasets = kinds.add_parser("datasets", help="publish folders that `connectives build` wrote")
+    datasets.add_argument("folders", type=_path, nargs="+", metavar="DIR", help="Such as data/masked_stance.")
+    datasets.add_argument("namespace", metavar="NAMESPACE", help=_NAMESPACE)
+    datasets.add_argument("--config", action="append", default=[], metavar="NAME", help="Only this. May be repeated.")
+
+    metric = kinds.add_parser("metric", help="publish the metric as the Space NAMESPACE/connective_score")
+    metric.add_argument("namespace", metavar="NAMESPACE", help=_NAMESPACE)
+
+    for kind in (classifier, datasets, metric):
+        add_flags(kind, Visibility)
+    parser.set_defaults(execute=_push)
+
+
+def _push(keywords: Keywords) -> None:
+    if keywords["what"] == "results":
+        for line in Upload.pick(keywords).push(keywords["folder"]):
+            print(line)
+        return
+
+    from connectives.harness.hub.uploads import push_classifier, push_datasets, push_metric
+
+    public = Visibility.pick(keywords).public
+    if keywords["what"] == "datasets":
+        urls = push_datasets(keywords["folders"], keywords["namespace"], public, keywords["config"])
+    elif keywords["what"] == "classifier":
+        urls = [push_classifier(keywords["folder"], keywords["repo"], public)]
+    else:
+        urls = [push_metric(keywords["namespace"], public)]
+    for url in urls:
+        print(f"Published {url} ({'public' if public else 'private'})")

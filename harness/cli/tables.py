@@ -1,0 +1,92 @@
+"""The commands that turn a user's texts into a table: `score`, `predict` and `mine`. Each imports only its own work."""
+
+import argparse
+import logging
+import sys
+
+from connectives.files import naming
+from connectives.harness.cli.flags import Keywords, add_flags
+from connectives.harness.display.text import format_table
+from connectives.harness.models.base import ModelOptions, share_of_cores
+from connectives.harness.options import declared
+from connectives.harness.tables.sheets import FileOptions, ReadOptions
+from connectives.harness.tables.writing import Columns, TableOutput, csv_text, write_table
+from connectives.text import MASK
+
+log = logging.getLogger(__name__)
+
+_RANKING_FORMATS = {"log_probability": ".3f", "probability": ".3g", "renormalised_probability": ".3f"}
+
+
+def score_command(parser: argparse.ArgumentParser) -> None:
+    from connectives.harness.scores import ScoreOptions, score_table
+
+    def execute(keywords: Keywords) -> None:
+        (output := TableOutput.pick(keywords)).check(keywords.get("data"))
+        columns = score_table(keywords["model"], keywords["sentence"], {"threads": share_of_cores(), **keywords})
+        is_ranking = keywords["sentence"] is not None and not keywords.get("long")
+        if output.path or not is_ranking:
+            _write(output, columns)
+        if is_ranking:
+            cells = ([format(cell, _RANKING_FORMATS.get(name, "")) for cell in one] for name, one in columns.items())
+            print(format_table(list(columns), list(zip(*cells, strict=True))))
+
+    add = parser.add_argument
+    add("sentence", nargs="?", help=f"A text with one {MASK} or ___, such as 'It rained, {MASK} we left.'")
+    add(
+        "--model",
+        default="FacebookAI/xlm-roberta-base",
+        help="A masked, causal or T5-like model. Default: %(default)s.",
+    )
+    add_flags(parser, ScoreOptions, TableOutput, ReadOptions, ModelOptions)
+    parser.epilog = "The default connectives are the so/but task's four, in English or in Egyptian Arabic."
+    parser.set_defaults(execute=execute)
+
+
+def predict_command(parser: argparse.ArgumentParser) -> None:
+    from connectives.harness.predicting import MODEL, PredictOptions, label_comments
+
+    def execute(keywords: Keywords) -> None:
+        (output := TableOutput.pick(keywords)).check(keywords["data"])
+        keywords.setdefault("threads", share_of_cores())
+        columns, verdict = label_comments(keywords["data"], keywords["classifier"], keywords["model"], keywords)
+        _write(output, columns)
+        if verdict:  # Without a file, the table has standard output to itself.
+            print(verdict, file=sys.stdout if output.path else sys.stderr)
+
+    add = parser.add_argument
+    add("classifier", nargs="?", metavar="CLASSIFIER", help="A saved one's folder or Hub id. Default: zero-shot.")
+    add("--data", required=True, metavar="FILE", help="A table with the column premise, text or comment, or only one.")
+    add(
+        "--model",
+        action="append",
+        metavar="M",
+        help=f"For zero-shot (default: {MODEL}), or where a classifier's is now.",
+    )
+    add_flags(parser, PredictOptions, TableOutput, ReadOptions, ModelOptions)
+    parser.set_defaults(execute=execute)
+
+
+def mine_command(parser: argparse.ArgumentParser) -> None:
+    from connectives.harness.mining import MiningOptions, mine
+
+    def execute(keywords: Keywords) -> None:
+        (output := TableOutput.pick(keywords)).check(keywords["data"])
+        items = mine(**{name: value for name, value in keywords.items() if name not in declared([TableOutput])})
+        _write(output, items.to_dict("list"))
+
+    add = parser.add_argument
+    add("--data", required=True, metavar="FILE|FOLDER", help="A text file, a table, a folder of them or a Hub dataset.")
+    add("--connectives", required=True, nargs="+", metavar="WORD", help='The options. Group spellings as "A|B".')
+    add_flags(parser, MiningOptions, TableOutput, FileOptions)
+    parser.set_defaults(execute=execute)
+
+
+def _write(output: TableOutput, columns: Columns) -> None:
+    if output.path is None:
+        with naming("standard output"):
+            sys.stdout.write(csv_text(columns, guard=output.formula_guard))
+            sys.stdout.flush()
+    else:
+        write_table(output.path, columns, guard=output.formula_guard)
+        log.info("Wrote %s.", output.path)

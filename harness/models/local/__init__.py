@@ -1,0 +1,1 @@
+"""A model whose weights are here. Nothing else in the project uses torch."""

@@ -1,0 +1,286 @@
+"""Where a model comes from: the Hub, a folder or the user's memory. What it is can be told without its weights."""
+
+import hashlib
+import json
+import re
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+import transformers
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
+from safetensors import SafetensorError
+
+from connectives.errors import InputError, unknown_name
+from connectives.files import cache_root, digest
+from connectives.harness.models.local.architectures import (
+    ENTAILMENT,
+    MASKED,
+    Family,
+    check_config,
+    family_of,
+    max_length,
+)
+from connectives.harness.models.local.hardware import is_out_of_memory
+
+# Notes, results or a classifier in a model's folder are no part of the model.
+_MODEL_FILES = re.compile(
+    r".*\.(safetensors|index\.json|model|py)|(pytorch_model|adapter_|tokenizer|vocab|merges).*"
+    r"|(config|added_tokens|special_tokens_map)\.json"
+)
+CONFIG = "config.json"
+_DEVICE_MAPS = ("auto", "balanced", "balanced_low_0", "sequential")
+
+ADAPTER_CONFIG = "adapter_config.json"
+
+_INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A model's files. `revision` is the Hub's commit or a hash of a folder, so it changes whenever the weights do."""
+
+    name: str
+    revision: str
+    local: bool
+    trust_remote_code: bool = False
+    base: "Checkpoint | None" = None
+    """The model that this one is a PEFT adapter for."""
+    device_map: Any = None
+    used_as: Family | None = None
+    """Its family, if it is not to be the language model that its config suggests."""
+    in_memory: ClassVar[bool] = False
+
+    @classmethod
+    def find(cls, name: str | Path, revision: str | None = None, trust_remote_code: bool = False) -> "Checkpoint":
+        """Find a model by its folder, its Hub id or `id@revision`."""
+        if not isinstance(name, str | Path):
+            raise InputError(
+                f"The model is a {type(name).__name__}, and not a name or a folder. "
+                "For a model in memory, give `Scorer.from_model(model, tokenizer)` in its place."
+            )
+        name = str(name)
+        if not Path(name).expanduser().is_dir() and "@" in name and revision is None:
+            name, revision = name.rsplit("@", 1)
+        if (folder := Path(name).expanduser()).is_dir():
+            digest = _folder_hash(folder)
+            if revision not in (None, digest):
+                raise InputError(
+                    f"The model in {name} is at revision {digest}, not {revision}: its files have changed. "
+                    "Restore them, or name no revision (and fit any classifier on it again)."
+                )
+            config = folder / (CONFIG if (folder / CONFIG).is_file() else ADAPTER_CONFIG)
+            return cls(str(folder), digest, True, trust_remote_code)._with_base(config)
+        try:
+            config = _hub_file(name, revision)
+        except (HfHubHTTPError, HFValidationError, OSError) as error:
+            at = f" at revision {revision}" if revision else ""
+            raise InputError(
+                f"Found no model {name!r}{at}: it is not a folder, and the Hub did not give it "
+                f"({type(error).__name__}). Check the spelling and the connection; for a private or gated model, "
+                "run `hf auth login`."
+            ) from error
+        return cls(name, config.parent.name, False, trust_remote_code)._with_base(config)
+
+    def _with_base(self, config: Path) -> "Checkpoint":
+        if config.name != ADAPTER_CONFIG:
+            return self
+        name, revision = base_of(config, self.name)
+        try:
+            return replace(self, base=self.find(name, revision, self.trust_remote_code))
+        except InputError as error:
+            raise InputError(f"{self.name} is an adapter for {name}. {error}") from error
+
+    def _load(self, auto_class: Any, what: str, **options: Any) -> Any:
+        revision = {} if self.local else {"revision": self.revision}
+        with self._loading(what):
+            return auto_class.from_pretrained(
+                self.name, trust_remote_code=self.trust_remote_code, **revision, **options
+            )
+
+    @contextmanager
+    def _loading(self, what: str) -> Iterator[None]:
+        try:
+            with _quiet_transformers():
+                yield
+        except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+            if isinstance(error, RuntimeError) and is_out_of_memory(error):
+                raise
+            if "trust_remote_code" in str(error):
+                raise InputError(
+                    f"{self.name} needs to run its own code. Read that code, and if you trust it, pass "
+                    "`trust_remote_code=True`."
+                ) from error
+            raise InputError(f"Cannot load the {what} of {self.name}: {error}") from error
+
+    @cached_property
+    def config(self) -> Any:
+        config = self.base.config if self.base else self._load(transformers.AutoConfig, "config")
+        check_config(config, self.name)
+        return config
+
+    @cached_property
+    def family(self) -> Family:
+        return self.used_as or family_of(self.config, self.name)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        if self.base and not self._has("tokenizer_config.json"):
+            return self.base.tokenizer
+        tokenizer = self._load(transformers.AutoTokenizer, "tokenizer", config=self.config)
+        # With no files, transformers makes a tokenizer of special tokens alone.
+        if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
+            raise InputError(f"{self.name} has no tokenizer files. Add them with `tokenizer.save_pretrained(folder)`.")
+        return tokenizer
+
+    def _has(self, file: str) -> bool:
+        try:
+            path = Path(self.name, file) if self.local else hf_hub_download(self.name, file, revision=self.revision)
+        except EntryNotFoundError:
+            return False
+        return Path(path).is_file()
+
+    @property
+    def max_length(self) -> int:
+        return max_length(self.config, self.tokenizer)
+
+    def load_model(self, dtype: str, device: str | None = None) -> Any:
+        """The weights go straight to `device`, or where the device map says. A quantised model cannot be moved."""
+        if self.local:  # the folder may have changed since it was hashed, or be another machine's copy
+            self.find(self.name, self.revision)
+        if self.base:
+            model = replace(self.base, device_map=self.device_map, used_as=self.used_as).load_model(dtype, device)
+            with self._loading("adapter"):
+                load_adapter(model, self.name, None if self.local else self.revision)
+            return model.eval().requires_grad_(False)
+        options: dict[str, Any] = {"device_map": self.device_map or (None if device == "cpu" else device)}
+        if self.config.return_dict is False:  # transformers' own code fails on tuples
+            options["return_dict"] = True
+        auto_class = getattr(transformers, self.family.auto_class)
+        with ExitStack() as cleanup:
+            if self.device_map:
+                options["offload_folder"] = _offload_folder()
+                cleanup.callback(shutil.rmtree, options["offload_folder"], ignore_errors=True)
+            model, report = self._load(auto_class, "weights", dtype=dtype, output_loading_info=True, **options)
+            weakref.finalize(model, cleanup.pop_all().close)
+        if missing := sorted(report["missing_keys"]):
+            if self.family == ENTAILMENT:
+                raise InputError(
+                    f"{self.name} has no trained entailment head. Name a model that was fine-tuned on NLI."
+                )
+            head = "masked-LM" if self.family == MASKED else "language-model"
+            raise InputError(
+                f"{self.name} has no trained {head} head: {len(missing)} weights, such as {missing[0]}, would "
+                "be random, and so would the scores. Use the pretrained language model (for ELECTRA, the generator)."
+            )
+        return model.eval().requires_grad_(False)
+
+
+def check_device_map(device_map: Any, processes: int) -> None:
+    if device_map is not None and not isinstance(device_map, dict) and device_map not in _DEVICE_MAPS:
+        raise unknown_name("device map", str(device_map), _DEVICE_MAPS)
+    if device_map is not None and processes > 1:
+        raise InputError("`device_map=` spreads one model over all devices. Start one process, or leave it out.")
+
+
+def _offload_folder() -> str:
+    """For weights that fit in no memory. The system's temporary folder may itself be in memory."""
+    try:
+        cache_root().mkdir(parents=True, exist_ok=True)
+        return tempfile.mkdtemp(prefix="offload-", dir=cache_root())
+    except OSError:
+        return tempfile.mkdtemp(prefix="connectives-offload-")
+
+
+def _hub_file(name: str, revision: str | None) -> Path:
+    """The model's config, or else an adapter's."""
+    try:
+        return Path(hf_hub_download(name, CONFIG, revision=revision))
+    except EntryNotFoundError:
+        return Path(hf_hub_download(name, ADAPTER_CONFIG, revision=revision))
+
+
+def _folder_hash(folder: Path) -> str:
+    if not any((folder / name).is_file() for name in (CONFIG, ADAPTER_CONFIG)):
+        raise InputError(f"The folder {folder} has no config.json. Name the folder that `save_pretrained` wrote.")
+    digest = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        if _MODEL_FILES.fullmatch(path.name) and path.is_file():
+            with path.open("rb") as file:
+                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:40]
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    """Hide the table of unused weights that every BERT prints. `load_model` checks the ones that matter."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    hook = transformers.logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "disable": True}))
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+        transformers.logging.set_tqdm_hook(hook)
+
+
+def base_of(config: Path, name: str) -> tuple[str, str | None]:
+    """The name and revision of the model that an adapter was trained on."""
+    try:
+        settings = json.loads(config.read_bytes())
+        base, revision = settings["base_model_name_or_path"], settings.get("revision")
+    except (ValueError, KeyError, TypeError):
+        base = revision = None
+    if not base or not isinstance(base, str) or (Path(base) / ADAPTER_CONFIG).resolve() == config.resolve():
+        raise InputError(f"The adapter {name} names no base model. Set base_model_name_or_path in its {config.name}.")
+    if find_spec("peft") is None:
+        raise InputError(f"{name} is a PEFT adapter. To load it, run: pip install peft")
+    return base, revision
+
+
+def load_adapter(model: Any, name: str, revision: str | None) -> None:
+    report = model.load_adapter(name, adapter_kwargs={"revision": revision} if revision else {})
+    # transformers only logs this, and the scores would be those of the base model.
+    if unmatched := sorted({*report.missing_keys, *report.unexpected_keys}):
+        raise ValueError(f"{len(unmatched)} weights, such as {unmatched[0]}, do not match its base model.")
+
+
+class LiveModel:
+    """What `Checkpoint` knows of files, for a model as it is at each moment."""
+
+    local = in_memory = True
+
+    def __init__(self, model: Any, tokenizer: Any, name: str | None) -> None:
+        modules = model.modules() if isinstance(model, torch.nn.Module) else ()
+        # The outermost one is the model itself, inside any wrapper for DDP, PEFT or torch.compile.
+        self.model: Any = next((one for one in modules if isinstance(one, transformers.PreTrainedModel)), None)
+        if self.model is None or not isinstance(tokenizer, transformers.PreTrainedTokenizerBase):
+            raise InputError(
+                f"`from_model` takes a transformers model and its tokenizer, not a {type(model).__name__} and a "
+                f"{type(tokenizer).__name__}. For a name or a folder, use `Scorer.from_pretrained`."
+            )
+        if getattr(getattr(model, "active_peft_config", None), "is_prompt_learning", False):
+            raise InputError("A learnt prompt is no part of the model's layers, and would be left out. Use LoRA.")
+        self.config, self.tokenizer = self.model.config, tokenizer
+        self.name = name or f"{self.config.model_type}-in-memory"
+        self.family, self.max_length = family_of(self.config, self.name), max_length(self.config, tokenizer)
+        check_config(self.config, self.name)
+        if self.model.get_output_embeddings() is None:
+            raise InputError(
+                f"A {type(self.model).__name__} has no language-model head. Load it with {self.family.auto_class}."
+            )
+
+    @property
+    def revision(self) -> str:
+        """Changes with the weights. Summing their bits is exact, and far quicker than hashing them."""
+        weights = (weight.detach().reshape(-1) for weight in self.model.parameters() if not weight.is_meta)
+        return digest([int(flat.view(_INTEGERS[flat.element_size()]).sum()) for flat in weights])

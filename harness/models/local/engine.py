@@ -1,0 +1,232 @@
+"""The backends, the fastest first. A new one is a new file and a row."""
+
+import logging
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import transformers
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from connectives.errors import InputError
+from connectives.harness.models.local import hardware, int8
+from connectives.harness.models.local.architectures import (
+    CAUSAL,
+    ENCODER_DECODER,
+    ENTAILMENT,
+    MASKED,
+    Family,
+)
+from connectives.harness.models.local.checkpoint import LiveModel
+from connectives.harness.models.local.packed import packed_forward
+from connectives.harness.models.local.plain import CausalForward, Classification, EncoderDecoder, GeneralForward
+from connectives.harness.models.local.shared_prefix import prepared_shared_prefix, shared_prefix
+from connectives.harness.models.local.vocabulary import Backend, input_device, is_plain
+from connectives.harness.models.passes import TOP, Reading, Request
+
+log = logging.getLogger(__name__)
+
+_GPU_TOKENS = 16_384
+_CPU_TOKENS = 2_048  # beyond this, a batch's fixed costs no longer count and the allocator starts to fault pages
+_CPU_MULTIPLICATIONS = 4e11  # a few seconds on two cores: a kill loses one batch
+# Not cuDNN's, torch's first choice on an H100: it plans each new shape for longer than a whole batch takes.
+_CUDA_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+
+class Candidate(NamedTuple):
+    family: Family
+    build: Callable[[Any, Any], Backend | None]
+    """From a model and its tokenizer. None for a model that it cannot run exactly."""
+    live: bool
+    """Whether it runs the model's own modules and copies no weight, as a model in training needs."""
+
+
+# The fastest first.
+BACKENDS = [
+    Candidate(MASKED, packed_forward, live=False),
+    Candidate(MASKED, GeneralForward, live=True),
+    Candidate(CAUSAL, prepared_shared_prefix, live=False),
+    Candidate(CAUSAL, shared_prefix, live=True),
+    Candidate(CAUSAL, CausalForward, live=True),
+    Candidate(ENCODER_DECODER, EncoderDecoder, live=True),
+    Candidate(ENTAILMENT, Classification, live=True),
+]
+
+
+def choose_backend(family: Family, model: Any, tokenizer: Any, *, live: bool = False) -> Backend:
+    # The weights alone are not the model where an adapter adds to them, or a device map moves them about.
+    live = live or getattr(model, "_hf_peft_config_loaded", False) or hasattr(model, "_hf_hook")
+    built = (one.build(model, tokenizer) for one in BACKENDS if one.family == family and (one.live or not live))
+    return next(backend for backend in built if backend is not None)
+
+
+def _precise_logits(
+    tokens: torch.Tensor, projection: Any, inputs: tuple[torch.Tensor], logits: torch.Tensor
+) -> torch.Tensor:
+    """Compute the wanted logits again in float32: bfloat16 rounds them to steps of up to 0.25, which makes ties."""
+    tokens = tokens.to(logits.device)
+    bias = None if projection.bias is None else projection.bias[tokens].float()
+    logits = logits.float()
+    logits[..., tokens] = torch.nn.functional.linear(inputs[0].to(logits), projection.weight[tokens].float(), bias)
+    return logits
+
+
+class Engine:
+    """The weights are loaded when the first batch comes, so a fully cached run never loads them."""
+
+    def __init__(self, checkpoint: Any, dtype: str, device: str) -> None:
+        self.checkpoint, self._dtype, self._device = checkpoint, dtype, device
+        self._most_tokens = float("inf")
+        self._loaded: tuple[Any, Backend] | None = None
+        if dtype == "int8":
+            int8.check_int8(checkpoint)
+
+    @property
+    def dtype(self) -> str:
+        return self._dtype
+
+    @property
+    def device(self) -> str:
+        return self._device
+
+    @property
+    def budget(self) -> int:
+        """Tokens in a batch."""
+        if self.device != "cpu":
+            return _GPU_TOKENS
+        config = self.checkpoint.config.get_text_config()
+        weights = 12 * getattr(config, "hidden_size", 768) ** 2 * getattr(config, "num_hidden_layers", 12)
+        return int(np.clip(_CPU_MULTIPLICATIONS / weights, 128, _CPU_TOKENS))
+
+    def _load(self) -> tuple[Any, Backend]:
+        hardware.keep_freed_memory()
+        try:
+            model = self.checkpoint.load_model(hardware.floating_dtype(self.dtype), self.device)
+            if self.dtype == "int8":
+                return model, int8.int8_forward(model, self.checkpoint.name)
+            return model, choose_backend(self.checkpoint.family, model, self.checkpoint.tokenizer)
+        except RuntimeError as error:
+            if not hardware.is_out_of_memory(error):
+                raise
+            raise self._too_large() from error
+
+    def loaded(self) -> tuple[Any, Backend]:
+        """The model, and the backend that runs it."""
+        self._loaded = self._loaded or self._load()
+        return self._loaded
+
+    def unload(self) -> None:
+        self._loaded = None
+
+    def read(self, requests: Sequence[Request]) -> list[Reading]:
+        """Answer the requests, in smaller batches from the first time that the device runs out of memory."""
+        if not requests:
+            return []
+        tokens = sum(len(request.input.ids) for request in requests)
+        if tokens <= self._most_tokens or len(requests) == 1:
+            try:
+                return self._read(requests)
+            except RuntimeError as error:
+                if not hardware.is_out_of_memory(error):
+                    raise
+                if len(requests) == 1:
+                    raise self._too_large() from error
+            self._most_tokens = tokens // 2
+            log.warning("Out of memory on %s: going on with batches of %d tokens.", self.device, tokens // 2)
+        half = len(requests) // 2
+        return self.read(requests[:half]) + self.read(requests[half:])
+
+    def _too_large(self) -> InputError:
+        return InputError(
+            f"{self.checkpoint.name} does not fit in the memory of {self.device}, even with one text at a time. "
+            'Try `dtype="bfloat16"` or `device="cpu"`.'
+        )
+
+    def _read(self, requests: Sequence[Request]) -> list[Reading]:
+        model, backend = self.loaded()
+        wanted = np.unique(np.concatenate([request.tokens for request in requests]))
+        largest = max(wanted.max(initial=0), *(max(request.input.ids) for request in requests))
+        if largest >= getattr(self.checkpoint.config.get_text_config(), "vocab_size", np.inf):
+            raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
+        columns = torch.from_numpy(wanted).long()
+        with ExitStack() as stack:
+            # What a model caches in inference mode cannot be used when its training goes on.
+            stack.enter_context(torch.no_grad() if self.checkpoint.in_memory else torch.inference_mode())
+            # A training step's autocast would change the dtype unrecorded.
+            stack.enter_context(torch.autocast(self.device.partition(":")[0], enabled=False))
+            if self.device.startswith("cuda"):
+                stack.enter_context(sdpa_kernel(_CUDA_ATTENTION))
+            if self.dtype != "float32" and is_plain(projection := model.get_output_embeddings()):
+                stack.enter_context(projection.register_forward_hook(partial(_precise_logits, columns)))
+            states, logits, lead = backend([request.input for request in requests])
+            everything = logits.float().log_softmax(dim=1)
+            if lead is not None:
+                everything += lead[:, None]
+            top = everything.topk(min(TOP, logits.shape[1]))
+            log_probs = everything[:, columns.to(logits.device)].cpu().numpy()
+            top_tokens, top_log_probs = top.indices.int().cpu().numpy(), top.values.cpu().numpy()
+            vectors = states.float().cpu().numpy()
+        if not (np.isfinite(log_probs).all() and np.isfinite(top_log_probs).all()):
+            remedy = "Its weights may be damaged" if self.dtype == "float32" else 'Use `dtype="float32"`'
+            raise InputError(f"{self.checkpoint.name} gives NaN or infinite scores in {self.dtype}. {remedy}.")
+        return [
+            Reading(
+                request.tokens,
+                log_probs[row, np.searchsorted(wanted, request.tokens)],
+                top_tokens[row],
+                top_log_probs[row],
+                vectors[row] if request.vector else np.empty(0, np.float32),
+            )
+            for row, request in enumerate(requests)
+        ]
+
+
+class LiveEngine(Engine):
+    """Runs the model where it is and as it is, and leaves no trace."""
+
+    checkpoint: LiveModel
+
+    def __init__(self, live: LiveModel) -> None:
+        super().__init__(live, "", "")
+
+    @property
+    def dtype(self) -> str:
+        return str(self.checkpoint.model.dtype).removeprefix("torch.")
+
+    @property
+    def device(self) -> str:
+        return str(input_device(self.checkpoint.model))
+
+    def _load(self) -> tuple[Any, Backend]:
+        live = self.checkpoint
+        return live.model, choose_backend(live.family, live.model, live.tokenizer, live=True)
+
+    def read(self, requests: Sequence[Request]) -> list[Reading]:
+        with _undisturbed(self.checkpoint.model):
+            return super().read(requests)
+
+
+@contextmanager
+def _undisturbed(model: Any) -> Iterator[None]:
+    modes = {module: module.training for module in model.modules()}
+    python, numpy = random.getstate(), np.random.get_state()
+    device = input_device(model)
+    configs = [one.config for one in model.modules() if isinstance(one, transformers.PreTrainedModel)]
+    tuples = [config for config in configs if config.return_dict is False]  # transformers' own code fails on these
+    try:
+        with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
+            model.eval()
+            for config in tuples:
+                config.return_dict = True
+            yield
+    finally:
+        for config in tuples:
+            config.return_dict = False
+        random.setstate(python)
+        np.random.set_state(numpy)
+        for module, training in modes.items():
+            module.training = training

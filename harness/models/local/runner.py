@@ -1,0 +1,164 @@
+"""Answer requests for forward passes: from the cache where it can, and otherwise from the model, on all processes.
+
+The main process runs the whole command, and the others only score the batches that it sends. So only one process
+reads data, caches, fits, prints and uploads, and machines need no shared disk.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import torch.distributed
+
+from connectives.errors import InputError
+from connectives.files import cache_root
+from connectives.harness.models.local.architectures import ENTAILMENT, Family, usable_dtype
+from connectives.harness.models.local.checkpoint import Checkpoint, check_device_map
+from connectives.harness.models.local.engine import Engine
+from connectives.harness.models.local.hardware import choose_device, choose_dtype, use_threads
+from connectives.harness.models.passes import Pass, Reading, Request, ScoreCache, rounds
+
+PASSES_AT_ONCE = 4096  # token ids and readings are held for only so many, which bounds the memory
+_PATIENCE = timedelta(days=7)  # the others wait while the main process downloads, fits or uploads
+
+
+class ProcessGroup:
+    """The processes of one launch. Without a `group` it is this process alone."""
+
+    def __init__(self, device: str, size: int = 1, rank: int = 0, group: Any = None) -> None:
+        self.device, self.size, self.rank, self._group = device, size, rank, group
+
+    def read(self, engine: Engine, batches: Sequence[Sequence[Request]]) -> list[Reading]:
+        """Have each process score its batch, and give all the readings in order."""
+        if self.size == 1:
+            return engine.read(batches[0])
+        model = replace(engine.checkpoint)  # a copy without the loaded tokenizer
+        self._scatter([(model, engine.dtype, batch) for batch in batches])
+        answers = self._gather(_attempt(engine, batches[0]))
+        for answer in answers:
+            if isinstance(answer, Exception):
+                raise answer
+        return [reading for answer in answers for reading in answer]
+
+    def serve(self) -> None:
+        """Score what the main process sends, until it is done."""
+        engine = None
+        while (job := self._scatter(None)) is not None:
+            checkpoint, dtype, batch = job
+            if engine is None or (engine.checkpoint, engine.dtype) != (checkpoint, dtype):
+                engine = Engine(checkpoint, dtype, self.device)
+            self._gather(_attempt(engine, batch))
+
+    def close(self) -> None:
+        if self.size > 1 and self.rank == 0:
+            self._scatter([None] * self.size)
+
+    def _scatter(self, jobs: list[Any] | None) -> Any:
+        received = [None]
+        torch.distributed.scatter_object_list(received, jobs, src=0, group=self._group)
+        return received[0]
+
+    def _gather(self, answer: list[Reading] | Exception) -> list[Any]:
+        answers = [None] * self.size
+        torch.distributed.gather_object(answer, answers if self.rank == 0 else None, dst=0, group=self._group)
+        return answers
+
+
+def _attempt(engine: Engine, batch: Sequence[Request]) -> list[Reading] | Exception:
+    """A process that raised instead would leave the others waiting for its answer."""
+    try:
+        return engine.read(batch)
+    except Exception as error:
+        return error
+
+
+@contextmanager
+def launched_processes(device: str) -> Iterator[ProcessGroup]:
+    """Join the processes that `accelerate launch` or `torchrun` started."""
+    device = choose_device(device)
+    size = int(os.environ.get("WORLD_SIZE", "1"))
+    if size == 1:
+        yield ProcessGroup(device)
+        return
+    from accelerate import PartialState
+
+    # Without cpu=True, each process of `--multi_gpu` on a machine with no GPU takes itself for the only one.
+    state = PartialState(cpu=device == "cpu")
+    if state.num_processes != size:
+        raise InputError(
+            f"{size} processes were started, but each takes itself for rank 0 and would do the whole job. "
+            'Pass `device="cpu"`, or start one process.'
+        )
+    group = torch.distributed.new_group(backend="gloo", timeout=_PATIENCE)
+    processes = ProcessGroup("cpu" if device == "cpu" else str(state.device), size, state.process_index, group)
+    try:
+        yield processes
+    except (InputError, OSError):
+        processes.close()
+        raise
+    else:
+        processes.close()
+    finally:
+        state.destroy_process_group()
+
+
+@dataclass(frozen=True)
+class Runner:
+    """A model with its processes and its cache."""
+
+    engine: Engine
+    processes: ProcessGroup
+    cache: ScoreCache | None
+
+    @classmethod
+    def open(
+        cls,
+        name: str | Path,
+        *,
+        used_as: Family | None = None,
+        revision: str | None = None,
+        dtype: str = "auto",
+        device: str | ProcessGroup = "auto",
+        device_map: str | Mapping[str, Any] | None = None,
+        threads: int | None = None,
+        cache: bool = True,
+        trust_remote_code: bool = False,
+    ) -> "Runner":
+        """Find a model, without loading its weights. The arguments are those of `Scorer.from_pretrained`."""
+        processes = device if isinstance(device, ProcessGroup) else ProcessGroup(choose_device(device))
+        asked = str(dtype).removeprefix("torch.")
+        dtype = choose_dtype(asked, processes.device)
+        if threads is not None:
+            use_threads(threads)
+        check_device_map(device_map, processes.size)
+        checkpoint = replace(Checkpoint.find(name, revision, trust_remote_code), device_map=device_map, used_as=used_as)
+        dtype = usable_dtype(checkpoint.config, checkpoint.name, dtype, asked)
+        # Users' caches are found by these parts, in this order.
+        source = "folder" if checkpoint.local else checkpoint.name
+        identity = [source, checkpoint.revision, dtype, processes.device.partition(":")[0]]
+        identity = ["entailment", *identity] if used_as == ENTAILMENT else [*identity, str(trust_remote_code)]
+        identity += [checkpoint.base.revision] if checkpoint.base else []
+        stored = ScoreCache(cache_root(), identity) if cache else None
+        return cls(Engine(checkpoint, dtype, processes.device), processes, stored)
+
+    def answer(self, requests: dict[Pass, Request]) -> Iterator[tuple[Pass, Reading]]:
+        """Yield each pass with its reading, in any order. New ones are stored after every batch."""
+        stored = self.cache.get(list(requests)) if self.cache else {}
+        missing = []
+        for one, request in requests.items():
+            if one in stored and stored[one].answers(request):
+                yield one, stored[one]
+            else:
+                missing.append(request)
+        by_prefix = self.engine.checkpoint.family.left_to_right
+        for batches in rounds(missing, self.engine.budget, self.processes.size, by_prefix):
+            passes = [request.input for batch in batches for request in batch]
+            readings = dict(zip(passes, self.processes.read(self.engine, batches), strict=True))
+            if self.cache:
+                self.cache.put(readings)
+            for one, reading in readings.items():
+                yield one, stored[one].extended(reading) if one in stored else reading

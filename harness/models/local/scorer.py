@@ -1,0 +1,248 @@
+"""The probability of each connective in a gap."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connectives.errors import InputError
+from connectives.harness.models.base import USUAL_SPELLING, Model, Scores, Spelling, TopWords
+from connectives.harness.models.gaps import Text, TidyGap, as_gap, as_gaps
+from connectives.harness.models.local.checkpoint import LiveModel
+from connectives.harness.models.local.engine import LiveEngine
+from connectives.harness.models.local.methods import GapTokenizer, Question, Term, choose_method
+from connectives.harness.models.local.runner import PASSES_AT_ONCE, ProcessGroup, Runner
+from connectives.harness.models.passes import TOP, Floats, Pass, Reading, Request, Tokens
+from connectives.harness.progress import Advance, progress
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Table:
+    """A row for each distinct gap. `top_tokens` and `vectors` have no columns unless they were asked for."""
+
+    log_probs: NDArray[np.float64]
+    trimmed: NDArray[np.bool_]
+    unreadable: NDArray[np.bool_]
+    top_tokens: Tokens
+    top_log_probs: Floats
+    vectors: Floats
+
+
+class Scorer(Model):
+    """Log-probabilities of connectives between two clauses, from a masked, causal or T5-like language model.
+
+    >>> scorer = Scorer.from_pretrained("FacebookAI/roberta-base", dtype="float32")
+    >>> scorer.score(["It rained, [MASK] we left."], ["so", "but", "as a result"]).shape
+    (1, 3)
+
+    `from_pretrained`, `from_model`, `score` and `spell` are the stable interface. The other methods serve the harness.
+    """
+
+    __module__ = "connectives"  # which is all that a pickle then names
+
+    def __init__(self, runner: Runner, method: str | None = None) -> None:
+        self._runner, checkpoint = runner, runner.engine.checkpoint
+        chosen = choose_method(method, checkpoint.family, checkpoint.name)
+        self._tokenizer = GapTokenizer(checkpoint.tokenizer, checkpoint.max_length, checkpoint.name)
+        self._method = chosen(self._tokenizer)
+        self.method, self.favours_short = chosen.name, chosen.favours_short
+        self.name, self.local, self.in_memory = checkpoint.name, checkpoint.local, checkpoint.in_memory
+
+    @property
+    def revision(self) -> str:  # type: ignore[override]
+        """Changes whenever the weights do."""
+        return str(self._runner.engine.checkpoint.revision)
+
+    @property
+    def dtype(self) -> str:  # type: ignore[override]
+        return self._runner.engine.dtype
+
+    @property
+    def device(self) -> str:  # type: ignore[override]
+        return self._runner.engine.device
+
+    def __repr__(self) -> str:
+        return f"Scorer({self.name!r}, method={self.method!r}, dtype={self.dtype!r}, device={self.device!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the call that opens it again, so that joblib's workers load the weights themselves."""
+        source = self._runner.engine.checkpoint
+        if self.in_memory:
+            return partial(Scorer.from_model, name=self.name, method=self.method), (source.model, source.tokenizer)
+        settings = {name: getattr(source, name) for name in ("revision", "device_map", "trust_remote_code")}
+        settings |= {
+            "method": self.method,
+            "dtype": self.dtype,
+            "device": self.device,
+            "cache": bool(self._runner.cache),
+        }
+        return partial(Scorer.from_pretrained, **settings), (self.name,)
+
+    @classmethod
+    def from_model(cls, model: Any, tokenizer: Any, *, name: str | None = None, method: str | None = None) -> "Scorer":
+        """Score with a model in memory, which may be in training.
+
+        Each call sees the weights as they are then, and none is cached. The model keeps its mode, dtype, device and
+        gradients, and the random state stays as it was.
+
+        Args:
+            model: A transformers model with a language-model head, also inside a wrapper for PEFT or DDP.
+            tokenizer: Its tokenizer.
+            name: What results call it.
+            method: As in `from_pretrained`.
+        """
+        engine = LiveEngine(LiveModel(model, tokenizer, name))
+        return cls(Runner(engine, ProcessGroup(engine.device), None), method)
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        name: str | Path,
+        *,
+        revision: str | None = None,
+        method: str | None = None,
+        dtype: str = "auto",
+        device: str | ProcessGroup = "auto",
+        device_map: str | Mapping[str, Any] | None = None,
+        threads: int | None = None,
+        cache: bool = True,
+        trust_remote_code: bool = False,
+    ) -> "Scorer":
+        """Load a language model from the Hub or a folder. Its weights load when a score is not in the cache.
+
+        Args:
+            name: A folder, a Hub id or `id@revision`.
+            revision: A branch, tag or commit on the Hub.
+            method: By default the first of these that the model can do. mask gives log p(connective | left, right),
+                sentence log p(connective, right | left), next log p(connective | left), and infill
+                log p(connective, closing sentinel | left, sentinel, right).
+            dtype: float32, bfloat16, float16 or int8. auto takes bfloat16 only where the hardware is fast at it.
+            device: cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.
+            device_map: auto has accelerate spread the weights over the GPUs, the memory and the disk.
+            threads: How many torch uses. None leaves its setting.
+            cache: Whether scores are read from and written to the score cache.
+            trust_remote_code: Whether the model may run its own code.
+        """
+        runner = Runner.open(
+            name,
+            revision=revision,
+            dtype=dtype,
+            device=device,
+            device_map=device_map,
+            threads=threads,
+            cache=cache,
+            trust_remote_code=trust_remote_code,
+        )
+        return cls(runner, method)
+
+    def spell(self, connective: str) -> list[str]:
+        """Give the tokens that a connective has after a word and a space."""
+        return list(self._tokenizer.tokenizer.convert_ids_to_tokens(list(self._tokenizer.spell(connective))))
+
+    def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64]:
+        anchors = [as_gap(text, index).anchor for index, text in enumerate(texts)]
+        counts = {one: [len(self._tokenizer.spell(word, one)) for word in connectives] for one in set(anchors)}
+        return np.array([counts[one] for one in anchors], np.int64).reshape(len(anchors), len(connectives))
+
+    def unload(self) -> None:
+        """Free the weights. They load again when they are needed."""
+        self._runner.engine.unload()
+
+    def read(
+        self,
+        texts: Iterable[Text],
+        connectives: Iterable[str],
+        *,
+        top_words: bool = False,
+        vectors: bool = False,
+        spelling: Spelling = USUAL_SPELLING,
+    ) -> Scores:
+        if isinstance(texts, str) or isinstance(connectives, str):
+            raise InputError("Give the texts and the connectives as lists, even where there is only one.")
+        question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
+        distinct: dict[TidyGap, int] = {}
+        order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, spelling.tidy, spelling.arabic)]
+        table = self._score_all(list(distinct), question, top_words, vectors)
+        if len(distinct) < len(order):
+            table = _Table(**{name: array[order] for name, array in vars(table).items()})
+        if trimmed := int(table.trimmed.sum()):
+            log.warning(
+                "%d of %d texts are too long for %s and were trimmed at their far ends.", trimmed, len(order), self.name
+            )
+        if unreadable := int(table.unreadable.sum()):
+            log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(order), self.name)
+        top = self._top_words(table) if top_words else None
+        return Scores(table.log_probs, table.trimmed, top, table.vectors if vectors else None)
+
+    def _top_words(self, table: _Table) -> list[TopWords]:
+        decode = partial(self._tokenizer.tokenizer.decode, clean_up_tokenization_spaces=False)
+        words = {token: decode([token]).strip() for token in np.unique(table.top_tokens).tolist()}
+        return [
+            [(words[token], log_prob) for token, log_prob in zip(tokens, log_probs, strict=True)]
+            for tokens, log_probs in zip(table.top_tokens.tolist(), table.top_log_probs.tolist(), strict=True)
+        ]
+
+    def _score_all(self, gaps: list[TidyGap], question: Question, top_words: bool, vectors: bool) -> _Table:
+        counts = [self._method.count(gap, question) for gap in gaps]
+        count, kept = len(gaps), TOP if top_words else 0
+        scores = _Table(
+            np.zeros((count, len(question.connectives))),
+            np.zeros(count, np.bool_),
+            np.zeros(count, np.bool_),
+            np.zeros((count, kept), np.int32),
+            np.zeros((count, kept), np.float32),
+            np.zeros((count, 0), np.float32),
+        )
+        # Similar lengths go together, and the characters tell them well enough.
+        rows = sorted(range(count), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
+        if self._method.family.left_to_right:
+            rows.sort(key=lambda row: gaps[row].left)
+        size = max(1, PASSES_AT_ONCE * self._runner.processes.size // max([1, *counts]))
+        with progress(sum(counts), Path(self.name).name, "passes") as advance:
+            for first in range(0, count, size):
+                chunk = {row: gaps[row] for row in rows[first : first + size]}
+                self._score_chunk(chunk, question, scores, vectors, advance)
+        return scores
+
+    def _score_chunk(
+        self, gaps: dict[int, TidyGap], question: Question, scores: _Table, vectors: bool, advance: Advance
+    ) -> None:
+        uses: dict[Pass, list[tuple[int, Term]]] = defaultdict(list)
+        for (row, gap), sides in zip(gaps.items(), self._tokenizer.sides(list(gaps.values())), strict=True):
+            scores.unreadable[row] = self._tokenizer.is_unreadable(sides[0] + sides[1])
+            for term in self._method.terms(gap, sides, question):
+                scores.trimmed[row] |= term.trimmed
+                uses[term.input].append((row, term))
+        requests = {
+            one: Request(
+                one,
+                np.unique(np.concatenate([term.tokens for _, term in terms])),
+                vectors and any(term.at_gap for _, term in terms),
+                terms[0][1].shared,
+            )
+            for one, terms in uses.items()
+        }
+        for one, reading in self._runner.answer(requests):
+            for row, term in uses[one]:
+                scores.log_probs[row, term.columns] += reading.take(term.tokens)
+                if term.at_gap:
+                    self._keep_extras(scores, row, reading, vectors)
+            advance(len(uses[one]))
+
+    def _keep_extras(self, scores: _Table, row: int, reading: Reading, vectors: bool) -> None:
+        if scores.top_tokens.size:
+            scores.top_tokens[row], scores.top_log_probs[row] = reading.top_tokens, reading.top_log_probs
+        if vectors:
+            if not reading.vector.size:
+                raise InputError(f"{self.name} has no vector for each token. Leave out `vectors=`.")
+            if not scores.vectors.size:
+                scores.vectors = np.zeros((len(scores.vectors), reading.vector.size), np.float32)
+            scores.vectors[row] = reading.vector

@@ -1,0 +1,170 @@
+"""`score`: a user's texts with a gap, and their connectives' scores as a table."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connectives.errors import InputError
+from connectives.harness.models.base import ModelOptions
+from connectives.harness.options import option
+from connectives.harness.tables.columns import arguments, around_mask, clauses, languages, row_list
+from connectives.harness.tables.reading import Source, checked_table
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import UserTable, as_text
+from connectives.harness.tables.writing import Columns, with_columns
+from connectives.harness.tasks.base import CaseOption, ConnectiveList, listed, unequal_counts
+from connectives.languages import LANGUAGES
+from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
+
+log = logging.getLogger(__name__)
+
+PAIR = ("claim", "premise")
+_LAYOUTS = [
+    ("masked",),
+    ("context", "arg1", "arg2"),
+    ("context", "target"),
+    PAIR,
+    ("text",),
+    ("sentence",),
+    ("arg1", "arg2"),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions(ConnectiveList, CaseOption):
+    title = "what to score"
+
+    data: Source = option(
+        None,
+        "A table with the column masked; or claim and premise; or arg1 and arg2, with any context.",
+        metavar="FILE",
+    )
+    premise_first: bool = option(False, f"Score 'Premise {MASK} claim', and not the reverse.")
+    long: bool = option(False, "Give a row for each item and connective, with surprisal, probability and rank.")
+
+
+def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, Any]) -> Columns:
+    """Score a user's table or one sentence. A sentence gives its connectives by rank, unless `long` is asked for."""
+    options = ScoreOptions.pick(keywords)
+    if (sentence is None) == (options.data is None):
+        raise InputError(f"Give either a sentence with {MASK}, in quotes and before `connectives=`, or `data=`.")
+    table = None
+    if sentence is not None:
+        parts = [around_mask(as_text(sentence))]
+    else:
+        table, parts = read_masked(options.data, ReadOptions.pick(keywords), options.premise_first, options.keep_case)
+    words = listed(options.connectives) if options.connectives else _usual(table, parts)
+
+    model = ModelOptions.pick(keywords).open(model_name, "float32")
+    typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
+    texts = [Gap(*sides) for sides in parts] if typed else parts
+    if model.favours_short and (unequal := unequal_counts(model, texts, words)):
+        log.warning(
+            "The connectives differ in their number of tokens (%s), and every further token lowers a score. "
+            "Compare a connective across texts, rather than with a shorter one.",
+            unequal,
+        )
+    if whole := model.method == "sentence":
+        log.info("Each score covers the connective and the text after it. For the connective alone, use --method next.")
+    scores = model.score(texts, words)
+    added: dict[str, Sequence[Any]] = {} if table and typed else {"masked": [MASK.join(sides) for sides in parts]}
+    if table and not options.long:
+        return with_columns(
+            table, added | {f"logp_{word}": one.tolist() for word, one in zip(words, scores.T, strict=True)}
+        )
+    long = long_form(words, scores, model.token_counts(texts, words))
+    if not options.long:
+        return _ranking(long, whole)
+    # Named beside the user's columns first, so that theirs keep their names.
+    columns = with_columns(table, added | long) if table else added | long
+    rows = [row for row in range(len(parts)) for _ in words]
+    return {name: one if len(one) == len(rows) else [one[row] for row in rows] for name, one in columns.items()}
+
+
+def _usual(table: UserTable | None, parts: list[tuple[str, str]]) -> list[str]:
+    language, others = languages([left + right for left, right in parts])
+    if table is not None and others:
+        raise InputError(
+            f"{table.source} mixes Arabic script with another (see {row_list(table, others)}). "
+            "Name the connectives with `connectives=`, or give each language its own file."
+        )
+    return list(LANGUAGES[language].options.values())
+
+
+def _ranking(long: dict[str, Sequence[Any]], renormalised: bool) -> Columns:
+    """A whole sentence's probability is tiny, and says little until it is `renormalised` over the options."""
+    columns = long | {"probability": list(map(math.exp, long["log_probability"]))}
+    names = [
+        "connective",
+        "log_probability",
+        "probability",
+        "tokens",
+        *(["renormalised_probability"] if renormalised else []),
+    ]
+    order = np.argsort(np.negative(long["log_probability"]), kind="stable")
+    return {name: [columns[name][row] for row in order] for name in names if name in columns}
+
+
+def read_masked(
+    source: Source, options: ReadOptions, premise_first: bool, keep_case: bool = False
+) -> tuple[UserTable, list[tuple[str, str]]]:
+    """The table, and each row's text left and right of the mask."""
+    options.check_roles(chain(*_LAYOUTS))
+    named = {role for role, name in options.columns.items() if name}
+    if not (layouts := [layout for layout in _LAYOUTS if named <= set(layout)]):
+        raise InputError(
+            f"`column=` names {' and '.join(sorted(named))}, which are not read together. Name those of one layout: "
+            f"{'; '.join(map(', '.join, _LAYOUTS))}."
+        )
+    with checked_table(source, options, layouts) as table:
+        return table, _sides(table, premise_first, keep_case)
+
+
+def _sides(table: UserTable, premise_first: bool, keep_case: bool) -> list[tuple[str, str]]:
+    source = table.source
+    log.info("%s: %d rows, read from %s.", source, len(table), ", ".join(repr(table.name_of(r)) for r in table.layout))
+    if table.layout == PAIR:
+        first, second = PAIR[::-1] if premise_first else PAIR
+        pairs = list(zip(clauses(table, first), clauses(table, second), strict=True))
+        inside = Casing.of(chain(*pairs), keep_case).inside
+        return [stance_parts(first, second, inside) for first, second in pairs]
+    if premise_first:
+        raise InputError(f"`premise_first=` needs the columns claim and premise, but {source} is read from others.")
+    if len(table.layout) > 1:
+        contexts = table["context"] if "context" in table else [""] * len(table)
+        rows = [(context, *target) for context, target in zip(contexts, arguments(table), strict=True)]
+        inside = Casing.of(chain(*rows), keep_case).inside
+        return [so_but_parts(context, arg1, arg2, inside) for context, arg1, arg2 in rows]
+    parts, problems = [], {}
+    for index, text in enumerate(table.filled(table.layout[0])):
+        try:
+            parts.append(around_mask(text))
+        except InputError as error:
+            problems[index] = str(error)
+    table.refuse(problems)
+    return parts
+
+
+def long_form(
+    connectives: Sequence[str], scores: NDArray[np.float64], tokens: NDArray[np.int64] | None
+) -> dict[str, Sequence[Any]]:
+    """Give a row for each item and connective. Items count from 1, and equal scores share the better rank."""
+    from scipy.special import softmax
+    from scipy.stats import rankdata
+
+    columns = {
+        "item": np.arange(1, len(scores) + 1).repeat(len(connectives)),
+        "connective": np.array(list(connectives) * len(scores), object),
+        "log_probability": scores,
+        "surprisal_bits": -scores / np.log(2),
+        "renormalised_probability": softmax(scores, axis=1),
+        "rank": rankdata(-scores, "min", axis=1).astype(np.int64),
+        **({} if tokens is None else {"tokens": tokens}),
+    }
+    return {name: values.ravel().tolist() for name, values in columns.items()}

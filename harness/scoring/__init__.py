@@ -1,1 +1,0 @@
-"""Log-probabilities of connectives at a mask: the only code that uses torch."""

@@ -1,1 +1,0 @@
-"""How a batch of passes runs on a model and a device."""

@@ -1,1 +1,0 @@
-"""Which passes give the score of a connective in a gap."""

@@ -1,0 +1,172 @@
+"""What a table's columns hold: clauses, gaps, ids and labels, however users write them."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from connectives.arabic import is_arabic, normalise
+from connectives.errors import InputError, some_of
+from connectives.harness.tables.table import UserTable, as_cell, as_text, quoted
+from connectives.languages import language_by_script
+from connectives.text import MASK, split_target, strip_final_punctuation
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+DROP = "drop"
+NEUTRALS = ("neutral", "none", "2", "unrelated", "noargument", "no_argument", "no argument", "neither", "no stance")
+_ROLES = ("label", "relation", "answer", "stance")
+_MASK = re.compile(re.escape(MASK), re.IGNORECASE)
+_BLANK = re.compile("_{3,}")
+
+
+def clause_key(text: str) -> str:
+    """What clauses and topics are grouped by: case, final punctuation, curly quotes and diacritics do not count."""
+    return strip_final_punctuation(normalise(text).translate(_STRAIGHT_QUOTES)).casefold()
+
+
+def clauses(table: UserTable, role: str) -> list[str]:
+    """A column in which every cell has words."""
+    cells = table.filled(role)
+    table.refuse(
+        {
+            index: f"the {role} {quoted(cell)} has no word"
+            for index, cell in enumerate(cells)
+            if not re.search(r"\w", cell)
+        },
+        "Fill it in, or delete the row. Question marks in place of letters mean that the file was not saved as UTF-8.",
+    )
+    return cells
+
+
+def arguments(table: UserTable) -> list[tuple[str, str]]:
+    """Each row's Arg1 and Arg2, from their own columns or from a target of two sentences."""
+    if "target" not in table.layout:
+        return list(zip(clauses(table, "arg1"), clauses(table, "arg2"), strict=True))
+    parts, problems = [], {}
+    for index, target in enumerate(clauses(table, "target")):
+        try:
+            parts.append(split_target(target))
+        except InputError as error:
+            problems[index] = str(error)
+            parts.append((target, target))
+    table.refuse(problems)
+    return parts
+
+
+def languages(texts: list[str]) -> tuple[str, list[int]]:
+    """The language of most of the texts, by their script, and the indices of those in another script."""
+    arabic = [is_arabic(text) for text in texts]
+    mostly_arabic = 2 * sum(arabic) > len(arabic)
+    language = language_by_script(texts[arabic.index(mostly_arabic)])
+    return language, [index for index, flag in enumerate(arabic) if flag != mostly_arabic]
+
+
+def row_ids(table: UserTable, notes: list[str]) -> list[str]:
+    """The user's ids where they tell all rows apart, and otherwise 1, 2, 3..., whatever blank rows lie between."""
+    if ids := table.optional("id"):
+        if all(ids) and len(set(ids)) == len(ids):
+            return ids
+        notes.append("The id column has empty or repeated values, so the rows are numbered from 1 instead.")
+    return [str(number) for number in range(1, len(table) + 1)]
+
+
+def row_list(table: UserTable, indices: list[int]) -> str:
+    return some_of(list(map(table.row_name, indices)), 4)
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """The spellings of each label, from 0 on. The first of each is its name. A table needs the first two labels."""
+
+    spellings: tuple[tuple[str, ...], ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(spellings[0] for spellings in self.spellings)
+
+    @property
+    def usual(self) -> str:
+        zero, one, *others = (side[:3] for side in self.spellings)
+        return ", ".join(map("/".join, zip(one, zero, *others, strict=True)))
+
+    def find(self, value: object) -> int | None:
+        key = _key(value)
+        return next((label for label, side in enumerate(self.spellings) if key in side), None)
+
+    def of(self, value: object) -> int:
+        if (label := self.find(value)) is None:
+            raise InputError(f"Unknown label {quoted(str(value))}. Use {self.usual}.")
+        return label
+
+    def read(self, table: UserTable, role: str, mapping: Mapping[str, str], both: bool = True) -> list[int]:
+        """The table's labels, where `mapping` turns the user's own spellings into usual ones.
+
+        Without `both`, one label may be missing.
+        """
+        own = {_key(value): self.of(label) for value, label in mapping.items() if _key(label) != DROP}
+        cells = table.filled(role)
+        found = {cell: own.get(_key(cell), self.find(cell)) for cell in dict.fromkeys(cells)}
+        known = {cell: label for cell, label in found.items() if label is not None}
+        if unknown := {index: cell for index, cell in enumerate(cells) if cell not in known}:
+            example = json.dumps({next(filter(None, unknown.values()), "")[:50]: "LABEL"}, ensure_ascii=False)
+            table.refuse(
+                {index: f"unknown label {quoted(cell)}" for index, cell in unknown.items()},
+                f"Use {self.usual}, or map your own with `label={example}`. The LABEL {DROP} leaves rows out.",
+            )
+        labels = set(known.values())
+        if both and (missing := {0, 1} - labels) and not unknown and labels:
+            meanings = " or ".join(self.names[label] for label in sorted(labels))
+            raise InputError(
+                f"{table.source} has {'a single class' if len(labels) == 1 else 'one side alone'}: every label from "
+                f"{table.row_name(0)} on means {meanings}. "
+                f"Add {self.names[min(missing)]} rows, or map a spelling with `label=`."
+            )
+        return [known.get(cell, 0) for cell in cells]
+
+    def guesses(self, cells: Sequence[str], labels: Sequence[int], mapping: Mapping[str, str]) -> list[str]:
+        """A note on how numbers were read, where the usual 0 and 1 may not be what the table means by them."""
+        read = {_key(cell): label for cell, label in set(zip(cells, labels, strict=True))}
+        numbers = sorted((key for key in read if re.fullmatch(r"-?\d{1,9}", key)), key=int, reverse=True)
+        if set(numbers) <= set(map(_key, mapping)) or (len(numbers) < 3 and "2" not in numbers):
+            return []
+        first, *others = (f"{key} as {self.names[read[key]]}" for key in numbers)
+        reading = ", ".join([first.replace(" as ", " is read as "), *others[:-1]])
+        reading += f" and {others[-1]}" if others else ""
+        return [f"The label {reading}. If they mean otherwise, map each with `label=`."]
+
+
+def label_role(table: UserTable) -> str | None:
+    """The role of the column that has the labels: the one that the user named, or the layout has, or any."""
+    found = (role for among in (table.roles, table.layout, _ROLES) for role in _ROLES if role in among)
+    return next((role for role in found if role in table), None)
+
+
+def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:
+    """The rows whose label the user mapped to `DROP`. The name neutral stands for all that would be read as it."""
+    own = {_key(value): _key(label) for value, label in mapping.items()}
+    values = {value for value, label in own.items() if label == DROP}
+    if NEUTRALS[0] in values:
+        values |= {value for value in (*NEUTRALS, *own) if own.get(value, value) in NEUTRALS}
+    role = label_role(table) if values else None
+    return [index for index, cell in enumerate(table[role]) if _key(cell) in values] if role else []
+
+
+def _key(value: object) -> str:
+    text = normalise(as_text(as_cell(value))).strip().casefold()
+    # Spreadsheets and data frames write 1 as 1.0, 1,00 or 1.00E+00, and an Arabic keyboard in its own digits.
+    if number := re.fullmatch(r"\+?(-?\d{1,9})([.,]0{1,2}|\.0*(e\+?0+)?)?", text):
+        return str(int(number[1]))
+    return text
+
+
+def around_mask(text: str) -> tuple[str, str]:
+    """The text left and right of its one gap: a [MASK], or failing that a run of three or more underscores."""
+    if len(parts := _MASK.split(text)) == 1 and len(parts := _BLANK.split(text)) > 2:
+        raise InputError(f"The text has {len(parts) - 1} blanks. Write {MASK} in the one where the connective belongs.")
+    if len(parts) != 2:
+        raise InputError(
+            f"The text has {len(parts) - 1 or 'no'} {MASK}. Write exactly one, or ___, where the connective belongs, "
+            "whatever the model's own mask token is."
+        )
+    return parts[0], parts[1]

@@ -1,0 +1,244 @@
+"""Text files: their characters and, for CSV and TSV, their separator and their quoting."""
+
+import bz2
+import csv
+import gzip
+import logging
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from connectives.errors import InputError
+from connectives.harness.tables.sheets import (
+    HEADER_ROWS,
+    SURROGATE,
+    HeaderSearch,
+    NoHeaderError,
+    ReadOptions,
+    Sheet,
+    too_large,
+    too_many_rows,
+)
+from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Faults, unguard_formula
+
+log = logging.getLogger(__name__)
+
+# The tab is first so that a file of one column keeps the commas in its sentences.
+SEPARATORS = "\t,;|"
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_PIECE = 2**16  # characters
+_BREAK = re.compile("\r\n?|\n")
+
+
+def text_pieces(path: Path, name: str, encoding: str) -> Iterator[str]:
+    """Yield a text file's lines with their endings, and a very long one in pieces. The file may be compressed."""
+    remedy = 'Save it as UTF-8, or name its encoding, as in `encoding="cp1252"`, cp1256 (Arabic) or utf-16.'
+    opener, number = DECOMPRESSORS.get(path.suffix.lower(), open), 1
+    try:
+        with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="") as file:
+            for index, piece in enumerate(iter(partial(file.readline, _PIECE), "")):
+                if not piece.isascii() and SURROGATE.search(piece):
+                    raise InputError(f"{name}, line {number}: this is not {encoding} text. {remedy}")
+                if "\0" in piece:
+                    raise InputError(f"{name} holds null bytes, so it is not {encoding} text. {remedy}")
+                number += piece.endswith("\n")
+                # DOS tools end a file with Ctrl-Z.
+                yield (piece if index else piece.removeprefix("\ufeff")).removesuffix("\x1a")
+    except LookupError:
+        raise InputError(f"Unknown `encoding=` {encoding!r}. Examples: utf-8, utf-16, cp1252, cp1256.") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not {encoding} text. {remedy}") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"Could not read {name} ({error}). Fetch it again, or move it away.") from None
+
+
+def text_lines(path: Path, name: str, encoding: str) -> Iterator[str]:
+    """Yield a text file's whole lines, with their endings."""
+    held: list[str] = []
+    for piece in text_pieces(path, name, encoding):
+        held.append(piece)
+        if len(held) * _PIECE > MAX_BYTES:
+            raise too_large(name)
+        if len(piece) < _PIECE - 1 or piece.endswith("\n"):
+            yield "".join(held)
+            held = []
+    yield from ["".join(held)] if held else ()
+
+
+class _QuotingError(InputError):
+    """The quotation marks do not follow the standard."""
+
+
+class _Header(NamedTuple):
+    separator: str
+    lines_above: int
+    number: int
+
+
+def delimited_sheet(path: Path, name: str, options: ReadOptions, search: HeaderSearch, header_line: str = "") -> Sheet:
+    """Read a CSV or TSV file. It is streamed if the user says how it is quoted, since only all of it can show that.
+
+    `header_line` is for a file that has none, and whose columns a dataset's card names.
+    """
+
+    def lines() -> Iterator[str]:
+        return chain(filter(None, [header_line]), text_lines(path, name, options.encoding))
+
+    header = _find_header(name, list(islice(lines(), 2 * HEADER_ROWS)), search, quotes=options.quoting != "none")
+    header = header._replace(number=header.number - bool(header_line))
+    if options.quoting is None:
+        rows = iter(_as_the_file_shows(name, list(lines()), header))
+    else:
+        rows = _parse(name, lines(), header, quotes=options.quoting == "standard")
+    head = list(islice(rows, HEADER_ROWS))
+    if search.layouts == [()] and _is_wider_below([row[0] for row in head[1:] if any(row)]):
+        raise NoHeaderError
+    cells = ([unguard_formula(cell) for cell in row] for row in chain(head, rows))
+    return Sheet(enumerate(cells, header.number), separator=header.separator)
+
+
+def _as_the_file_shows(name: str, lines: list[str], header: _Header) -> list[list[str]]:
+    try:
+        rows = _up_to_the_limit(name, _parse(name, lines, header, quotes=True))
+    except _QuotingError:
+        if header.separator != "\t":
+            raise
+        # Spreadsheets quote the cells of a TSV file, and corpora mostly do not.
+        log.info("%s does not quote its cells, so its quotation marks are read as text.", name)
+        return _up_to_the_limit(name, _parse(name, lines, header, quotes=False))
+    _refuse_swallowed(name, "".join(lines), header, rows)
+    return rows
+
+
+def _up_to_the_limit(name: str, rows: Iterable[list[str]]) -> list[list[str]]:
+    kept, filled = [], 0
+    for row in rows:
+        if (filled := filled + any(row)) > MAX_ROWS + 1:
+            raise too_many_rows(name)
+        kept.append(row)
+    return kept
+
+
+def _reader(lines: Iterable[str], separator: str, quotes: bool, strict: bool = False) -> Any:
+    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)
+
+
+def _find_header(name: str, head: list[str], search: HeaderSearch, quotes: bool) -> _Header:
+    """The separator under which a header appears, and where."""
+    found = []
+    for separator in SEPARATORS:
+        reader, lines = _reader(head, separator, quotes), 0
+        try:
+            for number, row in enumerate(islice(reader, HEADER_ROWS), 1):
+                if search.layout_of(row) is not None:
+                    found.append((len(row), _Header(separator, lines, number)))
+                    break
+                lines = reader.line_num
+        except csv.Error:
+            continue  # Under the wrong separator, a long row is one oversized cell.
+    if not found:
+        raise search.error(name)
+    return max(found, key=lambda header: header[0])[1]
+
+
+def _parse(name: str, lines: Iterable[str], header: _Header, quotes: bool) -> Iterator[list[str]]:
+    lines = islice(lines, header.lines_above, None)
+    if quotes:  # A stray space after a closing quotation mark would be a syntax error.
+        lines = map(partial(re.compile(rf'(?<!")" +(?=[{header.separator}\r\n]|\Z)').sub, '"'), lines)
+    reader = _reader(lines, header.separator, quotes, strict=True)
+    for number in count(header.number):
+        # A cell may hold a whole book. The limit is the process's, and other readers rely on theirs.
+        usual = csv.field_size_limit(MAX_BYTES)
+        try:
+            row = next(reader, None)
+        except csv.Error:
+            raise _QuotingError(
+                f"{name}, row {number}: a cell opens with a quotation mark and does not end with one. "
+                'Enclose the whole cell in quotation marks and double those inside it, as in """No,"" she said." '
+                'If all of the file\'s quotation marks are text, add `quoting="none"`.'
+            ) from None
+        finally:
+            csv.field_size_limit(usual)
+        if row is None:
+            return
+        yield row
+
+
+def _is_wider_below(lines: Sequence[str]) -> bool:
+    """Whether what passed for a lone column is a title above a table. In prose, a space follows a comma."""
+    return len(lines) > 1 and any(
+        re.search(rf"[{separator}]\S", lines[0]) and all(len(row) > 1 for row in _reader(lines, separator, True))
+        for separator in SEPARATORS
+    )
+
+
+def _refuse_swallowed(name: str, text: str, header: _Header, rows: list[list[str]]) -> None:
+    """Two stray quotation marks make one row of all that lie between them, and that is valid CSV."""
+    if not (spanning := {i: row for i, row in enumerate(rows) if i and any(map(_may_be_stray, row))}):
+        return
+    plain = [row for index, row in enumerate(rows) if index and any(row) and index not in spanning]
+    suspects = (
+        _lone_suspects(text, spanning, plain)
+        if len(rows[0]) == 1
+        else _suspects(spanning, plain, len(rows[0]), header.separator)
+    )
+    problems, shift = {}, header.number
+    for index in suspects:
+        start, breaks = index + shift, sum(len(_BREAK.findall(cell)) for cell in rows[index])
+        problems[f"row {start}"] = (
+            f"a quotation mark opens here and closes in row {start + breaks}, "
+            f"which makes one row of what look like rows {start} to {start + breaks}"
+        )
+        shift += breaks
+    faults = Faults()
+    faults.add(
+        name,
+        problems,
+        'If they are rows, and quotation marks are text, add `quoting="none"`. '
+        'If it is one cell of several lines, add `quoting="standard"`.',
+    )
+    faults.settle()
+
+
+def _may_be_stray(cell: str) -> bool:
+    """Whether it has several lines, and no sign that it was quoted on purpose, as doubled marks around a word are."""
+    return bool(_BREAK.search(cell)) and not re.search(r'"\w[^"\r\n]*"', cell)
+
+
+def _suspects(spanning: dict[int, list[str]], plain: list[list[str]], width: int, separator: str) -> Iterator[int]:
+    firsts, lasts = ({row[end].strip() for row in plain} - {""} for end in (0, -1))
+    widths = {width, *map(len, plain)}
+    for index, row in spanning.items():
+        # The row as it was typed. A separator in one of its other cells was rightly quoted, and does not count.
+        typed = separator.join(cell if _BREAK.search(cell) else cell.replace(separator, " ") for cell in row)
+        lines = [[cell.strip() for cell in line.split(separator)] for line in _BREAK.split(typed) if line.strip()]
+        whole = sum(len(line) in (*widths, len(row)) for line in lines if len(line) > 1)
+        # Other lines give themselves away by beginning or ending as other rows do, or by tabs, which prose lacks.
+        echoes = any(len(line) > 1 and line[0] in firsts for line in lines[1:]) or any(
+            len(line) >= width and line[-1] in lasts for line in lines[:-1]
+        )
+        tabbed = separator == "\t" and sum(len(line) >= width for line in lines) > 1
+        nearly = len(lines) > 2 and all(max(2, width - 1) <= len(line) <= width for line in lines)
+        if (whole > 1 and 2 * whole >= len(lines)) or nearly or echoes or tabbed:
+            yield index
+
+
+def _lone_suspects(text: str, spanning: dict[int, list[str]], plain: list[list[str]]) -> Iterator[int]:
+    """In a single column any line could be a row, unless a program wrote the file or the line goes on in lower case."""
+    lines, special = set(_BREAK.split(text)), [row[0] for row in plain if "," in row[0] or '"' in row[0]]
+    if special and not any(cell in lines for cell in special):
+        return
+    crlf_rows = text.count("\r\n") > len(plain)
+    for index, row in spanning.items():
+        first, *others = (line.strip() for line in _BREAK.split(row[0]) if line.strip() or not row[0].strip())
+        starts = {(cell[:1].islower(), cell[:1].isalnum()) for cell in (first, *(row[0] for row in plain[:1000]))}
+        # Excel ends rows with CR LF, and the lines in a cell with LF alone.
+        from_excel = crlf_rows and "\r" not in row[0]
+        if not from_excel and any((line[:1].islower(), line[:1].isalnum()) in starts for line in others):
+            yield index

@@ -1,0 +1,251 @@
+"""The rows of a file in any format, or of a table in memory. Each library is imported only when it is needed."""
+
+import json
+import logging
+import re
+import sys
+import warnings
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from connectives.errors import InputError, unknown_name
+from connectives.harness.tables.delimited import delimited_sheet, text_lines
+from connectives.harness.tables.sheets import (
+    HEADER_ROWS,
+    HeaderSearch,
+    NoHeaderError,
+    ReadOptions,
+    Rows,
+    Sheet,
+    too_large,
+    too_many_rows,
+)
+from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Kind, as_cell, as_text
+
+log = logging.getLogger(__name__)
+
+_DELIMITED = (".csv", ".tsv", ".tab", ".txt")
+_JSON = (".jsonl", ".ndjson", ".json")
+_WORKBOOKS = (".xlsx", ".xlsm")
+READABLE = (*_DELIMITED, *_JSON, *_WORKBOOKS, ".parquet")
+
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s[^>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+
+
+def file_sheet(
+    path: Path, name: str, suffix: str, options: ReadOptions, search: HeaderSearch, header_line: str = ""
+) -> Sheet:
+    """Open a file as a stream of rows.
+
+    `name` is what messages call it, and `suffix` tells its format: a downloaded file's path says neither.
+    """
+    if suffix in _DELIMITED:
+        return delimited_sheet(path, name, options, search, header_line)
+    if suffix in _JSON:
+        return Sheet(json_rows(path, name, options.encoding))
+    if suffix in _WORKBOOKS:
+        return Sheet(workbook_rows(path, name, options.sheet, search))
+    if suffix == ".parquet":
+        return parquet_sheet(path, name)
+    raise InputError(f"Cannot read {name}. Save it as .csv, .tsv, .jsonl, .parquet or .xlsx.")
+
+
+def check_size(path: Path, name: str, suffix: str) -> None:
+    """Refuse a file that is too large to be held whole, before it is read."""
+    size = path.stat().st_size
+    if suffix == ".parquet":
+        with _parquet_file(path, name) as file:
+            if file.metadata.num_rows > MAX_ROWS:
+                raise too_many_rows(name)
+            size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+    if size > MAX_BYTES:
+        raise too_large(name)
+
+
+def json_rows(path: Path, name: str, encoding: str) -> Rows:
+    """Yield the header, which has the keys of as many rows as a table may have, and then each row."""
+    keys = list(
+        dict.fromkeys(key for _, record in islice(_json_records(path, name, encoding), MAX_ROWS) for key in record)
+    )
+    if len(keys) > 1000:
+        raise InputError(f"{name} has more than 1,000 different keys, which is the limit. Use the same in every row.")
+    yield 0, keys
+    for number, record in _json_records(path, name, encoding):
+        yield number, [record.get(key) for key in keys]
+
+
+def _json_records(path: Path, name: str, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    lines = text_lines(path, name, encoding)
+    head = list(islice(lines, HEADER_ROWS))
+    values: Iterable[tuple[int, Any]]
+    if re.match(r"\s*\[\s*\{", "".join(head)):
+        if path.stat().st_size > MAX_BYTES:
+            raise too_large(name)
+        values = enumerate(_json_value("".join(chain(head, lines)), name, 1), 1)
+    else:
+        numbered = ((number, line.strip()) for number, line in enumerate(chain(head, lines), 1))
+        values = ((number, _json_value(line, f"{name}, row {number}", number)) for number, line in numbered if line)
+    for number, record in values:
+        if not isinstance(record, dict):
+            raise InputError(f'{name}, row {number}: each row must be an object, such as {{"claim": "..."}}.')
+        yield number, record
+
+
+def _json_value(text: str, where: str, number: int) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        # A first line that is no row is a file of another kind, such as a folder's settings.
+        raise (NoHeaderError if number == 1 else InputError)(
+            f"{where}: this is not valid JSON ({error}). Write one whole object on each line."
+        ) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for name, value in pairs:
+        if record.setdefault(name, value) is not value and record[name] != value:
+            raise ValueError(f"the key {name!r} has two values")
+    return record
+
+
+def workbook_rows(path: Path, name: str, sheet_name: str | None, search: HeaderSearch) -> Rows:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise too_large(name)
+        with path.open("rb") as file:
+            with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
+                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            with closing(workbook):
+                sheet, header = _choose_sheet(name, workbook.worksheets, sheet_name, search)
+                yield from _filled_down(sheet, header)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
+        raise InputError(
+            f"{name} is not a readable workbook ({error}). Save it again as .xlsx with no password, or as CSV."
+        ) from None
+
+
+def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    from openpyxl.utils.escape import unescape
+
+    # Some programs store a wrong size for the sheet, which would cut rows off.
+    sheet.reset_dimensions()
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        yield number, [unescape(value) if isinstance(value, str) else value for value in row]
+
+
+def _filled_down(sheet: Any, header: int) -> Rows:
+    """The rows from the header on. A merged cell's value stands in each of its rows that has anything of its own."""
+    from openpyxl.utils.cell import range_boundaries
+
+    starting = defaultdict(list)
+    # A streamed sheet does not list its merged cells, and one that is loaded whole makes an object of every cell.
+    with sheet._get_source() as source:
+        for found in _MERGED.finditer(source.read()):
+            left, top, _, bottom = range_boundaries(found[1].decode())
+            if top > header:
+                starting[top].append((left - 1, bottom))
+    above: dict[int, tuple[Any, int]] = {}
+    for number, row in islice(_sheet_rows(sheet), header - 1, None):
+        above = {place: merged for place, merged in above.items() if merged[1] >= number}
+        if above and any(as_text(as_cell(cell)) for place, cell in enumerate(row) if place not in above):
+            row += [None] * (max(above) + 1 - len(row))
+            for place, (value, _) in above.items():
+                row[place] = value
+        above |= {place: (row[place], bottom) for place, bottom in starting.get(number, ()) if place < len(row)}
+        yield number, row
+
+
+def _choose_sheet(file: str, sheets: list[Any], name: str | None, search: HeaderSearch) -> tuple[Any, int]:
+    """The sheet to read, and the number of its header row."""
+    if name is None:
+        chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    elif not (chosen := [sheet for sheet in sheets if sheet.title.strip().casefold() == name.strip().casefold()]):
+        raise unknown_name("sheet", name, [sheet.title for sheet in sheets])
+    found = []
+    for sheet in chosen:
+        head = islice(_sheet_rows(sheet), HEADER_ROWS)
+        if header := next((number for number, row in head if search.layout_of(row) is not None), None):
+            found.append((sheet, header))
+    if not found:
+        raise search.error(file)
+    if len(found) > 1:
+        titles = ", ".join(repr(sheet.title) for sheet, _ in found)
+        raise InputError(f"{file} has such a table on several sheets: {titles}. Choose one with `sheet=`.")
+    if len(sheets) > 1:
+        log.info("Reading the sheet %r of %s.", found[0][0].title, file)
+    return found[0]
+
+
+@contextmanager
+def _parquet_file(path: Path, name: str) -> Iterator[Any]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            yield file
+    except pyarrow.ArrowException as error:
+        raise InputError(f"{name} is not a readable Parquet file ({error}). Write it again.") from None
+
+
+def parquet_sheet(path: Path, name: str) -> Sheet:
+    def batches() -> Iterator[Any]:
+        with _parquet_file(path, name) as file:
+            yield from file.iter_batches(256)
+
+    with _parquet_file(path, name) as file:
+        schema = file.schema_arrow
+    stored = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    return _arrow_sheet(schema, batches(), stored.get("info", {}).get("features", {}))
+
+
+def class_names(features: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    """Of each `ClassLabel` among a dataset's features."""
+    return {
+        name: tuple(feature["names"])
+        for name, feature in features.items()
+        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+    }
+
+
+def _arrow_sheet(schema: Any, batches: Iterable[Any], features: Mapping[str, Any]) -> Sheet:
+    classes = class_names(features)
+    kinds = {field.name: Kind(arrow=field.type, classes=classes.get(field.name, ())) for field in schema}
+    rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
+    return Sheet(enumerate(chain([schema.names], rows)), kinds)
+
+
+def split_sheets(data: Any, name: str) -> Iterator[Sheet]:
+    """Of a Dataset or a DatasetDict."""
+    splits = data if isinstance(data, Mapping) else {"": data}
+    if sum(map(len, splits.values())) > MAX_ROWS:
+        raise too_many_rows(name)
+    for split, rows in splits.items():
+        table = rows.with_format("arrow")[:]
+        sheet = _arrow_sheet(table.schema, [table], rows.features.to_dict())
+        yield replace(sheet, split=str(split), place=str(split))
+
+
+def memory_sheets(data: Any, name: str) -> Iterator[Sheet]:
+    """Of a DataFrame, a Dataset or a DatasetDict. Whoever made one has imported its library."""
+    datasets, pandas = sys.modules.get("datasets"), sys.modules.get("pandas")
+    if datasets and isinstance(data, datasets.Dataset | datasets.DatasetDict) and len(data):
+        return split_sheets(data, name)
+    if not pandas or not isinstance(data, pandas.DataFrame):
+        raise InputError(f"Cannot read {name}. Give a path, or a DataFrame, a Dataset or a DatasetDict with rows.")
+    if len(data) > MAX_ROWS:
+        raise too_many_rows(name)
+    rows = data.astype(object).where(data.notna(), None).itertuples(index=False, name=None)
+    return iter([Sheet(enumerate(chain([list(map(str, data.columns))], rows)))])

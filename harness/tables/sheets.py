@@ -1,0 +1,419 @@
+"""From the rows of a file, whatever its format, to a table: what the user says of it, its header and its columns."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from typing import Any
+
+from connectives.errors import InputError, unknown_name
+from connectives.harness.options import Options, option
+from connectives.harness.tables.table import (
+    MAX_BYTES,
+    MAX_CELL,
+    MAX_ROWS,
+    Kind,
+    Layout,
+    UserTable,
+    as_cell,
+    as_text,
+    is_number,
+    name_key,
+    quoted,
+    unused_name,
+)
+
+log = logging.getLogger(__name__)
+
+
+# How far down a header is looked for.
+HEADER_ROWS = 100
+_ROWS_AT_ONCE = 256
+
+Rows = Iterator[tuple[int, Sequence[Any]]]
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions(Options):
+    """How to read a table whose encoding or names are not the usual ones."""
+
+    title = "reading your own data"
+
+    encoding: str = option("utf-8", "That of a text file, such as cp1256.")
+    quoting: str | None = option(
+        None,
+        "Whether a text file's quotation marks are text, or enclose cells. By default the file shows it.",
+        choices=("none", "standard"),
+    )
+    column: Mapping[str, str] | str | Sequence[str] | None = option(
+        None,
+        'Your name for a column, as in `column={"claim": "Motion"}`. An empty name ignores an optional column.',
+        metavar="ROLE=NAME",
+    )
+    sheet: str | None = option(None, "The sheet of a workbook. By default the one with the columns.", metavar="NAME")
+    data_config: str | None = option(None, "The config of a Hub dataset or a dataset folder.", metavar="NAME")
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """From a role, such as `claim`, to the user's name for that column."""
+        return _mapping("column", "ROLE=NAME, as in claim=Motion", self.column, str.split)
+
+    def check_roles(self, known: Iterable[str]) -> None:
+        """Refuse a misspelt role, which would otherwise have no effect."""
+        roles = list(dict.fromkeys(known))
+        for role in self.columns:
+            if role not in roles:
+                raise InputError(
+                    f"{unknown_name('column role', role, roles)} The role comes first: "
+                    + '`column={"claim": "Motion"}`.'
+                )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(FileOptions):
+    """The same for a table that may have labels."""
+
+    label: Mapping[Any, Any] | str | Sequence[str] | None = option(
+        None,
+        'Your spelling of a label, as in `label={"refutes": "attack"}`. The label drop leaves rows out.',
+        metavar="VALUE=LABEL",
+    )
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """From the user's spelling of a label to a usual one."""
+        return _mapping("label", "VALUE=LABEL, as in refutes=attack", self.label, str.rsplit)
+
+
+def _mapping(argument: str, form: str, given: Any, split: Callable[[str, str, int], list[str]]) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        pairs = [[as_text(as_cell(part)) for part in pair] for pair in given.items()]
+    else:
+        pairs = [split(str(text), "=", 1) for text in ([given] if isinstance(given, str) else given or ())]
+    mapping: dict[str, str] = {}
+    for pair in pairs:
+        if len(pair) != 2 or not pair[0].strip():
+            raise InputError(f"`{argument}=` takes {form}, not {'='.join(pair)!r}.")
+        key, value = pair[0].strip().casefold(), pair[1].strip()
+        if mapping.setdefault(key, value) != value:
+            raise InputError(f"`{argument}=` maps {key!r} to both {mapping[key]!r} and {value!r}. Keep one of them.")
+    return mapping
+
+
+class NoHeaderError(InputError):
+    """No row names the columns of any layout."""
+
+
+def reads_like_a_row(name: str) -> bool:
+    """Whether the only column's header is more likely its first text."""
+    return len(name.split()) > 3 or name.endswith((".", "!"))
+
+
+class HeaderSearch:
+    """Tries rows as the header, and remembers the nearest miss for the error message."""
+
+    def __init__(self, layouts: Sequence[Layout], names: Mapping[str, str]) -> None:
+        self.layouts = layouts
+        self.names = names
+        self.nearest: list[str] = []
+        self.nearness = (0, 0)
+
+    def anew(self) -> "HeaderSearch":
+        """The same search for another file."""
+        return HeaderSearch(self.layouts, self.names)
+
+    def layout_of(self, row: Iterable[Any]) -> Layout | None:
+        """The first layout whose columns this row names."""
+        cells = [text for cell in row if (text := as_text(as_cell(cell)))]
+        if not cells:
+            return None
+        keys = set(map(name_key, cells))
+        for layout in self.layouts:
+            found = sum(name_key(self.names.get(role, role)) in keys for role in layout)
+            if found == len(layout):
+                return layout
+            # Among equal misses the first row of several cells is likeliest to be the header.
+            if (nearness := (found, min(len(cells), 2))) > self.nearness:
+                self.nearest, self.nearness = cells, nearness
+        return None
+
+    def error(self, source: str) -> InputError:
+        if not self.nearest:
+            return NoHeaderError(f"{source} is empty.")
+        wanted = "; or ".join(", ".join(self.names.get(role) or role for role in layout) for layout in self.layouts)
+        return NoHeaderError(
+            f"{source} needs a header row with the columns: {wanted}. "
+            f"The nearest row has: {', '.join(map(quoted, self.nearest[:20]))}. "
+            'Rename the columns, or map them with `column={"ROLE": "NAME"}`.'
+        )
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One file, or one split of a dataset."""
+
+    rows: Rows
+    """The header first, and each with its number."""
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    """By the name in the header."""
+    separator: str = ""
+    """Of a text file, whose cells have no types and whose rows may have too few or too many."""
+    split: str = ""
+    place: str = ""
+    """What its rows are called by, within a dataset."""
+
+
+def too_many_rows(source: object) -> InputError:
+    return InputError(f"{source} has more than {MAX_ROWS:,} rows, which is the limit. Split it, or take a sample.")
+
+
+def joined_table(source: str, sheets: Iterator[Sheet], search: HeaderSearch) -> UserTable:
+    """The sheets one below the other, with a column `split` where there are several. Faults wait in `found`."""
+    tables, splits = [], []
+    for sheet in sheets:
+        if (table := _table(source, sheet, search)) is not None:
+            tables.append(table)
+            splits += [sheet.split] * len(table)
+        if len(splits) > MAX_ROWS:
+            raise too_many_rows(source)
+    if not tables:
+        raise InputError(f"{source} has a header but no rows.")
+    table = tables[0] if len(tables) == 1 else _stacked(tables)
+    if len(set(splits)) == 1 or "split" in map(name_key, table.header):
+        return table
+    return replace(
+        table,
+        columns={**table.columns, "split": splits},
+        originals={**table.originals, "split": list(splits)},
+        header=[*table.header, "split"],
+    )
+
+
+def table_parts(source: str, sheet: Sheet, search: HeaderSearch) -> Iterator[UserTable]:
+    """Yield a sheet of any size as tables of a few rows each. Their cells may be of any length."""
+    header = next(sheet.rows)
+    if search.layouts != [()] and search.layout_of(header[1]) is None:
+        raise search.error(source)
+    while rows := list(islice(sheet.rows, _ROWS_AT_ONCE)):
+        if part := _table(source, replace(sheet, rows=chain([header], rows)), search, any_cells=True):
+            part.found.settle()
+            yield part
+
+
+def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = False) -> UserTable | None:
+    name = f"{source}, {sheet.place}" if sheet.place else source
+    header = [as_text(as_cell(cell)) for cell in next(sheet.rows)[1]]
+    if (layout := () if search.layouts == [()] else search.layout_of(header)) is None:
+        raise search.error(name)
+    filled_header = [name for name in header if name]
+    rows: list[Sequence[Any]] = []
+    numbers, texts = [], []
+    for number, cells in sheet.rows:
+        row = [as_text(as_cell(cell)) for cell in cells]
+        if [text for text in row if text] == filled_header:
+            log.info("%s, row %d repeats the header, and is skipped.", name, number)
+        elif any(row):
+            if len(rows) == MAX_ROWS:
+                raise too_many_rows(source)
+            numbers.append(number)
+            rows.append(cells)
+            texts.append(row)
+    if not rows:
+        return None
+    used = {place for row in texts for place, text in enumerate(row) if text}
+    if not layout and len(used | {place for place, name in enumerate(header) if name}) > 1:
+        raise NoHeaderError
+    columns: dict[str, list[str]] = {}
+    originals: dict[str, list[Any]] = {}
+    kinds, written = {}, []
+    stored = {as_text(name): kind for name, kind in sheet.kinds.items()}
+    for place in sorted(used | {place for place, name in enumerate(header) if name}):
+        if sheet.separator and place >= len(header):
+            break  # Its rows are refused.
+        written.append(header[place] if place < len(header) else "")
+        key = unused_name(written[-1] or f"column {place + 1}", columns)
+        kinds[key] = replace(stored.get(written[-1], Kind()), untyped=bool(sheet.separator))
+        columns[key] = [row[place] if place < len(row) else "" for row in texts]
+        originals[key] = [cells[place] if place < len(cells) else None for cells in rows]
+        if kinds[key].classes:
+            _name_classes(columns[key], originals[key], kinds[key].classes)
+    places = [sheet.place] * len(rows) if sheet.place else ()
+    table = UserTable(source, layout, columns, originals, numbers, written, search.names, places, kinds)
+    table.found.gathering = True
+    if sheet.separator:
+        required = {name_key(search.names.get(role, role)) for role in layout}
+        for problems, remedy in misplaced(header, texts, required, sheet.separator):
+            table.refuse(problems, remedy)
+        table.found.broken = set(table.found.rows)
+    if not any_cells:
+        _check_cells(table, rows)
+    table.found.gathering = False
+    return table
+
+
+def _name_classes(texts: list[str], originals: list[Any], classes: Sequence[str]) -> None:
+    """A dataset numbers its classes as it likes, so their names count, and not their numbers."""
+    numbered = {str(number): name for number, name in enumerate(classes)}
+    for index, text in enumerate(texts):
+        if text in numbered and not (isinstance(originals[index], str) and text in classes):
+            texts[index], originals[index] = as_text(numbered[text]), numbered[text]
+
+
+def _check_cells(table: UserTable, rows: Sequence[Sequence[Any]]) -> None:
+    long, cut = {}, {}
+    for index, cells in enumerate(rows):
+        for cell in map(as_cell, cells):
+            if isinstance(cell, str) and len(cell) > MAX_CELL:
+                long[index] = f"the cell {quoted(cell)} is longer than {MAX_CELL:,} characters, which is the limit"
+            if isinstance(cell, str) and not cell.isascii() and SURROGATE.search(cell):
+                cut[index] = f"the cell {quoted(cell)} holds half a character, such as a cut emoji"
+    table.refuse(long, "Shorten it, or drop its column.")
+    table.refuse(cut, "Delete it.")
+
+
+def _stacked(tables: Sequence[UserTable]) -> UserTable:
+    """Columns are matched by name, and are empty where a file lacks them."""
+    first = tables[0]
+    if other := next((table for table in tables if table.layout != first.layout), None):
+        raise InputError(
+            f"{first.source}: {first.splits[0]} has the columns {', '.join(first.layout)}, but {other.splits[0]} has "
+            f"{', '.join(other.layout)}. Give all the same."
+        )
+    keyed = [_by_key(table) for table in tables]
+    names: dict[str, str] = {}
+    columns: dict[str, list[str]] = {}
+    originals: dict[str, list[Any]] = {}
+    kinds, header = {}, []
+    for table, own in zip(tables, keyed, strict=True):
+        for (key, name), written in zip(own.items(), table.header, strict=True):
+            if key not in names:
+                names[key] = unused_name(name, columns)
+                columns[names[key]], originals[names[key]], kinds[names[key]] = [], [], table.kinds[name]
+                header.append(written)
+            elif kinds[names[key]] != table.kinds[name]:
+                kinds[names[key]] = Kind()
+    for table, own in zip(tables, keyed, strict=True):
+        for key, name in names.items():
+            columns[name] += table.columns[own[key]] if key in own else [""] * len(table)
+            originals[name] += table.originals[own[key]] if key in own else [None] * len(table)
+        if table is not first:
+            first.found.reports += table.found.reports
+            first.found.rows |= table.found.rows
+            first.found.broken |= table.found.broken
+    return replace(
+        first,
+        columns=columns,
+        originals=originals,
+        header=header,
+        kinds=kinds,
+        numbers=[number for table in tables for number in table.numbers],
+        splits=[place for table in tables for place in table.splits],
+    )
+
+
+def _by_key(table: UserTable) -> dict[str, str]:
+    keys: dict[str, str] = {}
+    for name in table.columns:
+        keys[unused_name(name_key(name), keys)] = name
+    return keys
+
+
+def misplaced(
+    header: Sequence[str], rows: Sequence[Sequence[str]], required: Set[str], separator: str
+) -> Iterator[tuple[dict[int, str], str]]:
+    """Each kind of problem by the row's index, with its remedy. `required` holds the keys of columns' names."""
+    width = len(header)
+    if all(len(row) == width for row in rows):
+        return
+    columns = _Columns(rows, width)
+    [(usual, _)] = columns.lengths.most_common(1)
+    yield (
+        {
+            index: f"there are {len(row)} cells under a header of {width}"
+            for index, row in enumerate(rows)
+            if any(row[width:]) or (len(row) > max(width, usual) and columns.may_be_split(row))
+        },
+        f"Put a cell that contains {separator!r} in double quotation marks, or name the extra column.",
+    )
+    least = max((place + 1 for place, name in enumerate(header) if name_key(name) in required), default=0)
+    yield (
+        {
+            index: f"there {'is only 1 cell' if len(row) == 1 else f'are only {len(row)} cells'} "
+            f"under a header of {width}"
+            for index, row in enumerate(rows)
+            if len(row) < least or (len(row) < width and not (columns.in_place(row) or columns.ends_early(row, least)))
+        },
+        f"Cells may have shifted. Add the missing {separator!r}, also at the end of a row whose last cells are empty.",
+    )
+
+
+class _Columns:
+    def __init__(self, rows: Sequence[Sequence[str]], width: int) -> None:
+        self.others = len(rows) - 1
+        self.lengths = Counter(map(len, rows))
+        short = sum(count for length, count in self.lengths.items() if length < width)
+        self.often_short = short >= max(3, len(rows) // 10)
+        self.values = [Counter(row[place] for row in rows if place < len(row) and row[place]) for place in range(width)]
+        self.filled = [values.total() for values in self.values]
+        self.numeric = [bool(values) and all(map(is_number, values)) for values in self.values]
+
+    def in_place(self, row: Sequence[str]) -> bool:
+        """A lost separator joins two cells, and moves all that follow one column to the left."""
+        last = max(place for place, cell in enumerate(row) if cell)
+        if not any(self.filled[last + 1 :]):
+            # No other row has anything there that could have moved.
+            return not any(self._is_joined(row[place], place) for place in range(last))
+        if self._belongs(row[last], last + 1, own=0):
+            return False
+        if self._belongs(row[last], last, own=1):
+            return True
+        if 1 < len(row) < len(self.values) - 1 and not self.lengths[len(row) + 1]:
+            # It is not one separator short of any other row, but was broken off.
+            return not any(self._is_joined(row[place], place) for place in range(last + 1))
+        # The last cell may yet hold two, so this takes a typist who leaves the end off other rows too.
+        habit = self.lengths[len(row)] > 1 or self.others < 3
+        return habit and all(self._belongs(row[place], place, own=1) for place in range(last))
+
+    def ends_early(self, row: Sequence[str], required: int) -> bool:
+        """Where rows often stop at their last filled cell, free text may follow the last cell that is in place.
+
+        Such a cell, as a label, shows that none before it has moved. Those must include the first `required`.
+        """
+        anchors = (place for place, cell in enumerate(row) if cell and self._belongs(cell, place, own=1))
+        if not self.often_short or (free := max(anchors, default=-1) + 1) < max(required, 1):
+            return False
+        return not any(self._is_stray(row[place], place) for place in range(free, len(row)) if row[place])
+
+    def _is_stray(self, cell: str, place: int) -> bool:
+        """Whether it looks like the next column's, or stands alone among numbers or repeated values."""
+        values = self.values[place]
+        if self._belongs(cell, place + 1, own=0) or 2 * (len(values) - 1) < self.filled[place] - 1:
+            return True
+        return len(values) > 1 and all(is_number(value) for value in values if value != cell)
+
+    def _is_joined(self, cell: str, place: int) -> bool:
+        """Whether it is new to a column of repeated values, and is one of those followed by one of the next column."""
+        values = self.values[place]
+        if values[cell] > 1 or 2 * len(values) > self.filled[place]:
+            return False
+        cuts = (cut for cut, character in enumerate(cell) if character == " ")
+        return any(cell[:cut] in values and cell[cut + 1 :] in self.values[place + 1] for cut in cuts)
+
+    def may_be_split(self, row: Sequence[str]) -> bool:
+        """A separator in a cell moves what follows to the right, unseen if the last column was to be empty."""
+        last = max(place for place, cell in enumerate(row) if cell)
+        return self.filled[last] <= self.others and not self._belongs(row[last], last, own=1)
+
+    def _belongs(self, cell: str, place: int, own: int) -> bool:
+        """Whether other rows have this value in the column, or only numbers, as this is."""
+        return self.values[place][cell] > own or (self.numeric[place] and self.filled[place] > own and is_number(cell))
+
+
+def too_large(source: object) -> InputError:
+    return InputError(
+        f"{source} holds more than {MAX_BYTES // 10**6} MB, which is the limit. Drop unused columns, or split it."
+    )

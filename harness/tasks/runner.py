@@ -1,0 +1,179 @@
+"""A whole run: find its corpora and models, and score every model on every corpus, one model at a time."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from connectives.errors import InputError
+from connectives.harness.models.base import Model, ModelOptions, Models, UnspellableError, as_models
+from connectives.harness.options import Options, declared, one_or_more, option
+from connectives.harness.results.store import Outcome
+from connectives.harness.tables.reading import Source
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tasks.base import Job, TaskOptions, why_unreadable
+from connectives.harness.tasks.corpus import Corpus
+from connectives.harness.tasks.registry import TASKS, builtin_corpus, config_names, user_corpus
+from connectives.languages import LANGUAGES
+
+log = logging.getLogger(__name__)
+
+Jobs = Sequence[tuple[Corpus, Job]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions(Options):
+    title = "what to evaluate on"
+
+    task: str | Sequence[str] | None = option(
+        None,
+        "Built-in configs, such as en or ibmcs. With `data=`, also the kind to read it as, such as choice.",
+        metavar="T",
+    )
+    data: Source | Sequence[Source] = option(
+        None,
+        "Your own files, folders or Hub datasets, whose columns tell the task. Python also takes a DataFrame or a "
+        "Dataset.",
+        metavar="FILE",
+    )
+    train: Source | Sequence[Source] = option(
+        None, "Tables or configs to fit stance on, for each of `test=`.", metavar="FILE|CONFIG"
+    )
+    test: Source | Sequence[Source] = option(
+        None, "Tables or configs to test on. They are never split again.", metavar="FILE|CONFIG"
+    )
+    source: str | Path | None = option(None, "A local copy of the corpora.", metavar="PATH")
+    limit: int | None = option(None, "Take a seeded sample of at most so many rows of each split.", least=2)
+    train_limit: int | None = option(None, "The same for train alone.", least=2)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # As from a pattern that matched no file. The bundled tasks' figures would pass for the user's.
+        empty = [name for name in ("task", "data", "test") if getattr(self, name) is not None]
+        if empty and not self.names_corpora:
+            raise InputError(f"`{empty[0]}=` is empty. Name at least one, or leave it out.")
+        if self.train is not None and (self.task or one_or_more(self.data) or not one_or_more(self.test)):
+            raise InputError("`train=` goes with `test=`, in place of `task=` and `data=`.")
+
+    @property
+    def names_corpora(self) -> bool:
+        return any(map(one_or_more, (self.task, self.data, self.test)))
+
+
+def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Corpus]:
+    """Load the corpora that a run's keywords name, or else the `default` configs."""
+    asked, reading = DataOptions.pick(keywords), ReadOptions.pick(keywords)
+    names = one_or_more(asked.task) if asked.names_corpora else default
+    # The name of a kind, such as "choice", says how to read tables that fit several tasks.
+    kinds = [name for name in names if isinstance(name, str) and name in TASKS]
+    if kinds and (len(kinds) > 1 or not one_or_more(asked.data)):
+        raise InputError(f'`task="{kinds[0]}"` says how to read `data=`. Give tables and one kind, or name a config.')
+    corpora = [user_corpus(one, reading, keywords, name, *kinds) for name, one in _named("data", asked.data)]
+    corpora += [builtin_corpus(name, asked.source) for name in _distinct(names) if name not in kinds]
+    tests, train = (
+        [
+            builtin_corpus(one, asked.source) if _means_a_config(one) else user_corpus(one, reading, None, name)
+            for name, one in _named(side, getattr(asked, side))
+        ]
+        for side in ("test", "train")
+    )
+    if reading.label and not any(one.user_data for one in corpora + tests + train):
+        log.warning("`label=` is for your own tables, and changes nothing in a built-in config.")
+    if wrong := [one for one in tests + train if train and (one.kind != train[0].kind or not TASKS[one.kind].trains)]:
+        raise InputError(f"`train=` is for stance, and {wrong[0].name} is a {TASKS[wrong[0].kind].title} task.")
+    corpora += [test.with_train(train) if train else test for test in tests]
+    if len({corpus.name for corpus in corpora}) < len(corpora):
+        raise InputError("Two of the tables have the same name, and so would their results. Rename one.")
+    seed = TaskOptions.pick(keywords).seed
+    return [corpus.limited(TASKS[corpus.kind].sample, asked.limit, asked.train_limit, seed) for corpus in corpora]
+
+
+def _named(argument: str, given: Any) -> list[tuple[str, Source]]:
+    """The tables of an argument, each after the name that it gets if it is in memory."""
+    tables = _distinct(one_or_more(given))
+    return [(f"{argument}-{number}" if tables[1:] else argument, one) for number, one in enumerate(tables, 1)]
+
+
+def _means_a_config(given: Source) -> bool:
+    """A bare word that is no file is meant as one."""
+    if not isinstance(given, str):
+        return False
+    return given in config_names() or not (Path(given).exists() or re.search(r"[./\\]", given))
+
+
+def _distinct(values: Sequence[Any]) -> list[Any]:
+    """Names and paths are told apart by their text, and objects by their identity."""
+    return list({str(one) if isinstance(one, str | Path) else id(one): one for one in values}.values())
+
+
+def plan_jobs(corpora: Sequence[Corpus], keywords: Mapping[str, Any]) -> Jobs:
+    """Give each corpus its task's job. An option that none of those tasks has is refused.
+
+    It would let the usual figures pass for the ones that were asked for.
+    """
+    tasks = [TASKS[corpus.kind] for corpus in corpora]
+    taken = declared(task.options_type for task in tasks)
+    for name in (name for task in TASKS.values() for name in task.options_type.pick(keywords).given()):
+        if name not in taken:
+            owners = [task for task in TASKS.values() if name in declared([task.options_type])]
+            own = ", ".join(f"`{one}=`" for one in declared([tasks[0].options_type]))
+            kinds = " or ".join(f'`task="{task.kind}"`' for task in owners)
+            hint = f" If that is what your table holds, give {kinds}." if corpora[0].user_data else ""
+            titles = " and ".join(task.title for task in owners)
+            raise InputError(f"`{name}=` is for {titles}. The task {tasks[0].title} takes {own}.{hint}")
+    if keywords.get("train_limit") is not None and keywords.get("folds") is not None:
+        raise InputError("With `folds=` every row is tested too, so `train_limit=` would cut test. Use `limit=`.")
+    loading = ModelOptions.pick(keywords)
+    return [
+        (corpus, task.job(corpus, task.options_type.pick(keywords), loading))
+        for corpus, task in zip(corpora, tasks, strict=True)
+    ]
+
+
+def evaluate(models: Models, loading: ModelOptions, jobs: Jobs, skip_unreadable: bool = False) -> list[Outcome]:
+    """Do the jobs, and give their outcomes by corpus, then by model.
+
+    With `skip_unreadable`, a model passes over the corpora whose language it does not know.
+    """
+    given = _distinct(as_models(models))
+    steps = list(_checked(given, loading, jobs, skip_unreadable))
+    if not steps:
+        raise InputError("No model can read any of the default tasks. Name your own data with `data=`.")
+    for number, (model, corpus, job) in enumerate(steps, 1):
+        place = f", in {model.dtype} on {model.device}" if model.device else ""
+        log.info("[%d/%d] %s on %s%s", number, len(steps), model.name, corpus.name, place)
+        job.score(model)
+        if (number == len(steps) or steps[number][0] is not model) and given != [model]:
+            model.unload()
+    return [outcome for _, job in jobs for outcome in job.outcomes()]
+
+
+def _checked(
+    given: Sequence[Any], loading: ModelOptions, jobs: Jobs, skip_unreadable: bool
+) -> Iterator[tuple[Model, Corpus, Job]]:
+    """Find every model and check its vocabulary, before the first one is run."""
+    found: dict[str, int] = {}
+    for number, one in enumerate(given):
+        by_dtype = {dtype: loading.open(one, dtype) for dtype in {job.dtype for _, job in jobs}}
+        for corpus, job in jobs:
+            model = by_dtype[job.dtype]
+            if model.in_memory and found.setdefault(model.name, number) != number:
+                raise InputError(f"Two models are called {model.name}. Give each a name, as `Scorer.from_model` takes.")
+            try:
+                job.check(model)
+                if skip_unreadable and corpus.language in LANGUAGES:
+                    _check_language(model, corpus)
+            except UnspellableError as error:
+                if not skip_unreadable:
+                    raise
+                log.warning("Skipping %s: %s", corpus.name, error)
+            else:
+                yield model, corpus, job
+
+
+def _check_language(model: Model, corpus: Corpus) -> None:
+    words = LANGUAGES[corpus.language].options
+    if reason := why_unreadable(model, [words["causal"], words["concessive"]]):
+        raise UnspellableError(f'{reason} To run it all the same, pass `task="{corpus.name}"`.')

@@ -1,0 +1,191 @@
+"""The metrics of so/but as statistics over a result's rows, and what guessing and a rule of thumb score."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NotRequired
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from connectives.dataset_scripts.rows import SO_BUT_LABELS
+from connectives.files import Checked
+from connectives.harness.results.result import Metric, Metrics
+from connectives.harness.results.statistics import Matrix, Statistic, auc, macro_f1, share, values_of
+from connectives.harness.results.store import Row
+from connectives.harness.tasks.base import Details, Part
+from connectives.languages import Language
+
+
+class TopWord(TypedDict):
+    word: str
+    probability: float
+    is_connective: bool | None
+
+
+class SoButRow(TypedDict):
+    """A row of a so/but result. docs/results.md describes the fields."""
+
+    id: str
+    pair_id: str
+    scenario_id: str
+    reasoning: NotRequired[str | None]
+    context: str
+    arg1: str
+    arg2: str
+    label: Literal[0, 1]
+    masked: NotRequired[str]
+    prediction: NotRequired[int | None]
+    scores: NotRequired[dict[str, float]]
+    log_odds: float
+    calibrated_log_odds: float
+    top3: NotRequired[Annotated[list[TopWord], Checked(lambda words: len(words) == 3, "it needs three words")]]
+    four_way: NotRequired[str | None]
+    calibrated_four_way: NotRequired[str | None]
+
+
+class SoButDetails(Details, total=False):
+    language: str
+    connectives: dict[str, str]
+    tokens: dict[str, list[str]]
+    by_reasoning: dict[str, Part]
+    participants_alpha: float | None
+
+
+METRICS = Metrics(
+    controls={"context_only": "context only", "without_arg1": "without Arg1"},
+    macro_f1=Metric(
+        "macro-F1", "the mean of the causal and the concessive items' F1", raw=True, further=True, on_card=True
+    ),
+    preference_accuracy=Metric(
+        "item",
+        "how often the intended connective is the more probable of so and but, where an item is two clauses after "
+        "one context",
+        raw=True,
+        on_card=True,
+    ),
+    pair_accuracy=Metric(
+        "pair",
+        "how often both items of a pair, the same clauses after a causal and after a concessive context, are right",
+        raw=True,
+        on_card=True,
+    ),
+    scenario_accuracy=Metric(
+        "scenario", "how often all items of a scenario, the pairs that share a first clause, are right", raw=True
+    ),
+    shift_accuracy=Metric(
+        "shift",
+        "how often the causal context raises so against but more than the concessive context does, whichever word wins",
+        fair=True,
+        on_card=True,
+    ),
+    scenario_shift_accuracy=Metric("scenario shift", "how often all pairs of a scenario shift the right way"),
+    calibrated_accuracy=Metric(
+        "calibrated",
+        "how often an item is right after subtracting its log-odds without the context",
+        fair=True,
+        on_card=True,
+    ),
+    mean_calibrated_accuracy=Metric(
+        "mean-calibrated", "how often an item is right after subtracting the mean log-odds of all items", fair=True
+    ),
+    auc=Metric(
+        "AUC",
+        "how often a causal item favours so more than a concessive item does, of the same pair or another",
+        fair=True,
+        on_card=True,
+    ),
+    so_rate=Metric("rate of so", "how often the causal connective wins, where 0.5 is balanced", raw=True, further=True),
+    four_way_accuracy=Metric(
+        "four-way",
+        "how often the intended connective is the most probable of the participants' four options",
+        raw=True,
+        further=True,
+    ),
+    calibrated_four_way_accuracy=Metric(
+        "calibrated four-way", "the four-way choice after subtracting each score without the context", further=True
+    ),
+    top3_connective_share=Metric(
+        "connectives in top 3", "the share of the three most probable words that are connectives", further=True
+    ),
+)
+
+
+def scenarios(rows: Sequence[Row]) -> list[str]:
+    return [row["scenario_id"] for row in rows]
+
+
+def _all_of(rows: Sequence[Row], key: str, right: Any) -> Statistic:
+    """The share of groups whose rows are all right. A group counts at its first row."""
+    _, first, group = np.unique([row[key] for row in rows], return_index=True, return_inverse=True)
+    counted = np.isin(np.arange(len(rows)), first)
+    return share(counted & (np.bincount(group, ~right) == 0)[group], counted)
+
+
+def log_odds_statistics(items: Sequence[Row], log_odds: Matrix) -> dict[str, Statistic]:
+    """Compute the metrics that need only each item's log-odds of so against but."""
+    labels = np.array([item["label"] for item in items])
+    signs, offsets = 2 * labels - 1, log_odds - log_odds[0]  # so that equal log-odds equal their mean exactly
+    right = signs * log_odds > 0
+    shifts: dict[str, float] = defaultdict(float)
+    for item, signed in zip(items, signs * log_odds, strict=True):
+        shifts[item["pair_id"]] += signed
+    shifted = np.array([shifts[item["pair_id"]] > 0 for item in items])
+
+    def mean_calibrated(weights: Matrix) -> Matrix:
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        return np.asarray(np.average(signs * (offsets - (shares @ offsets)[:, None]) > 0, axis=1, weights=weights))
+
+    statistics = {
+        "preference_accuracy": share(right),
+        "pair_accuracy": _all_of(items, "pair_id", right),
+        "shift_accuracy": share(shifted),
+        "mean_calibrated_accuracy": Statistic(len(labels), mean_calibrated),
+        "auc": auc(log_odds, labels == 1, labels == 0),
+        "macro_f1": macro_f1(labels, right),
+        "so_rate": share(log_odds > 0),
+    }
+    if len(set(scenarios(items))) < len(shifts):
+        statistics["scenario_accuracy"] = _all_of(items, "scenario_id", right)
+        statistics["scenario_shift_accuracy"] = _all_of(items, "scenario_id", shifted)
+    return statistics
+
+
+def so_but_statistics(rows: Sequence[SoButRow]) -> dict[str, Statistic]:
+    """Compute all metrics that a result's rows allow."""
+    statistics = log_odds_statistics(rows, np.array([row["log_odds"] for row in rows]))
+    statistics["calibrated_accuracy"] = share([(2 * row["label"] - 1) * row["calibrated_log_odds"] > 0 for row in rows])
+    for choice in ("four_way", "calibrated_four_way"):
+        if choice in rows[0]:
+            statistics[f"{choice}_accuracy"] = share([row.get(choice) == SO_BUT_LABELS[row["label"]] for row in rows])
+    if "top3" in rows[0] and rows[0]["top3"][0]["is_connective"] is not None:
+        counts = [sum(bool(word["is_connective"]) for word in row["top3"]) for row in rows]
+        statistics["top3_connective_share"] = share(counts, 3)
+    return statistics
+
+
+def by_reasoning(rows: Sequence[SoButRow]) -> dict[str, Part]:
+    """Give the metrics for each kind of reasoning. A scenario has its first row's, so that no pair is torn apart."""
+    kinds: dict[str, str | None] = {}
+    by_kind = defaultdict(list)
+    for row in rows:
+        if kind := kinds.setdefault(row["scenario_id"], row["reasoning"]):
+            by_kind[kind].append(row)
+    return {kind: {"rows": len(some), **values_of(so_but_statistics(some))} for kind, some in sorted(by_kind.items())}
+
+
+def chance(items: Sequence[Row]) -> dict[str, float]:
+    """The expected score of a random guess for each item."""
+    sizes = np.array(list(Counter(item["scenario_id"] for item in items).values()))
+    return {
+        **dict.fromkeys(("preference_accuracy", "shift_accuracy", "calibrated_accuracy", "macro_f1", "so_rate"), 0.5),
+        **dict.fromkeys(("mean_calibrated_accuracy", "auc"), 0.5),
+        **dict.fromkeys(("pair_accuracy", "four_way_accuracy", "calibrated_four_way_accuracy"), 0.25),
+        "scenario_accuracy": float(np.mean(0.5**sizes)),
+        "scenario_shift_accuracy": float(np.mean(0.5 ** (sizes / 2))),
+    }
+
+
+def negation_rule(items: Sequence[Row], language: Language) -> dict[str, float]:
+    """Answer "but" where an item has an odd number of negations."""
+    counts = [language.negations(" ".join(item[part] for part in ("context", "arg1", "arg2"))) for item in items]
+    return values_of(log_odds_statistics(items, np.array([-1.0 if count % 2 else 1.0 for count in counts])))

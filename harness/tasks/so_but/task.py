@@ -1,0 +1,267 @@
+"""So or but: whether the context decides between a causal and a concessive connective."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connectives import arabic
+from connectives.errors import InputError
+from connectives.harness.models.base import Model, ModelOptions, Spelling, UnspellableError
+from connectives.harness.options import Options, option
+from connectives.harness.results.result import Result
+from connectives.harness.results.statistics import Statistic, values_of
+from connectives.harness.results.store import Outcome, Row
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import UserTable
+from connectives.harness.tasks.base import (
+    OTHER,
+    GapJob,
+    Job,
+    LanguageOption,
+    Task,
+    TaskOptions,
+    tokens_of,
+    unequal_counts,
+)
+from connectives.harness.tasks.corpus import Corpus, Items
+from connectives.harness.tasks.so_but import data, metrics
+from connectives.harness.tasks.so_but.metrics import SoButDetails, SoButRow, TopWord
+from connectives.languages import LANGUAGES, Language
+from connectives.text import MASK, Casing, so_but_parts
+
+if TYPE_CHECKING:
+    from connectives.harness.tasks.view import View
+
+TWO_WAY = ("causal", "concessive")
+# The option that names each relation's connective.
+RELATIONS = {"causal": "so", "concessive": "but", "temporal": "when", "expansion": "in_fact"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelationOptions(Options):
+    """The four answers. By default they are those of Ruby et al. in the items' language."""
+
+    title = "so/but"
+
+    so: str | None = option(None, "Another causal connective.", metavar="WORD")
+    but: str | None = option(None, "Another concessive connective.", metavar="WORD")
+    when: str | None = option(None, "Another temporal connective.", metavar="WORD")
+    in_fact: str | None = option(None, "Another expanding connective.", metavar="WORD")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in RELATIONS.values():
+            if not isinstance(word := getattr(self, name), str | None):
+                raise InputError(f"`{name}=` is {word!r}. Give one connective, as text.")
+
+    @property
+    def by_relation(self) -> dict[str, str]:
+        return {relation: word for relation, name in RELATIONS.items() if (word := getattr(self, name)) is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SoButOptions(RelationOptions, LanguageOption, TaskOptions):
+    controls: bool = option(False, "Also score each item with the context alone, and without Arg1.")
+    two_way: bool = option(False, "Leave out the four-way choice, and save its passes.")
+
+
+class SoBut(Task[SoButRow, SoButOptions]):
+    kind, title = "preference", "so/but"  # the kind is the name that stored results have
+    metrics = metrics.METRICS
+    layouts, optional_columns = data.LAYOUTS, data.OPTIONAL
+    options_type, details_type, row_type = SoButOptions, SoButDetails, SoButRow
+
+    def read(self, table: UserTable, reading: ReadOptions, name: str, options: SoButOptions | None) -> Items:
+        return data.so_but_items(table, reading, name)
+
+    def job(self, corpus: Corpus, options: SoButOptions, loading: ModelOptions) -> Job:
+        return _Job(self, corpus, options)
+
+    def statistics(self, rows: Sequence[SoButRow]) -> dict[str, Statistic]:
+        return metrics.so_but_statistics(rows)
+
+    def groups(self, unit: str, rows: Sequence[SoButRow]) -> Sequence[Any]:
+        return metrics.scenarios(rows)
+
+    def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
+        """Keep whole pairs, and whole scenarios too, unless not even one fits."""
+        members: dict[str, list[int]] = defaultdict(list)
+        for index, row in enumerate(rows):
+            members[row["scenario_id"]].append(index)
+        shuffled = random.Random(seed).sample(list(members.values()), len(members))
+        chosen: list[int] = []
+        for scenario in shuffled:
+            if len(chosen) + len(scenario) <= most:
+                chosen += scenario
+        return chosen or sorted(shuffled[0], key=lambda index: rows[index]["pair_id"])[: most - most % 2]
+
+    def score_names(self, result: Result) -> list[str]:
+        return list(result.details.get("connectives", {}).values())
+
+    @property
+    def view(self) -> "View":
+        from connectives.harness.tasks.so_but.view import SoButView
+
+        return SoButView(self.metrics)
+
+
+class _Job(GapJob[SoButRow, SoButOptions]):
+    def __init__(self, task: SoBut, corpus: Corpus, options: SoButOptions) -> None:
+        super().__init__(task, corpus, options)
+        self._language_name = _language_of(corpus, options)
+        self._language = LANGUAGES.get(self._language_name)
+        self._connectives = _connectives(corpus, options, self._language)
+        # The script alone could be Persian or Urdu.
+        stated = options.language is not None or not corpus.user_data
+        self._spelling = Spelling(arabic=stated and self._language is not None and self._language.in_arabic_script)
+        self._items = corpus.splits["test"]
+        clauses = (item[part] for item in self._items for part in ("context", "arg1", "arg2"))
+        self._inside = Casing.of(clauses, options.keep_case).inside
+
+    def check(self, model: Model) -> None:
+        self._spellable(model)
+
+    def _spellable(self, model: Model) -> dict[str, str]:
+        """The connectives by relation: all of them, or the two alone if the model cannot spell the others."""
+        two = {relation: self._connectives[relation] for relation in TWO_WAY}
+        tokens_of(model, two.values())
+        try:
+            tokens_of(model, self._connectives.values())
+        except UnspellableError:
+            return two
+        return self._connectives
+
+    def evaluate(self, model: Model) -> Outcome:
+        by_relation = self._spellable(model)
+        words = list(by_relation.values())
+        gaps = [so_but_parts(item["context"], item["arg1"], item["arg2"], self._inside) for item in self._items]
+        rows, trimmed = self._scored_rows(model, gaps, by_relation)
+
+        two_unequal, all_unequal = (
+            unequal_counts(model, gaps, some) if model.favours_short else "" for some in (words[:2], words)
+        )
+        biased, warnings = [], []
+        if two_unequal:
+            biased = [name for name, metric in metrics.METRICS.items() if metric.raw]
+            warnings.append(
+                f"Token counts differ ({all_unequal}). "
+                "Raw figures favour the shorter: read the shift, calibrated ones and AUC."
+            )
+        elif all_unequal:
+            biased = ["four_way_accuracy"]
+            warnings.append(
+                f"Token counts differ ({all_unequal}). "
+                "The raw four-way choice favours the shorter: read the calibrated one."
+            )
+        if by_relation != self._connectives:
+            warnings.append(f"{model.name} cannot spell all four options, so there is no four-way choice.")
+
+        usual, tokens = LANGUAGES[self.corpus.language].options, tokens_of(model, words)
+        own = [word for relation, word in by_relation.items() if word != usual[relation]]
+        alphas = [item["agreement"] for item in self._items if item["agreement"] is not None]
+        return self.assemble(
+            model,
+            rows,
+            connectives=words,
+            headlines=["shift_accuracy" if two_unequal else "preference_accuracy"],
+            unit="scenario",
+            baselines=self._baselines(model, words[:2]),
+            biased=biased,
+            trimmed=trimmed,
+            changes=["connectives=" + "+".join(own)] if own else [],
+            warnings=warnings,
+            details=SoButDetails(
+                language=self._language_name,
+                connectives=by_relation,
+                tokens={relation: tokens[word] for relation, word in by_relation.items() if word in tokens},
+                by_reasoning=metrics.by_reasoning(rows),
+                participants_alpha=float(np.mean(alphas)) if alphas else None,
+            ),
+        )
+
+    def _scored_rows(
+        self, model: Model, gaps: list[tuple[str, str]], by_relation: dict[str, str]
+    ) -> tuple[list[SoButRow], int]:
+        """Score each item with and without its context, and count those that were trimmed."""
+        bare = [so_but_parts("", item["arg1"], item["arg2"], self._inside) for item in self._items]
+        scores = model.read(gaps + bare, by_relation.values(), top_words=True, spelling=self._spelling)
+        with_context, without = np.split(scores.log_probs, 2)
+        rows, relations = [], list(by_relation)
+        for index, (item, raw, relative) in enumerate(
+            zip(self._items, with_context, with_context - without, strict=True)
+        ):
+            row = SoButRow(
+                id=item["id"],
+                pair_id=item["pair_id"],
+                scenario_id=item["scenario_id"],
+                reasoning=item["reasoning"],
+                context=item["context"],
+                arg1=item["arg1"],
+                arg2=item["arg2"],
+                label=item["label"],
+                masked=MASK.join(gaps[index]),
+                prediction=None if raw[0] == raw[1] else int(raw[0] > raw[1]),
+                scores=dict(zip(relations, raw.tolist(), strict=True)),
+                log_odds=float(raw[0] - raw[1]),
+                calibrated_log_odds=float(relative[0] - relative[1]),
+            )
+            if scores.top_words is not None:
+                row["top3"] = [self._top_word(*guess) for guess in scores.top_words[index][:3]]
+            if len(relations) > 2:
+                row["four_way"], row["calibrated_four_way"] = (
+                    _likeliest(relations, raw),
+                    _likeliest(relations, relative),
+                )
+            rows.append(row)
+        return rows, int(scores.trimmed[: len(gaps)].sum())
+
+    def _top_word(self, word: str, log_prob: float) -> TopWord:
+        is_connective = self._language.is_connective(word) if self._language else None
+        return TopWord(word=word, probability=math.exp(log_prob), is_connective=is_connective)
+
+    def _baselines(self, model: Model, two_words: list[str]) -> dict[str, dict[str, float]]:
+        """A control runs the model on items with a part taken out. What it gets right needs no reasoning over that."""
+        items, language = self._items, self._language
+        baselines = {"chance": metrics.chance(items)}
+        if language:
+            baselines["negation_rule"] = metrics.negation_rule(items, language)
+        if self.options.controls:
+            texts = {"without_arg1": [so_but_parts("", item["context"], item["arg2"], self._inside) for item in items]}
+            if language:
+                texts["context_only"] = [
+                    so_but_parts(item["context"], language.dummy[0], language.dummy[1]) for item in items
+                ]
+            for name, gaps in texts.items():
+                log_odds = model.read(gaps, two_words, spelling=self._spelling).log_probs @ [1, -1]
+                baselines[name] = values_of(metrics.log_odds_statistics(items, log_odds))
+        return baselines
+
+
+def _language_of(corpus: Corpus, options: SoButOptions) -> str:
+    if not corpus.user_data:
+        return corpus.language
+    # Latin script says little, so a user who names both connectives may mean any language.
+    unknown = not LANGUAGES[corpus.language].in_arabic_script and set(TWO_WAY) <= options.by_relation.keys()
+    return options.language or (OTHER if unknown else corpus.language)
+
+
+def _connectives(corpus: Corpus, options: SoButOptions, language: Language | None) -> dict[str, str]:
+    """The language's own connectives by relation, with the user's in their place: the two, or all four."""
+    named = {**(language.options if language else {}), **options.by_relation}
+    words = {relation: named[relation] for relation in (TWO_WAY if options.two_way else RELATIONS) if relation in named}
+    if set(words) not in (set(TWO_WAY), set(RELATIONS)):
+        raise InputError("For another language, give `so=` and `but=`, and both or neither of `when=` and `in_fact=`.")
+    for word in words.values():
+        if arabic.has_arabic(word) != LANGUAGES[corpus.language].in_arabic_script:
+            raise InputError(f"{word!r} is not in the script of the task {corpus.name}. Choose the task with `task=`.")
+    return {relation: arabic.normalise(word).strip() for relation, word in words.items()}
+
+
+def _likeliest(relations: list[str], scores: NDArray[np.float64]) -> str | None:
+    return relations[scores.argmax()] if (scores == scores.max()).sum() == 1 else None

@@ -1,0 +1,396 @@
+"""A user's stance rows, from a table or from Python: claims, premises, labels and their splits."""
+
+import logging
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from connectives.dataset_scripts.rows import stance_row
+from connectives.errors import InputError
+from connectives.harness.results.store import Row
+from connectives.harness.tables.columns import (
+    NEUTRALS,
+    Spellings,
+    clause_key,
+    clauses,
+    dropped_rows,
+    label_role,
+    languages,
+    row_ids,
+    row_list,
+)
+from connectives.harness.tables.reading import Source, read_table
+from connectives.harness.tables.sheets import NoHeaderError, ReadOptions, reads_like_a_row
+from connectives.harness.tables.table import UserTable, as_text, quoted
+from connectives.harness.tasks.corpus import Items
+
+log = logging.getLogger(__name__)
+
+# -1 is not among them: it means "attack" in some corpora, and "unlabelled" in others.
+LABELS = Spellings(
+    (
+        ("attack", "con", "0", "against", "attacks", "contra", "oppose", "disagree", "argument_against", "false", "no"),
+        ("support", "pro", "1", "for", "supports", "favor", "favour", "agree", "argument_for", "true", "yes"),
+        NEUTRALS,
+    )
+)
+
+Pair = tuple[str, str]  # the first may be a `Target`
+
+PREMISES = ("premise", "text", "comment", "tweet")
+LAYOUTS = [
+    ("claim", "premise", "label"),
+    ("target", "premise", "label"),
+    *(("claim", name, "label") for name in PREMISES[1:-1]),
+    ("target", "tweet", "stance"),  # as in SemEval-2016 and the corpora after it
+]
+# A so/but table has a target and a label too, and may well have comments.
+WEAK_LAYOUTS = [("target", name, "label") for name in PREMISES[1:]]
+OPTIONAL = ("topic", "split", "id")
+
+TEST_SHARE = 0.2
+# The fewest rows of each label. Training needs several, because it cross-validates.
+MIN_ROWS = {"train": 5, "validation": 1, "test": 1}
+_DRAWS = 100
+_NAMED_AS_SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val|valid|validation)(ing|set)?(?![a-z])", re.IGNORECASE)
+
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+
+_SIDES = ("claim", "target")
+_LABEL_ROLES = ("label", "stance")
+
+
+class Target(str):
+    """A noun phrase in the place of a claim."""
+
+
+def stance_label(value: object) -> int:
+    """0 for attack, 1 for support and 2 for neutral, from any usual spelling.
+
+    >>> stance_label("Pro"), stance_label("against"), stance_label(1.0)
+    (1, 0, 1)
+    """
+    return LABELS.of(value)
+
+
+def row_pairs(rows: Sequence[Row]) -> list[Pair]:
+    return [(Target(row["target"]) if "target" in row else row["claim"], row["premise"]) for row in rows]
+
+
+def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> Items:
+    """Without a seed, no split is drawn: the rows keep the user's, or are all in test."""
+    role = label_role(table) or "label"
+    labels = LABELS.read(table, role, options.labels, both=seed is not None)
+    notes = LABELS.guesses(table[role], labels, options.labels)
+    first, second, _ = table.layout
+    claims, premises = clauses(table, first), clauses(table, second)
+    groupings = {"claim": list(map(clause_key, claims)), "premise": list(map(clause_key, premises))}
+    topics = claims
+    if table.optional("topic"):
+        topics = table.filled("topic")
+        groupings = {"topic": list(map(clause_key, topics)), **groupings}
+    if seed is not None:
+        splits = assign_splits(table, labels, groupings, seed, notes)
+    elif len(set(splits := given_splits(table))) > 1:
+        splits = with_test(splits, notes)
+        notes.append(
+            f"The split column gives {sizes(splits)}. Without `folds=`, each serves only as that. "
+            'To take all rows, give `column={"split": ""}`.'
+        )
+    else:
+        splits = ["test"] * len(table)
+    _note_repeats(table, list(zip(groupings["claim"], groupings["premise"], strict=True)), labels, splits, notes)
+    language, others = languages([f"{claim} {premise}" for claim, premise in zip(claims, premises, strict=True)])
+    if others:
+        notes.append(
+            f"In another script than the rest, yet scored with the same connectives: {row_list(table, others)}."
+        )
+
+    spellings: dict[str, str] = {}
+    items: dict[str, list[dict[str, Any]]] = {split: [] for split in MIN_ROWS if split in splits}
+    for index, (row_id, position) in enumerate(zip(row_ids(table, notes), _positions(table), strict=True)):
+        items[splits[index]].append(
+            stance_row(
+                id=row_id,
+                topic=spellings.setdefault(clause_key(topics[index]), topics[index]),
+                premise=premises[index],
+                label=labels[index],
+                position=position,
+                **{first: claims[index]},
+            )
+        )
+    return Items(language, items, notes)
+
+
+def _positions(table: UserTable) -> list[int]:
+    """Our own datasets record each row's place in its source. A user's column of that name may mean anything."""
+    if "masked_clwp" in table and "position" in table and all(cell.isdecimal() for cell in table["position"]):
+        return [int(cell) for cell in table["position"]]
+    return list(range(len(table)))
+
+
+def _note_repeats(
+    table: UserTable, pairs: list[tuple[str, str]], labels: list[int], splits: list[str], notes: list[str]
+) -> None:
+    copies = defaultdict(list)
+    for index, pair in enumerate(pairs):
+        copies[pair].append(index)
+    repeats = [indices for indices in copies.values() if len(indices) > 1]
+    findings = {
+        "Kept, though they repeat an earlier claim and premise": repeats,
+        "Of these, the copies disagree on the label": [rows for rows in repeats if len({labels[i] for i in rows}) > 1],
+        "Of these, the copies stand in both train and test, which flatters the scores": [
+            rows for rows in repeats if {"train", "test"} <= {splits[i] for i in rows}
+        ],
+    }
+    for finding, groups in findings.items():
+        if groups:
+            notes.append(f"{finding}: {row_list(table, sorted(index for rows in groups for index in rows[1:]))}.")
+
+
+def assign_splits(
+    table: UserTable, labels: Sequence[int], groupings: Mapping[str, Sequence[str]], seed: int, notes: list[str]
+) -> list[str]:
+    """Each row's split: the user's, or else drawn by the first of `groupings` that allows it."""
+    given = given_splits(table)
+    if len(set(given)) > 1:
+        splits = with_test(given, notes)
+        _check_sizes(table, splits, labels)
+        notes.append(f"Split as given: {sizes(splits)}.")
+        return splits
+    reason = f"Every row is in the split {given[0]}" if given else "There is no split column"
+    if given or _NAMED_AS_SPLIT.search(PurePath(table.source).stem):
+        notes.append(
+            "This looks like one split of a corpus, and was split again. "
+            "To use files as they are, give `train=` and `test=`."
+        )
+    for position, (unit, groups) in enumerate(groupings.items()):
+        if test := _draw_test_groups(groups, labels, seed):
+            splits = ["test" if group in test else "train" for group in groups]
+            notes.append(
+                f"{reason}, so the rows are split by {unit} with seed {seed}: {sizes(splits)}, "
+                f"with {len(test):,} of {len(set(groups)):,} {unit}s in test."
+            )
+            if position:
+                coarser = list(groupings)[position - 1]
+                notes.append(
+                    f"No split by {coarser} left enough rows of both labels on each side. "
+                    f"Train and test share {coarser}s, so expect lower scores on new ones."
+                )
+            return splits
+    counts = [f"{labels.count(label)} {LABELS.names[label]}" for label in dict.fromkeys([1, 0, *labels])]
+    raise InputError(
+        f"{table.source} has too few rows: {', '.join(counts[:-1])} and {counts[-1]}. "
+        f"Training and testing need at least {MIN_ROWS['train'] + MIN_ROWS['test']} different premises of each. "
+        'Add rows, leave a label out as in `label={"neutral": "drop"}`, or use `recipe="zero-shot"`, '
+        "which needs no training."
+    )
+
+
+def with_test(splits: list[str], notes: list[str]) -> list[str]:
+    if "test" in splits:
+        return splits
+    notes.append("There are no test rows, so the validation rows are the test set.")
+    return ["test" if split == "validation" else split for split in splits]
+
+
+def given_splits(table: UserTable) -> list[str]:
+    """Each row's, or none if there is no such column."""
+    if not table.optional("split"):
+        return []
+    cells = table.filled("split")
+    table.refuse(
+        {index: f"unknown split {quoted(cell)}" for index, cell in enumerate(cells) if cell.casefold() not in _SPLITS},
+        'Use train, validation or test, or ignore the column with `column={"split": ""}`.',
+    )
+    return [_SPLITS.get(cell.casefold(), "train") for cell in cells]
+
+
+def _check_sizes(table: UserTable, splits: list[str], labels: Sequence[int]) -> None:
+    counts = Counter(zip(splits, labels, strict=True))
+    needed = sorted({0, 1, *labels})
+    for split, least in MIN_ROWS.items():
+        for label in needed:
+            name = LABELS.names[label]
+            if counts[split, label] < least and (split != "validation" or split in splits):
+                raise InputError(
+                    f"{table.source} has too few rows: the {split} split has {counts[split, label]} labelled {name}, "
+                    f"and needs at least {least} of each label. Add rows, or have them split anew with "
+                    '`column={"split": ""}`.'
+                )
+
+
+def sizes(splits: list[str]) -> str:
+    return ", ".join(f"{splits.count(split):,} {split}" for split in MIN_ROWS if split in splits) + " rows"
+
+
+def _draw_test_groups(groups: Sequence[str], labels: Sequence[int], seed: int) -> set[str]:
+    """Whole groups that hold about `TEST_SHARE` of the rows and leave every label on each side, or none."""
+    counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for group, label in zip(groups, labels, strict=True):
+        counts[group][label] += 1
+    totals = {label: labels.count(label) for label in sorted({0, 1, *labels})}
+    wanted = TEST_SHARE * len(labels)
+    # Sorted first, so that the order of the user's rows makes no difference.
+    order, generator = sorted(counts), random.Random(seed)
+    best: set[str] = set()
+    best_gap = float("inf")
+    for _ in range(_DRAWS):
+        generator.shuffle(order)
+        test, held = set(), [0] * len(totals)
+        for group in order:
+            joined = [held[label] + counts[group][label] for label in totals]
+            if all(totals[label] - joined[label] >= MIN_ROWS["train"] for label in totals):
+                test.add(group)
+                held = joined
+            if sum(held) >= wanted and all(held):
+                break
+        if all(held) and (gap := abs(sum(held) - wanted)) < best_gap:
+            best, best_gap = test, gap
+        if best_gap <= wanted / 2:
+            break
+    return best
+
+
+def columns_of(table: Any) -> dict[str, Any]:
+    """Those of a DataFrame, a Dataset or a dict of lists, by their names in lower case."""
+    if not hasattr(table, "column_names"):
+        names = table if isinstance(table, Mapping) else getattr(table, "columns", ())
+        if isinstance(table, Mapping) and any(isinstance(cells, str) for cells in table.values()):
+            raise InputError("The dict is one pair. Give a list of (claim, premise), or a list for each column.")
+        return {str(name).strip().lower(): table[name] for name in names}
+    if isinstance(table, Mapping):
+        raise InputError(f"The dataset has the splits {', '.join(map(str, table))}. Give one of them.")
+    # A dataset numbers its classes as it likes, so their names count. Its -1 is no class, and no index from the end.
+    classes = {name: getattr(feature, "names", None) for name, feature in table.features.items()}
+    usual = (None, list(LABELS.names[:2]), list(LABELS.names))
+    return {
+        name.strip().lower(): table[name] if known in usual else list(map(dict(enumerate(known)).get, table[name]))
+        for name, known in classes.items()
+    }
+
+
+def labels_of(table: Any, labels: Any) -> list[Any]:
+    """`labels` as Python's own values, by default the table's."""
+    if labels is None:
+        columns = columns_of(table)
+        if (labels := columns.get("label", columns.get("stance"))) is None:
+            raise InputError("Give `labels=`, or a table with the column label.")
+    cells = [np.asarray(label) for label in (labels.to_numpy() if hasattr(labels, "columns") else labels)]
+    if isinstance(labels, str) or any(cell.size != 1 for cell in cells):
+        raise InputError("Give `labels=` as a list with one label for each pair.")
+    return [cell.item() for cell in cells]
+
+
+def _sides(columns: Collection[str]) -> tuple[str, str]:
+    """The claim's column and the premise's. Of two columns, one that has no known name takes the part that is left."""
+    first, second = (next((name for name in some if name in columns), None) for some in (("claim", "target"), PREMISES))
+    known = {"claim", "target", *PREMISES, "label", "stance", "split", "id"}
+    others = iter([name for name in columns if name not in known] if len(columns) == 2 else ())
+    first, second = first or next(others, None), second or next(others, None)
+    if first is None or second is None:
+        raise InputError(f"The table has the columns {', '.join(columns)}. Name one claim or target, and one premise.")
+    return first, second
+
+
+def as_pairs(pairs: Any) -> list[Pair]:
+    is_target = False
+    if columns := columns_of(pairs):
+        first, second = _sides(columns)
+        if len(columns[first]) != len(columns[second]):
+            raise InputError(f"The columns {first} and {second} differ in length. Give a {first} for each {second}.")
+        is_target, pairs = first == "target", zip(columns[first], columns[second], strict=True)
+    elif isinstance(pairs, str) or not isinstance(pairs, Iterable):
+        raise InputError(f"The pairs are {pairs!r:.100}. Give a list of (claim, premise), or a DataFrame.")
+    checked = []
+    for number, pair in enumerate(pairs, 1):
+        parts = tuple(pair) if isinstance(pair, tuple | list | np.ndarray) else ()
+        if len(parts) != 2 or not all(isinstance(part, str) and part.strip() for part in parts):
+            raise InputError(f"Pair {number} is {pair!r:.100}. Give a list of (claim, premise), both with some text.")
+        checked.append(((Target if is_target or isinstance(parts[0], Target) else str)(parts[0]), str(parts[1])))
+    if not checked:
+        raise InputError("There are no pairs. Give a list of (claim, premise).")
+    return checked
+
+
+class Comments(NamedTuple):
+    table: UserTable
+    pairs: list[tuple[str, str]]
+    labels: dict[int, int]
+    """By row, where the table has them."""
+
+
+def read_comments(
+    source: Source, options: ReadOptions, claim: str | None = None, target: str | None = None
+) -> Comments:
+    """`claim` or `target` is that of every row."""
+    # The options that `run` needed for the same file do no harm here.
+    options.check_roles([*chain(*LAYOUTS), *OPTIONAL])
+    used = {role: name for role, name in options.columns.items() if role in (*_SIDES, *PREMISES)}
+    shared = claim if target is None else target
+    layouts: list[tuple[str, ...]] = [(side, premise) for premise in PREMISES for side in _SIDES]
+    if shared is not None:
+        if not any(character.isalnum() for character in shared):
+            raise InputError(
+                "The claim or target is empty. Give the statement or the topic that the comments are about."
+            )
+        layouts = [*((premise,) for premise in PREMISES), ()]
+    try:
+        table = read_table(source, replace(options, column=used), layouts)
+    except NoHeaderError as error:
+        hint = " If all rows are about one claim, give it as `claim=` or `target=`." if shared is None else ""
+        raise InputError(f"{error}{hint}") from None
+    if not table.layout:
+        [name] = table.columns
+        if reads_like_a_row(name):
+            raise InputError(
+                f"The first row of {table.source}, {quoted(name)}, is its header but reads like a comment. "
+                "Put a row with the word comment above it, or in its place."
+            )
+        log.warning(
+            "%s: the first row, %s, is read as the header. If it is a comment, put the word comment above it.",
+            table.source,
+            quoted(name),
+        )
+    with table.faults():
+        premises = clauses(table, table.layout[-1] if table.layout else next(iter(table.columns)))
+        claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
+    if shared is not None and (ignored := [side for side in _SIDES if side in table]):
+        log.warning("%s has a column %s, but every row gets %s.", table.source, ignored[0], quoted(shared))
+    is_target = target is not None or table.layout[:1] == ("target",)
+    pairs = list(zip(map(Target, claims) if is_target else claims, premises, strict=True))
+    return Comments(table, pairs, _labels(table, options))
+
+
+def _labels(table: UserTable, options: ReadOptions) -> dict[int, int]:
+    """A column of that name may mean anything, and never stops the labelling."""
+    named = {role: options.columns[role] for role in _LABEL_ROLES if role in options.columns}
+    table = replace(table, roles={**table.roles, **named})
+    try:
+        if absent := [name for role, name in named.items() if role not in table]:
+            if absent[0]:
+                log.warning("There is no macro-F1, because %s has no column %s.", table.source, quoted(absent[0]))
+            return {}
+        if (role := label_role(table)) not in _LABEL_ROLES or not table.optional(role):
+            return {}
+        empty = (index for index, cell in enumerate(table[role]) if not cell)
+        left_out = {*dropped_rows(table, options.labels), *empty}
+        labelled = table.without(left_out)
+        labels = LABELS.read(labelled, role, options.labels, both=False)
+    except InputError as error:
+        log.warning("There is no macro-F1, because the labels are not understood:\n%s", error)
+        return {}
+    for note in LABELS.guesses(labelled[role], labels, options.labels):
+        log.warning(note)
+    return dict(zip((index for index in range(len(table)) if index not in left_out), labels, strict=True))

@@ -1,0 +1,245 @@
+"""The classifier on top of the scores: a linear part, LightGBM, or LightGBM started from a linear part.
+
+A pair has a margin on each of one or two axes: the log-odds of support against attack and, with a third label, of
+neutral against the mean of those two. Fitting runs on one thread, so that the same scores and seed give the same
+predictions on any number of cores.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from threadpoolctl import threadpool_limits
+
+from connectives.errors import InputError
+from connectives.harness.results.statistics import Matrix
+from connectives.harness.tasks.stance.systems.base import Feature, FeatureTable, LabelArray, Rows
+from connectives.harness.tasks.stance.systems.recipes import Recipe
+
+_VECTOR_SCALE = 0.15  # thousands of dimensions would otherwise drown the connectives
+
+
+_AXES = np.array([[-0.5, 0.5, 0], [0, 0, 1]])
+_FOLDS = 5
+_SPREAD = 0.5  # how far, before any label is seen, the intercept and the contrast's scale are expected to move
+_NOISE = 2.0  # nats of held-out loss. Within them the weights that move least win, which matters with few labels.
+
+
+def logits(margins: Matrix) -> Matrix:
+    """A column for each label."""
+    axes = margins.shape[1]
+    return np.asarray(margins @ _AXES[:axes, : axes + 1])
+
+
+def margins_of(logits: Matrix) -> Matrix:
+    """The reverse, along the second dimension."""
+    support = logits[:, 1] - logits[:, 0]
+    return np.stack(
+        [support, *(logits[:, label] - logits[:, :2].mean(axis=1) for label in range(2, logits.shape[1]))], axis=1
+    )
+
+
+def feature_values(recipe: Recipe, table: FeatureTable) -> Matrix:
+    """Give what the classifier sees: probabilities, or log-probabilities minus the mean of their pass."""
+    if not recipe.centred:
+        return np.exp(table.log_probs)
+    values = table.log_probs.copy()
+    for one_pass in {feature[:2] for feature in table.features}:
+        columns = [feature[:2] == one_pass for feature in table.features]
+        values[:, columns] -= values[:, columns].mean(axis=1, keepdims=True)
+    return values
+
+
+def contrast(recipe: Recipe, features: Sequence[Feature]) -> Matrix:
+    """Weights that take the mean of the supporting words minus that of the opposing ones, asserted minus denied."""
+    weights, signs = np.zeros(len(features)), {template.name: template.sign for template in recipe.templates}
+    for one_pass in {feature[:2] for feature in features} if recipe.centred else ():
+        sides = [
+            np.array([feature[:2] == one_pass and feature.connective in words for feature in features])
+            for words in (recipe.supporting, recipe.opposing)
+        ]
+        if all(side.any() for side in sides):
+            weights += signs[one_pass[1]] * (sides[0] / sides[0].sum() - sides[1] / sides[1].sum())
+    return weights / len({feature.model for feature in features})
+
+
+def row_weights(labels: LabelArray) -> Matrix:
+    """A neutral class is often most of a corpus, and macro-F1 counts each label alike."""
+    counts = np.bincount(labels)
+    return np.asarray(len(labels) / 3 / counts[labels] if len(counts) > 2 else np.ones(len(labels)))
+
+
+def topic_folds(labels: LabelArray, topics: Sequence[str], seed: int) -> Iterator[tuple[Rows, Rows]]:
+    """Folds that keep each topic whole, or of single rows if there are few topics. Each trains on all labels."""
+    from sklearn.model_selection import GroupKFold
+
+    groups = np.asarray(topics) if len(set(topics)) >= _FOLDS else np.arange(len(labels))
+    splitter = GroupKFold(min(_FOLDS, len(labels)), shuffle=True, random_state=seed)
+    return ((fit, held) for fit, held in splitter.split(labels, groups=groups) if set(labels[fit]) == set(labels))
+
+
+class Regression(NamedTuple):
+    """Logistic regression of what `start`, the contrast, leaves. `inputs` are scaled."""
+
+    inputs: Matrix
+    start: Matrix
+    labels: LabelArray
+
+    def rows(self, rows: Rows) -> "Regression":
+        return Regression(self.inputs[rows], self.start[rows], self.labels[rows])
+
+    @property
+    def _design(self) -> Matrix:
+        return np.column_stack([np.ones(len(self.start)), self.start, self.inputs])
+
+    def margins(self, weights: Matrix) -> Matrix:
+        return self._design @ weights
+
+    def loss(self, weights: Matrix) -> float:
+        picked = scipy.special.log_softmax(logits(self.margins(weights)), axis=1)[
+            np.arange(len(self.labels)), self.labels
+        ]
+        return float(-picked @ row_weights(self.labels))
+
+    def fit(self, strength: float, first_guess: Matrix | None = None) -> Matrix:
+        """A column for each axis: the intercept, the contrast's scale, and a weight for each input."""
+        design, axes, counted = self._design, int(self.labels.max()), row_weights(self.labels)[:, None]
+        prior, wanted = np.zeros((design.shape[1], axes)), np.eye(axes + 1)[self.labels]
+        prior[1, 0] = 1
+        spread = np.array([_SPREAD if self.start.any() else 10, _SPREAD, *[strength**0.5] * self.inputs.shape[1]])[
+            :, None
+        ]
+
+        def objective(moves: Matrix) -> tuple[float, Matrix]:
+            log_probs = scipy.special.log_softmax(logits(design @ (prior + spread * moves.reshape(-1, axes))), axis=1)
+            errors = (counted * (np.exp(log_probs) - wanted)) @ _AXES[:axes, : axes + 1].T
+            return moves @ moves / 2 - (counted * wanted * log_probs).sum(), moves + (
+                spread * (design.T @ errors)
+            ).ravel()
+
+        guess = np.zeros_like(prior) if first_guess is None else (first_guess - prior) / spread
+        found = scipy.optimize.minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
+        return np.asarray(prior + spread * found.x.reshape(-1, axes))
+
+    def best_strength(self, choices: Sequence[float], folds: Iterator[tuple[Rows, Rows]]) -> float:
+        """The first C whose log-loss on held-out topics is as low as any."""
+        losses = np.zeros(len(choices))
+        for fit, held in folds if len(choices) > 1 else ():
+            train, weights = self.rows(fit), None
+            for index, strength in enumerate(choices):
+                weights = train.fit(strength, weights)
+                losses[index] += self.rows(held).loss(weights)
+        return choices[int((losses <= losses.min() + _NOISE).argmax())]
+
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise InputError(
+            f"LightGBM cannot load its library ({error}). It needs OpenMP: on macOS run `brew install libomp`, "
+            "and on Debian or Ubuntu `apt install libgomp1`."
+        ) from error
+    return lightgbm
+
+
+@dataclass(frozen=True)
+class Head:
+    """Plain numbers and text, so that it is saved as JSON. A part that the recipe lacks is empty."""
+
+    trees: str = ""
+    means: Sequence[float] = ()
+    weights: Sequence[Sequence[float]] = ()
+    """By axis and input."""
+    intercepts: Sequence[float] = (0.0,)
+    """One for each axis, and so one fewer than there are labels."""
+
+    def __post_init__(self) -> None:
+        if [len(axis) for axis in self.weights] not in ([], [len(self.means)] * len(self.intercepts)):
+            raise ValueError("the means and the weights differ in number")
+
+    @cached_property
+    def _booster(self) -> Any:
+        return _lightgbm().Booster(model_str=self.trees)
+
+    def warnings(self, rows: int) -> list[str]:
+        if any(map(any, self.weights)) or self._booster.feature_importance().any():
+            return []
+        warning = (
+            f"LightGBM found no split in {rows} training rows, so it predicts one label for everything. "
+            "Use more rows, or the recipe best."
+        )
+        return [warning]
+
+    def _linear_terms(self, values: Matrix, table: FeatureTable) -> Matrix:
+        """By row, axis and input."""
+        axes = len(self.intercepts)
+        if not self.weights:
+            return np.zeros((len(values), axes, values.shape[1]))
+        return np.asarray((np.hstack([values, table.vectors]) - self.means)[:, None] * np.array(self.weights))
+
+    def _tree_terms(self, values: Matrix, **kind: bool) -> Matrix:
+        """By row, axis and what `kind` asks for."""
+        found = self._booster.predict(values, num_threads=1, **kind)
+        if len(self.intercepts) == 1:
+            return np.asarray(found.reshape(len(values), 1, -1))
+        return margins_of(found.reshape(len(values), 3, -1))
+
+    def probabilities(self, recipe: Recipe, table: FeatureTable) -> Matrix:
+        """A column for each of attack, support and, if it was fitted on any, neutral."""
+        values = feature_values(recipe, table)
+        margins = self._linear_terms(values, table).sum(axis=2) + self.intercepts
+        if self.trees:
+            margins += self._tree_terms(values, raw_score=True)[..., 0]
+        return np.asarray(scipy.special.softmax(logits(margins), axis=1))
+
+    def contributions(self, recipe: Recipe, table: FeatureTable) -> Matrix:
+        """What each feature adds to the log-odds of support, or of neutral in a row that is predicted to be so.
+
+        One last column stands for all of the vectors.
+        """
+        values = feature_values(recipe, table)
+        count, terms = values.shape[1], self._linear_terms(values, table)
+        if self.trees:
+            terms[..., :count] += self._tree_terms(values, pred_contrib=True)[..., :count]
+        terms = terms[np.arange(len(terms)), self.probabilities(recipe, table).argmax(axis=1) // 2]
+        return np.column_stack([terms[:, :count], terms[:, count:].sum(axis=1)])
+
+
+def untrained_head(recipe: Recipe, features: Sequence[Feature]) -> Head:
+    return Head(means=[0.0] * len(features), weights=[contrast(recipe, features).tolist()])
+
+
+def fit_head(recipe: Recipe, table: FeatureTable, labels: LabelArray, topics: Sequence[str], seed: int) -> Head:
+    if not recipe.trains:
+        return untrained_head(recipe, table.features)
+    values, three = feature_values(recipe, table), labels.max() > 1
+    head, start = Head(intercepts=[0.0] * int(labels.max())), None
+    if recipe.linear:
+        head, margins = _fit_linear(recipe, table, labels, topics, seed)
+        start = logits(margins) if three else margins[:, 0]
+    parameters = {**recipe.lightgbm, "objective": "binary", "seed": seed, "deterministic": True}
+    parameters |= {"num_threads": 1, "force_col_wise": True, "feature_pre_filter": False, "verbosity": -1}
+    parameters |= {"objective": "multiclass", "num_class": 3} if three else {}
+    data = _lightgbm().Dataset(values, labels, weight=row_weights(labels) if three else None, init_score=start)
+    return replace(head, trees=_lightgbm().train(parameters, data).model_to_string())
+
+
+def _fit_linear(
+    recipe: Recipe, table: FeatureTable, labels: LabelArray, topics: Sequence[str], seed: int
+) -> tuple[Head, Matrix]:
+    """The head, and its margins on these rows."""
+    inputs, count = np.hstack([feature_values(recipe, table), table.vectors]), len(table.features)
+    means, spread = inputs.mean(axis=0), inputs.std(axis=0)
+    scale = np.where(spread > 1e-12, spread, 1) / np.where(np.arange(len(means)) < count, 1, _VECTOR_SCALE)
+    prior = np.pad(contrast(recipe, table.features), (0, len(means) - count))
+    with threadpool_limits(1):
+        regression = Regression((inputs - means) / scale, inputs @ prior, labels)
+        fitted = regression.fit(regression.best_strength(recipe.linear, topic_folds(labels, topics, seed)))
+        margins = regression.margins(fitted)
+    weights = (fitted[2:] / scale[:, None] + np.outer(prior, fitted[1])).T.tolist()
+    intercepts = (fitted[0] + fitted[1] * (means @ prior)).tolist()
+    return Head("", means.tolist(), weights, intercepts), margins

@@ -1,1 +1,0 @@
-"""Users' own tables, in and out."""
