@@ -45,8 +45,11 @@ def naming(path: str | Path, stand_in: Path | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def atomic_path(path: str | Path) -> Iterator[Path]:
-    """Yield a temporary path beside `path`, with the same suffix, and move it into place on success."""
+def atomic_path(path: str | Path, overwrite: bool = True) -> Iterator[Path]:
+    """Yield a temporary path beside `path`, with the same suffix, and move it into place on success.
+
+    Without `overwrite`, a file that is there by then raises `FileExistsError`.
+    """
     path = Path(path)
     temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     with naming(path, temporary):
@@ -55,6 +58,8 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
             yield temporary
             with temporary.open("r+b") as written:
                 os.fsync(written.fileno())
+            if not overwrite:
+                path.touch(exist_ok=False)  # Of two writers at once, only one can create it.
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)

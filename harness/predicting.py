@@ -42,7 +42,8 @@ def label_comments(
     options, settings = PredictOptions.pick(keywords), ModelOptions.pick(keywords).given()
     if classifier and options.keep_case:
         raise InputError("A classifier treats capitals as it did in training. Leave out `keep_case=`.")
-    table, pairs, labels = read_comments(data, ReadOptions.pick(keywords), options.claim, options.target)
+    table, pairs, labels, unusable = read_comments(data, ReadOptions.pick(keywords), options.claim, options.target)
+    table.refuse({row: f"the comment is unusable ({reason})" for row, reason in unusable.items()})
 
     from connectives.harness.classifier import StanceClassifier
 

@@ -88,5 +88,5 @@ def _write(output: TableOutput, columns: Columns) -> None:
             sys.stdout.write(csv_text(columns, guard=output.formula_guard))
             sys.stdout.flush()
     else:
-        write_table(output.path, columns, guard=output.formula_guard)
+        write_table(output.path, columns, output.formula_guard, output.overwrite)
         log.info("Wrote %s.", output.path)

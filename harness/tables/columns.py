@@ -25,15 +25,15 @@ def clause_key(text: str) -> str:
     return strip_final_punctuation(normalise(text).translate(_STRAIGHT_QUOTES)).casefold()
 
 
+def has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
 def clauses(table: UserTable, role: str) -> list[str]:
     """A column in which every cell has words."""
     cells = table.filled(role)
     table.refuse(
-        {
-            index: f"the {role} {quoted(cell)} has no word"
-            for index, cell in enumerate(cells)
-            if not re.search(r"\w", cell)
-        },
+        {index: f"the {role} {quoted(cell)} has no word" for index, cell in enumerate(cells) if not has_words(cell)},
         "Fill it in, or delete the row. Question marks in place of letters mean that the file was not saved as UTF-8.",
     )
     return cells

@@ -188,10 +188,10 @@ class UserTable:
         self.found.blank = set()
         return self[role] if role in self and any(self[role]) else None
 
-    def filled(self, role: str) -> list[str]:
-        """The column, which must have a value in every row."""
+    def filled(self, role: str, or_empty: bool = False) -> list[str]:
+        """The column, which must have a value in every row, unless `or_empty`, and no spreadsheet's error."""
         cells, self.found.blank = self[role], set()
-        empty = {index: f"the {role} is empty" for index, cell in enumerate(cells) if not cell}
+        empty = {index: f"the {role} is empty" for index, cell in enumerate(cells) if not (cell or or_empty)}
         errors = {index: f"the {role} is {cell}" for index, cell in enumerate(cells) if cell in _SPREADSHEET_ERRORS}
         self.refuse(empty, "Fill in every row, or delete the row.")
         self.refuse(errors, "A spreadsheet took it for a formula. Type it again in a cell that is formatted as text.")

@@ -67,16 +67,22 @@ class TableOutput(Options):
         check_table_path(self.path, self.overwrite)
 
 
-def write_table(path: str | Path, columns: Columns, guard: bool = True) -> None:
-    """Write the columns in the format that the extension names. The file appears whole, or not at all."""
+def write_table(path: str | Path, columns: Columns, guard: bool = True, overwrite: bool = True) -> None:
+    """Write the columns in the format that the extension names. The file appears whole, or not at all.
+
+    Without `overwrite`, a file that has appeared since `check_table_path` is refused.
+    """
     suffix = _format(Path(path))
-    with atomic_path(path) as temporary:
-        if suffix in _SEPARATORS:
-            text = csv_text(columns, _SEPARATORS[suffix], guard)
-            # Without a byte-order mark, Excel garbles Arabic and accents.
-            temporary.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
-        else:
-            _TYPED_WRITERS[suffix](temporary, {name: _typed(column) for name, column in columns.items()})
+    try:
+        with atomic_path(path, overwrite) as temporary:
+            if suffix in _SEPARATORS:
+                text = csv_text(columns, _SEPARATORS[suffix], guard)
+                # Without a byte-order mark, Excel garbles Arabic and accents.
+                temporary.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+            else:
+                _TYPED_WRITERS[suffix](temporary, {name: _typed(column) for name, column in columns.items()})
+    except FileExistsError:
+        raise InputError(f"{path} has appeared meanwhile, and is kept. Run again with another `output=`.") from None
 
 
 def check_table_path(path: Path, overwrite: bool) -> None:

@@ -111,3 +111,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(InputError, match="too long"):
         write_table(path, {"text": ["a" * 40_000]})
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_file_that_appeared_meanwhile_is_kept(tmp_path, suffix):
+    (path := tmp_path / f"a{suffix}").write_text("the other command's")
+    with pytest.raises(InputError, match="appeared meanwhile"):
+        write_table(path, {"text": ["a"]}, overwrite=False)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("the other command's", [path])

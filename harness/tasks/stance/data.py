@@ -21,6 +21,7 @@ from connectives.harness.tables.columns import (
     clause_key,
     clauses,
     dropped_rows,
+    has_words,
     label_role,
     languages,
     row_ids,
@@ -329,6 +330,8 @@ class Comments(NamedTuple):
     pairs: list[tuple[str, str]]
     labels: dict[int, int]
     """By row, where the table has them."""
+    unusable: dict[int, str]
+    """By row, why a comment can get no label. Its pair must not be scored."""
 
 
 def read_comments(
@@ -341,7 +344,7 @@ def read_comments(
     shared = claim if target is None else target
     layouts: list[tuple[str, ...]] = [(side, premise) for premise in PREMISES for side in _SIDES]
     if shared is not None:
-        if not any(character.isalnum() for character in shared):
+        if not has_words(shared):
             raise InputError(
                 "The claim or target is empty. Give the statement or the topic that the comments are about."
             )
@@ -364,13 +367,16 @@ def read_comments(
             quoted(name),
         )
     with table.faults():
-        premises = clauses(table, table.layout[-1] if table.layout else next(iter(table.columns)))
+        premises = table.filled(table.layout[-1] if table.layout else next(iter(table.columns)), or_empty=True)
         claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
     if shared is not None and (ignored := [side for side in _SIDES if side in table]):
         log.warning("%s has a column %s, but every row gets %s.", table.source, ignored[0], quoted(shared))
     is_target = target is not None or table.layout[:1] == ("target",)
     pairs = list(zip(map(Target, claims) if is_target else claims, premises, strict=True))
-    return Comments(table, pairs, _labels(table, options))
+    unusable = {row: "no words" if text else "empty" for row, text in enumerate(premises) if not has_words(text)}
+    if len(unusable) == len(table):
+        raise InputError(f"No comment in {table.source} has a word. Name the comments' column with `column=`.")
+    return Comments(table, pairs, _labels(table, options), unusable)
 
 
 def _labels(table: UserTable, options: ReadOptions) -> dict[int, int]:
