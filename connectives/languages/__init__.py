@@ -55,6 +55,8 @@ class Language:
     """The letters that mean "and" or "so" at the start of the next word."""
     abbreviations: list[str] = field(default_factory=list)
     """Those after which a capital begins no new sentence."""
+    question: str = ""
+    """The prompt of the method `ask`, with places for the {text} and the lettered {options}."""
     stance: StanceWording | None = None
 
     @classmethod

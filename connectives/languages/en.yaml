@@ -7,6 +7,15 @@ connectives: >-
   when whenever where whereas while whilst yet
 negation: not|no|never|nobody|nothing|none|neither|nor|nowhere|cannot|without|\w+n['’]t
 dummy: [Something happened., Something else happened.]
+question: |-
+  Which option best fills the gap in this text?
+
+  {text}
+
+  {options}
+
+  Reply with the letter alone.
+  Answer:
 abbreviations: [Mr., Mrs., Ms., Dr., Prof., St., vs., e.g., i.e.]
 
 stance:
