@@ -8,14 +8,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
 from connectives.harness.display.text import format_table
 from connectives.harness.display.verdict import verdict
 from connectives.harness.hub.publishing import Upload
 from connectives.harness.models.base import ModelOptions, Models, kept_random_state
 from connectives.harness.options import Options, option, takes
-from connectives.harness.results.result import Result, labels
+from connectives.harness.results.result import Result, Suite, labels
 from connectives.harness.results.store import (
     CLASSIFIER_FILE,
     Outcome,
@@ -26,8 +25,9 @@ from connectives.harness.results.store import (
     save_run,
 )
 from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tasks.registry import TASKS, checked_results, config_names, task_of
-from connectives.harness.tasks.runner import DataOptions, evaluate, load_corpora, plan_jobs
+from connectives.harness.tasks.registry import TASKS, checked_results, task_of
+from connectives.harness.tasks.runner import DataOptions, Plan
+from connectives.harness.tasks.suite import ALL, OVERALL, suite_runs
 
 if TYPE_CHECKING:
     import pandas
@@ -73,6 +73,7 @@ class Results(Sequence[Result]):
                 for which, result in self._labelled()
                 for name, estimate in result.metrics.items()
             ]
+            + [which | {"metric": OVERALL, **asdict(suite.overall)} for which, suite in self._suites() if suite.overall]
         )
 
     def rows(self) -> "pandas.DataFrame":
@@ -107,6 +108,13 @@ class Results(Sequence[Result]):
             for label, one in zip(labels(self), self, strict=True)
         ]
 
+    def _suites(self) -> list[tuple[dict[str, Any], Suite]]:
+        """The same for each model's run of `task="all"`."""
+        return [
+            ({"task": ALL, "system": one.system, "recipe": None, "variant": one.variant}, one.suite)
+            for one in suite_runs(self)
+        ]
+
     def _headlines(self) -> list[dict[str, Any]]:
         return [
             {name: value or "" for name, value in which.items()}
@@ -114,6 +122,11 @@ class Results(Sequence[Result]):
             | {"verdict": verdict(one, task_of(one).metrics, metric), "warnings": " ".join(one.warnings)}
             for which, one in self._labelled()
             for metric in (one.metrics if self._verbose else [one.headline])
+        ] + [
+            {name: value or "" for name, value in which.items()}
+            | {"rows": "", "metric": OVERALL, "value [95% interval]": str(suite.overall or "none")}
+            | {"verdict": suite.verdict, "warnings": ""}
+            for which, suite in self._suites()
         ]
 
     def __repr__(self) -> str:
@@ -161,14 +174,11 @@ def run(model: Models, **keywords: Any) -> Results:
         model: A Hub id, `id@revision`, a folder, a `Scorer` or any other `ConnectiveModel`, or a list of them.
             For stance, several are also joined.
     """
-    output, upload, loading = OutputOptions.pick(keywords), Upload.pick(keywords), ModelOptions.pick(keywords)
+    output, upload = OutputOptions.pick(keywords), Upload.pick(keywords)
     if output.folder is not None:
         check_output(output.folder, output.overwrite)
     upload.check()
-    corpora = load_corpora(keywords, [name for name in config_names() if CONFIGS[name].bundled])
-    by_default = not DataOptions.pick(keywords).names_corpora
-    outcomes = evaluate(model, loading, plan_jobs(corpora, keywords), skip_unreadable=by_default)
-    results = Results(outcomes, SummaryOptions.pick(keywords).verbose)
+    results = Results(Plan(keywords).run(model), SummaryOptions.pick(keywords).verbose)
     if output.folder is not None or upload.push_to_hub is not None:
         # A failed upload keeps even a temporary folder, and names it.
         folder = results.save(output.folder or tempfile.mkdtemp(prefix="connectives-"), overwrite=output.overwrite)

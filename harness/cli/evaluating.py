@@ -23,6 +23,7 @@ from connectives.harness.tasks.base import SeedOption
 from connectives.harness.tasks.registry import task_of
 from connectives.harness.tasks.runner import DataOptions
 from connectives.harness.tasks.stance import paper
+from connectives.harness.tasks.suite import ALL, OVERALL, suite_runs
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +99,12 @@ def summary(results: Sequence[Result], verbose: bool = False) -> str:
         by_data.setdefault((result.task, result.rows), []).append((result, label))
     gap = "\n\n" if verbose else "\n"
     about = gap.join(part for labelled in by_data.values() for part in _about(labelled, verbose))
-    return f"\n{format_table(_HEADER, lines)}\n\n{about}\n"
+    overall = [
+        [ALL, run.label, run.method, OVERALL, run.suite.overall or "none", run.suite.verdict]
+        for run in suite_runs(results)
+    ]
+    table = format_table(_HEADER, [*lines, *overall])
+    return f"\n{about}\n\n{table}\n" if overall else f"\n{table}\n\n{about}\n"
 
 
 def _line(result: Result, label: str) -> list[object]:

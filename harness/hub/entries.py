@@ -62,9 +62,8 @@ def _is_on_hub(api: HfApi, name: str, revision: str) -> bool:
 
 def _identify(result: Result) -> str:
     metrics = {name: asdict(estimate) for name, estimate in result.metrics.items()}
-    return digest(
-        [result.task, result.user_data, result.models, result.recipe, result.variant, result.signature, metrics]
-    )
+    made = [result.task, result.user_data, result.models, result.recipe, result.variant, result.signature, metrics]
+    return digest([*made, result.suite.run] if result.suite else made)
 
 
 def _without_paths(result: Result, local: Mapping[str, str]) -> Result:

@@ -12,8 +12,11 @@ from connectives.harness.hub.entries import HubResult
 from connectives.harness.hub.repo import CARD, ROWS_PREFIX, dump_yaml, is_hub_id
 from connectives.harness.results.result import Metrics
 from connectives.harness.tasks.registry import TASKS, task_of
+from connectives.harness.tasks.suite import OVERALL, SuiteRun, suite_runs
 
 TABLE = "leaderboard.jsonl"
+
+_ENDS = {"": "value", "_low": "low", "_high": "high"}  # of the columns for one estimate
 
 _COLUMNS = {
     "id": {"dtype": "string"},
@@ -35,6 +38,7 @@ _COLUMNS = {
     "warnings": {"list": "string"},
     "signature": {"dtype": "string"},
     "rows_config": {"dtype": "string"},
+    "suite_version": {"dtype": "int64"},
 }
 
 
@@ -44,7 +48,7 @@ def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, b
         known.update(task.metrics)
     metrics = known.in_order(name for entry in entries for name in entry.result.metrics)
     table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
-    numbers = {f"{name}{end}": {"dtype": "float64"} for name in metrics for end in ("", "_low", "_high")}
+    numbers = {f"{name}{end}": {"dtype": "float64"} for name in [*metrics, OVERALL] for end in _ENDS}
     with_rows = [entry for entry in entries if entry.result.rows_file]
     metadata = {
         "pretty_name": "Connectives results",
@@ -66,12 +70,14 @@ def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, b
         "results.md.jinja",
         metadata=dump_yaml(metadata),
         repo_id=repo_id,
+        suites=_suites(entries),
         boards=[_board(board) for board in sorted(boards.values(), key=lambda board: board[0].result.place)],
         rows=[(_rows_config(entry), entry.result, entry.result.config) for entry in with_rows],
         is_hub_id=is_hub_id,
         has_model=has_model,
         is_baseline=is_baseline,
         method_of=method_of,
+        task_of=task_of,
     )
     return {TABLE: table.encode(), CARD: card.encode()}
 
@@ -93,13 +99,27 @@ def _row(entry: HubResult, metrics: Sequence[str]) -> dict[str, Any]:
         "method": method_of(result) or None,
         "biased_metrics": result.biased,
         "rows_config": _rows_config(entry) if result.rows_file else None,
+        "suite_version": result.suite and result.suite.version,
     }
     row = {name: fields[name] for name in _COLUMNS}
-    for name in metrics:
-        estimate = result.metrics.get(name)
-        for end, part in (("", "value"), ("_low", "low"), ("_high", "high")):
-            row[name + end] = getattr(estimate, part, None)
+    estimates = result.metrics | {OVERALL: result.suite and result.suite.overall}
+    for name in [*metrics, OVERALL]:
+        for end, part in _ENDS.items():
+            row[name + end] = getattr(estimates.get(name), part, None)
     return row
+
+
+def _suites(entries: Sequence[HubResult]) -> dict[int, list[SuiteRun]]:
+    """The runs of each version of the suite, best first. Those on samples follow, and then those with no score."""
+
+    def rank(run: SuiteRun) -> tuple[object, ...]:
+        overall = run.suite.overall
+        return -run.suite.version, overall is None, bool(run.variant), -overall.value if overall else 0, run.system
+
+    by_version: dict[int, list[SuiteRun]] = {}
+    for run in sorted(suite_runs([entry.result for entry in entries]), key=rank):
+        by_version.setdefault(run.suite.version, []).append(run)
+    return by_version
 
 
 def _board(entries: Sequence[HubResult]) -> dict[str, Any]:

@@ -26,6 +26,23 @@ class Estimate:
         return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
 
 
+@dataclass(frozen=True)
+class Suite:
+    """One model's run of `task="all"`. Each of that run's results holds the same one."""
+
+    version: int
+    run: str  # a hash that tells it from other runs
+    overall: Estimate | None  # 0 is chance, and 1 is perfect. None if a task was skipped.
+    skipped: dict[str, str]  # the reason for each task
+
+    @property
+    def verdict(self) -> str:
+        """Say what the overall score means, or why there is none."""
+        tasks = {why: [task for task in self.skipped if self.skipped[task] == why] for why in self.skipped.values()}
+        skipped = "; ".join(f"skipped {', '.join(names)}: {why}" for why, names in tasks.items())
+        return skipped or "0 is chance, and 1 is perfect"
+
+
 @dataclass
 class Result:
     """An entry of `results.json`. docs/results.md describes every field."""
@@ -47,6 +64,7 @@ class Result:
     details: dict[str, Any] = field(default_factory=dict)
     rows_file: str | None = None  # relative to the run's folder, as is `classifier`
     classifier: str | None = None
+    suite: Suite | None = None
 
     @property
     def config(self) -> "Config | None":

@@ -45,8 +45,13 @@ def mean_of(statistics: Sequence[Statistic]) -> Statistic:
     return _combined(statistics, lambda values: np.asarray(np.mean(values, axis=0)))
 
 
+def bootstrap(statistic: Statistic, groups: Sequence[Any], seed: int) -> Matrix:
+    """Give the statistic's value on each of the samples that an interval rests on."""
+    return _resampled(statistic, groups, INTERVAL_SAMPLES, seed)
+
+
 def interval(statistic: Statistic, groups: Sequence[Any], seed: int) -> tuple[float, float]:
-    return _middle(_resampled(statistic, groups, INTERVAL_SAMPLES, seed))
+    return _middle(bootstrap(statistic, groups, seed))
 
 
 def paired_test(first: Statistic, second: Statistic, groups: Sequence[Any], seed: int) -> Difference:

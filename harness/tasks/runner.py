@@ -2,17 +2,20 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from connectives.dataset_scripts.corpora import CONFIGS
+from connectives.dataset_scripts.sources import DownloadError
 from connectives.errors import InputError
 from connectives.harness.models.base import Model, ModelOptions, Models, UnspellableError, as_models
 from connectives.harness.options import Options, declared, one_or_more, option
 from connectives.harness.results.store import Outcome
 from connectives.harness.tables.reading import Source
 from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tasks import suite
 from connectives.harness.tasks.base import Job, TaskOptions, why_unreadable
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.registry import TASKS, builtin_corpus, config_names, user_corpus
@@ -29,7 +32,8 @@ class DataOptions(Options):
 
     task: str | Sequence[str] | None = option(
         None,
-        "Built-in configs, such as en or ibmcs. With `data=`, also the kind to read it as, such as choice.",
+        "Built-in configs, such as en or ibmcs, or all for the benchmark. With `data=`, also the kind to read it as, "
+        "such as choice.",
         metavar="T",
     )
     data: Source | Sequence[Source] = option(
@@ -60,6 +64,57 @@ class DataOptions(Options):
     @property
     def names_corpora(self) -> bool:
         return any(map(one_or_more, (self.task, self.data, self.test)))
+
+
+class Plan:
+    """A run's corpora, read and checked once, on which any models can then be evaluated."""
+
+    def __init__(self, keywords: Mapping[str, Any]) -> None:
+        asked = DataOptions.pick(keywords)
+        named = one_or_more(asked.task)
+        self._is_suite = suite.ALL in [name for name in named if isinstance(name, str)]
+        self._keywords = suite.suite_keywords(keywords) if self._is_suite else keywords
+        self._missing: dict[str, str] = {}
+        bundled = [name for name in config_names() if CONFIGS[name].bundled]
+        self.corpora = list(self._suite_corpora()) if self._is_suite else load_corpora(keywords, bundled)
+        implied = suite.MEMBERS if self._is_suite else () if asked.names_corpora else bundled
+        self.optional = [name for name in implied if name not in named]
+        """The corpora that the user did not name. A model that cannot read one skips it."""
+
+    def _suite_corpora(self) -> Iterator[Corpus]:
+        for name in suite.MEMBERS:
+            try:
+                yield from load_corpora({**self._keywords, "task": name}, ())
+            except DownloadError as error:
+                log.warning("Skipping %s: %s", name, error)
+                self._missing[name] = "the download failed"
+
+    def jobs(self) -> Jobs:
+        if not self._is_suite:
+            return plan_jobs(self.corpora, self._keywords)
+        return [plan_jobs([one], {**self._keywords, **suite.OPTIONS.get(one.kind, {})})[0] for one in self.corpora]
+
+    def run(self, models: Models) -> list[Outcome]:
+        """Evaluate the models. The suite's outcomes are ordered by model, and none is of several models joined."""
+        outcomes = evaluate(models, ModelOptions.pick(self._keywords), self.jobs(), self.optional)
+        if not self._is_suite:
+            return outcomes
+        by_model: dict[object, list[Outcome]] = {}
+        for outcome in outcomes:
+            if len(outcome.result.models) == 1:
+                provenance = outcome.result.provenance
+                by_model.setdefault((*provenance["models"], provenance["method"]), []).append(outcome)
+        seed = TaskOptions.pick(self._keywords).seed
+        return [one for own in by_model.values() for one in suite.as_suite(own, self._skipped(own), seed)]
+
+    def _skipped(self, outcomes: Sequence[Outcome]) -> dict[str, str]:
+        """Say why one model lacks each task. These words are stored, so unlike the log's they name no path."""
+        done = {outcome.result.task for outcome in outcomes}
+        return self._missing | {
+            one.name: f"the model cannot {'score the connectives' if one.language == 'en' else 'read the language'}"
+            for one in self.corpora
+            if one.name not in done
+        }
 
 
 def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Corpus]:
@@ -132,15 +187,15 @@ def plan_jobs(corpora: Sequence[Corpus], keywords: Mapping[str, Any]) -> Jobs:
     ]
 
 
-def evaluate(models: Models, loading: ModelOptions, jobs: Jobs, skip_unreadable: bool = False) -> list[Outcome]:
+def evaluate(models: Models, loading: ModelOptions, jobs: Jobs, optional: Collection[str] = ()) -> list[Outcome]:
     """Do the jobs, and give their outcomes by corpus, then by model.
 
-    With `skip_unreadable`, a model passes over the corpora whose language it does not know.
+    A model passes over those of the `optional` corpora whose language it does not know.
     """
     given = _distinct(as_models(models))
-    steps = list(_checked(given, loading, jobs, skip_unreadable))
+    steps = list(_checked(given, loading, jobs, optional))
     if not steps:
-        raise InputError("No model can read any of the default tasks. Name your own data with `data=`.")
+        raise InputError("No model can read any of these tasks. Name your own data with `data=`.")
     for number, (model, corpus, job) in enumerate(steps, 1):
         place = f", in {model.dtype} on {model.device}" if model.device else ""
         log.info("[%d/%d] %s on %s%s", number, len(steps), model.name, corpus.name, place)
@@ -151,7 +206,7 @@ def evaluate(models: Models, loading: ModelOptions, jobs: Jobs, skip_unreadable:
 
 
 def _checked(
-    given: Sequence[Any], loading: ModelOptions, jobs: Jobs, skip_unreadable: bool
+    given: Sequence[Any], loading: ModelOptions, jobs: Jobs, optional: Collection[str]
 ) -> Iterator[tuple[Model, Corpus, Job]]:
     """Find every model and check its vocabulary, before the first one is run."""
     found: dict[str, int] = {}
@@ -163,10 +218,10 @@ def _checked(
                 raise InputError(f"Two models are called {model.name}. Give each a name, as `Scorer.from_model` takes.")
             try:
                 job.check(model)
-                if skip_unreadable and corpus.language in LANGUAGES:
+                if corpus.name in optional and corpus.language in LANGUAGES:
                     _check_language(model, corpus)
             except UnspellableError as error:
-                if not skip_unreadable:
+                if corpus.name not in optional:
                     raise
                 log.warning("Skipping %s: %s", corpus.name, error)
             else:
@@ -176,4 +231,4 @@ def _checked(
 def _check_language(model: Model, corpus: Corpus) -> None:
     words = LANGUAGES[corpus.language].options
     if reason := why_unreadable(model, [words["causal"], words["concessive"]]):
-        raise UnspellableError(f'{reason} To run it all the same, pass `task="{corpus.name}"`.')
+        raise UnspellableError(f"{reason} To run it all the same, add {corpus.name} to `task=`.")

@@ -1,0 +1,113 @@
+"""`task="all"`: which tasks run, what is skipped, and the overall score."""
+
+import json
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import connectives
+from connectives import InputError
+from connectives.dataset_scripts.sources import DownloadError, Upstream
+from connectives.harness.cli.evaluating import summary
+from connectives.harness.hub.entries import HubResult
+from connectives.harness.hub.leaderboard import leaderboard_files
+from connectives.harness.results.store import Outcome
+from connectives.harness.tasks.suite import overall_score
+from tests import tiny
+
+TASKS = ["en", "arz", "explica", "gum", "arz_wiki", "ibmcs", "perspectrum", "argkp"]
+
+
+class Noise:
+    """Has nothing but `name` and `score`, and knows nothing."""
+
+    name = "noise"
+
+    def score(self, texts, connectives):
+        return [[-zlib.crc32(f"{text}{word}".encode()) / 2**30 for word in connectives] for text in texts]
+
+
+class Wordy(Noise):
+    """The same, but every letter of a connective costs it a token."""
+
+    name = "wordy"
+
+    def score(self, texts, connectives):
+        return np.array(super().score(texts, connectives)) - 8 * np.array(self.token_counts(texts, connectives))
+
+    def token_counts(self, texts, connectives):
+        return [list(map(len, connectives)) for _ in texts]
+
+
+@pytest.fixture(scope="module")
+def results(corpora):
+    return connectives.run([Noise(), Wordy()], task="all", limit=80, source=corpora)
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    def fail(upstream):
+        raise DownloadError("Could not download it.")
+
+    monkeypatch.setattr(Upstream, "fetch", fail)
+
+
+def test_each_model_gets_every_task_and_the_mean_above_chance(results):
+    assert [(one.models, one.task) for one in results] == [([name], t) for name in ("noise", "wordy") for t in TASKS]
+    assert {one.recipe for one in results if one.kind == "stance"} == {"zero-shot"}
+    for own in (results[:8], results[8:]):
+        chance = np.array([1 / 2, 1 / 2, 1 / 4, 1 / 7, 1 / 2, 1 / 2, 1 / 2, 1 / 2])
+        values = np.array([one.metrics[one.headline].value for one in own])
+        [overall] = {one.suite.overall for one in own}
+        assert overall.value == pytest.approx(np.mean((values - chance) / (1 - chance)), abs=0.005)
+        assert -0.2 < overall.low < 0 < overall.high < 0.2
+    assert results[0].suite != results[8].suite
+
+
+def test_token_counts_do_not_move_it(results):
+    wordy = results[8:]
+    assert wordy[0].details["biased_metrics"]
+    assert vars(wordy[0].suite.overall) == pytest.approx(vars(results[0].suite.overall))
+
+
+def test_a_translation_is_resampled_with_its_original(results):
+    rows, twin = results[:1].rows().to_dict("records"), replace(results[0], task="arz")
+    alone = [Outcome(results[0], rows)]
+    assert overall_score([*alone, Outcome(twin, rows)], 0) == overall_score(alone, 0)
+
+
+def test_the_overall_score_is_stored_and_shown_everywhere(results, tmp_path):
+    loaded, overall = connectives.load_results(results.save(tmp_path)), results[8].suite.overall
+    assert [one.suite for one in loaded] == [one.suite for one in results]
+    assert list(loaded.to_pandas().query("metric == 'overall'").iloc[-1][["system", "low"]]) == ["wordy", overall.low]
+    assert str(overall) in repr(loaded).splitlines()[-1]
+    ending = summary(loaded[8:]).splitlines()[-9:]
+    assert [line.split()[0] for line in ending] == [*TASKS, "all"] and str(overall) in ending[-1]
+    files = leaderboard_files([HubResult(str(number), one) for number, one in enumerate(loaded)], "ada/results")
+    assert json.loads(files["leaderboard.jsonl"].splitlines()[-1])["overall_high"] == overall.high
+    lines = [line.strip("| ").split(" | ") for line in files["README.md"].decode().splitlines()]
+    assert ["Model", "Method", "Overall", *(name.replace("_", r"\_") for name in TASKS)] in lines
+    assert [f"{one.metrics[one.headline].value:.3f}" for one in loaded[8:]] in [line[3:] for line in lines]
+
+
+def test_without_a_download_there_is_no_overall_score(offline):
+    results = connectives.run(Noise(), task="all", limit=8)
+    assert [one.task for one in results] == ["en", "arz"]
+    assert (results[0].suite.overall, list(results[0].suite.skipped)) == (None, TASKS[2:])
+    assert "overall" not in set(results.to_pandas()["metric"])
+    assert "argkp: the download failed" in summary(results).splitlines()[-1]
+
+
+def test_a_language_that_the_model_cannot_read_is_skipped_unless_it_is_named(offline, tmp_path):
+    english = tiny.save(tmp_path, "roberta", "bpe", arabic=False)
+    [result] = connectives.run(english, task="all", limit=8)
+    assert "language" in result.suite.skipped["arz"]
+    assert [one.task for one in connectives.run(english, task=["all", "arz"], limit=8)] == ["en", "arz"]
+
+
+@pytest.mark.parametrize("change", [{"recipe": "best"}, {"so": "thus"}, {"data": "a.csv"}, {"task": ["all", "sample"]}])
+def test_what_would_make_it_another_benchmark_is_refused(change, offline):
+    with pytest.raises(InputError, match="fixed suite"):
+        connectives.run(Noise(), **{"task": "all", **change})
