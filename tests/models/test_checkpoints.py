@@ -66,8 +66,77 @@ def test_an_adapter_scores_as_its_merged_model(tmp_path, family):
     assert np.abs(expected - plain.score(TEXTS, WORDS)).max() > 0.01
     for scores in (live, Scorer.from_pretrained(tmp_path / "adapter").score(TEXTS, WORDS)):
         np.testing.assert_allclose(scores, expected, atol=1e-3)
+    with pytest.raises(InputError, match="merge the adapter"):
+        Scorer.from_pretrained(tmp_path / "adapter", device_map={"": "disk"}, cache=False).score(TEXTS, WORDS)
     SAVE[family](tmp_path / "base", seed=1)
     assert np.abs(Scorer.from_pretrained(tmp_path / "adapter").score(TEXTS, WORDS) - expected).max() > 0.01
+
+
+@pytest.mark.parametrize("layers", [["q_proj", "v_proj"], ["lm_head"]])
+def test_an_activated_adapter_scores_as_its_own_forward_pass(tmp_path, layers):
+    peft = pytest.importorskip("peft")
+    base, tokenizer = tiny.save_causal(tmp_path / "base"), tiny.tokenizer("gpt2")
+    invocation = tokenizer(" rained")["input_ids"]  # only the first text has it
+    config = peft.LoraConfig(
+        task_type="CAUSAL_LM", target_modules=layers, init_lora_weights=False, alora_invocation_tokens=invocation
+    )
+    adapted = peft.get_peft_model(transformers.AutoModelForCausalLM.from_pretrained(base), config).eval()
+    adapted.save_pretrained(tmp_path / "adapter")
+    expected = plain_causal_scores(base, TEXTS, WORDS, adapted)["sentence"]
+    change = np.abs(expected - Scorer.from_pretrained(base).score(TEXTS, WORDS)).max(axis=1)
+    assert change[0] > 0.01 > change[1]
+    for scorer in (Scorer.from_model(adapted, tokenizer), Scorer.from_pretrained(tmp_path / "adapter")):
+        np.testing.assert_allclose(scorer.score(TEXTS, WORDS), expected, atol=1e-3)
+    with pytest.raises(InputError, match="PeftModel"):
+        Scorer.from_model(adapted.get_base_model(), tokenizer)
+
+
+@pytest.mark.parametrize(
+    ("padding", "tied", "training"),
+    [
+        (None, True, lambda token: {}),
+        (64, False, lambda token: {"modules_to_save": ["embed_tokens", "lm_head"]}),
+        (64, True, lambda token: {"target_modules": ["embed_tokens", "q_proj"]}),
+        (None, True, lambda token: {"trainable_token_indices": [token]}),
+    ],
+)
+def test_an_adapter_with_added_tokens_loads_by_name(tmp_path, padding, tied, training):
+    peft = pytest.importorskip("peft")
+    base, tokenizer = tiny.save_causal(tmp_path / "base", tie_word_embeddings=tied), tiny.tokenizer("gpt2")
+    model = transformers.AutoModelForCausalLM.from_pretrained(base)
+    tokenizer.add_tokens(["river"])
+    model.resize_token_embeddings(len(tokenizer), padding, mean_resizing=False)
+    adapted = peft.get_peft_model(model, peft.LoraConfig(init_lora_weights=False, **training(len(tokenizer) - 1)))
+    with torch.no_grad():
+        for weight in (weight for weight in adapted.parameters() if weight.requires_grad):
+            weight.add_(torch.randn_like(weight) * 0.1)
+    for part in (adapted, tokenizer):
+        part.save_pretrained(tmp_path / "adapter")
+    expected = plain_causal_scores(tmp_path / "adapter", TEXTS, WORDS, adapted.eval())["sentence"]
+    np.testing.assert_allclose(Scorer.from_pretrained(tmp_path / "adapter").score(TEXTS, WORDS), expected, atol=1e-3)
+
+
+def test_weights_of_other_sizes_are_named(tmp_path):
+    peft = pytest.importorskip("peft")
+    model = transformers.AutoModelForCausalLM.from_pretrained(base := tiny.save_causal(tmp_path / "base"))
+    peft.get_peft_model(model, peft.LoraConfig()).save_pretrained(tmp_path / "adapter")
+    tiny.save_causal(base, hidden_size=16)
+    with pytest.raises(InputError, match=r"size mismatch for \S+lora_A"):
+        Scorer.from_pretrained(tmp_path / "adapter").score(TEXTS, WORDS)
+    edit_config(base, hidden_size=32)
+    with pytest.raises(InputError, match=r"such as lm_head\.weight"):
+        Scorer.from_pretrained(base).score(TEXTS, WORDS)
+
+
+def test_a_learnt_prompt_is_not_left_out(tmp_path):
+    peft = pytest.importorskip("peft")
+    model = transformers.AutoModelForCausalLM.from_pretrained(tiny.save_causal(tmp_path / "base"))
+    adapted = peft.get_peft_model(model, peft.PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=2))
+    adapted.save_pretrained(tmp_path / "adapter")
+    with pytest.raises(InputError, match="learnt prompt"):
+        Scorer.from_model(torch.nn.DataParallel(adapted), tiny.tokenizer("gpt2"))
+    with pytest.raises(InputError, match="learnt prompt"):
+        Scorer.from_pretrained(tmp_path / "adapter").score(TEXTS, WORDS)
 
 
 @pytest.mark.parametrize("bits", ["load_in_4bit", "load_in_8bit"])

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+import torch
+import transformers
 
 from connectives import Scorer
 from connectives.harness.models.local import shared_prefix
@@ -81,6 +83,30 @@ def test_infill_equals_a_plain_forward_pass(tmp_path, model_type):
     scorer = Scorer.from_pretrained(model)
     assert scorer.method == "infill"
     np.testing.assert_allclose(scorer.score(texts, WORDS), plain_infill_scores(model, texts, WORDS), atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("model_type", ["bart", "mbart"])
+def test_bart_gets_one_mask_for_a_whole_connective(tmp_path, model_type):
+    sizes = {"decoder_layers": 2, "decoder_attention_heads": 4, "encoder_ffn_dim": 64, "decoder_ffn_dim": 64}
+    folder = tiny.save(tmp_path, model_type, "bpe", max_position_embeddings=40, **sizes)
+    model, tokenizer = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder), tiny.tokenizer("bpe")
+    texts, expected = [TEXTS[0], *TEXTS[2:]], []
+    for text, word in ((text, word) for text in texts for word in WORDS):
+        left, right = text.split("[MASK]")
+        start, end = (len(tokenizer(part)["input_ids"]) - 1 for part in (left.rstrip(), left + word))
+        labels = torch.tensor([tokenizer(left + word + right)["input_ids"]])
+        logits = model(**tokenizer(f"{left}<mask>{right}", return_tensors="pt"), labels=labels).logits
+        expected.append(logits[0].log_softmax(-1)[range(start, end), labels[0, start:end]].sum().item())
+    scorer = Scorer.from_pretrained(folder)
+    np.testing.assert_allclose(scorer.score(texts, WORDS).ravel(), expected, atol=1e-3, rtol=0)
+    assert scorer.read(["we left early " * 40 + "[MASK]"], WORDS).trimmed.all()
+
+
+@pytest.mark.parametrize(("save", "length"), [(tiny.save_t5, 512), (lambda to: tiny.save_causal(to, "bloom"), 2048)])
+def test_a_model_that_states_no_length_has_long_texts_trimmed(tmp_path, passes, save, length):
+    scores = Scorer.from_pretrained(save(tmp_path)).read([TEXTS[0], "we left early " * 900 + "[MASK] we go"], ["so"])
+    assert scores.trimmed.tolist() == [False, True]
+    assert length - 2 < max(len(one.ids) for one in passes) <= length
 
 
 @pytest.mark.real_model

@@ -1,14 +1,18 @@
 import pickle
 import random
 
+import accelerate
 import numpy as np
 import pytest
 import torch
 import transformers
 from sklearn.base import clone
+from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard
+from torch.distributed.tensor import DTensor, init_device_mesh
 
 import connectives
 from connectives import InputError, Scorer, StanceClassifier, load_corpus
+from tests import tiny
 
 TEXTS, WORDS = ["It rained, [MASK] we left.", "The river rose, [MASK] nobody was hurt."], ["so", "in fact"]
 
@@ -93,3 +97,46 @@ def test_a_scorer_can_be_pickled_and_ignores_a_surrounding_autocast(tiny_model):
     expected = scorer.score(TEXTS, WORDS)
     with torch.autocast("cpu"):
         np.testing.assert_allclose(pickle.loads(pickle.dumps(scorer)).score(TEXTS, WORDS), expected, atol=1e-5)
+
+
+FAMILIES = [
+    (tiny.save, transformers.AutoModelForMaskedLM),
+    (tiny.save_causal, transformers.AutoModelForCausalLM),
+    (tiny.save_t5, transformers.AutoModelForSeq2SeqLM),
+]
+
+
+@pytest.mark.parametrize(("save", "auto"), FAMILIES)
+def test_mixed_precision_training_leaves_the_scores_in_float32(tmp_path, request, save, auto):
+    request.addfinalizer(lambda: accelerate.state.AcceleratorState._reset_state(reset_partial_state=True))
+    expected = Scorer.from_pretrained(save(tmp_path), dtype="float32").score(TEXTS, WORDS)
+    model = accelerate.Accelerator(cpu=True, mixed_precision="bf16").prepare(auto.from_pretrained(tmp_path))
+    forward, scorer = model.forward, Scorer.from_model(model, transformers.AutoTokenizer.from_pretrained(tmp_path))
+    np.testing.assert_allclose(scorer.score(TEXTS, WORDS), expected, atol=1e-4)
+    assert (scorer.dtype, model.forward) == ("float32", forward)
+
+
+@pytest.fixture
+def mesh():
+    torch.distributed.init_process_group("gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
+    yield init_device_mesh("cpu", (1,))
+    torch.distributed.destroy_process_group()
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"reshard_after_forward": True}, {"mp_policy": MixedPrecisionPolicy(torch.bfloat16)}]
+)
+@pytest.mark.parametrize(("save", "auto"), FAMILIES)
+def test_a_sharded_model_stays_sharded_and_trains_on(tmp_path, mesh, save, auto, options):
+    model, tokenizer = auto.from_pretrained(save(tmp_path)), transformers.AutoTokenizer.from_pretrained(tmp_path)
+    whole = Scorer.from_model(model, tokenizer)
+    revision, expected = whole.revision, whole.score(TEXTS, WORDS)
+    blocks = ("BertLayer", "LlamaDecoderLayer", "T5Block")
+    for module in [*(one for one in model.modules() if type(one).__name__ in blocks), model]:
+        fully_shard(module, mesh=mesh, **options)
+    scorer, halved = Scorer.from_model(model, tokenizer), "mp_policy" in options
+    np.testing.assert_allclose(scorer.score(TEXTS, WORDS), expected, atol=0.5 if halved else 1e-4)
+    assert all(isinstance(weight, DTensor) for weight in model.parameters())
+    assert (scorer.revision, scorer.dtype) == (revision, "bfloat16" if halved else "float32")
+    step(model, tokenizer)
+    assert np.abs(scorer.score(TEXTS, WORDS) - expected).max() > 0.01

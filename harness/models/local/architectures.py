@@ -9,6 +9,8 @@ from connectives.errors import InputError
 # These number their positions from the padding id plus one, so they have fewer than the config says.
 _OFFSET_POSITIONS = {"camembert", "data2vec-text", "esm", "ibert", "longformer", "luke", "mpnet", "xmod"}
 _LENGTHS = ("max_position_embeddings", "max_seq_len")
+_UNSTATED = 10**9  # a tokenizer that states no length gives 1e30
+_T5_LENGTH, _OTHER_LENGTH = 512, 2048  # what T5 and BLOOM were trained on, though their files may state no length
 # transformers' code for these mixes float32 with the model's dtype, and fails.
 _FLOAT32_ONLY = {"fnet", "mra"}
 
@@ -28,6 +30,7 @@ class Family(NamedTuple):
 
 
 MASKED = Family("masked", "AutoModelForMaskedLM")
+SPAN_MASKED = Family("BART-like", "AutoModelForMaskedLM")
 CAUSAL = Family("causal", "AutoModelForCausalLM", left_to_right=True)
 ENCODER_DECODER = Family("an encoder-decoder", "AutoModelForSeq2SeqLM")
 ENTAILMENT = Family("an entailment model", "AutoModelForSequenceClassification")
@@ -35,9 +38,10 @@ ENTAILMENT = Family("an entailment model", "AutoModelForSequenceClassification")
 
 def family_of(config: Any, name: str) -> Family:
     """BERT and its kin load as either masked or causal. They are masked, unless they were trained as decoders."""
+    has_both = getattr(config, "is_encoder_decoder", False)
     if MASKED.loads(config) and not (getattr(config, "is_decoder", False) or getattr(config, "causal", False)):
-        return MASKED
-    family = ENCODER_DECODER if getattr(config, "is_encoder_decoder", False) else CAUSAL
+        return SPAN_MASKED if has_both else MASKED
+    family = ENCODER_DECODER if has_both else CAUSAL
     if not family.loads(config) or config.model_type == "xlnet":  # which reads in any order
         raise InputError(
             f"{name} is not a masked, causal or T5-like language model (its type is {config.model_type}). Choose one "
@@ -47,14 +51,12 @@ def family_of(config: Any, name: str) -> Family:
 
 
 def max_length(config: Any, tokenizer: Any) -> int:
+    """The most tokens that a text may have: the lowest limit that the config or the tokenizer states."""
     text = config.get_text_config()
-    positions = min(
-        (length for name in _LENGTHS if (length := getattr(text, name, None)) and length > 0),
-        default=tokenizer.model_max_length,
-    )
-    if "roberta" in config.model_type or config.model_type in _OFFSET_POSITIONS:
-        positions -= config.pad_token_id + 1
-    return int(min(positions, tokenizer.model_max_length))
+    offset = config.pad_token_id + 1 if "roberta" in config.model_type or config.model_type in _OFFSET_POSITIONS else 0
+    limits = [*((getattr(text, name, None) or 0) - offset for name in _LENGTHS), tokenizer.model_max_length]
+    usual = _T5_LENGTH if getattr(config, "is_encoder_decoder", False) else _OTHER_LENGTH
+    return int(min((limit for limit in limits if 0 < limit < _UNSTATED), default=usual))
 
 
 def usable_dtype(config: Any, name: str, chosen: str, asked: str) -> str:
@@ -81,6 +83,18 @@ def check_config(config: Any, name: str) -> None:
             f"{name} has a module for each language, and none is chosen. Set default_language in its config.json, or "
             f"call `model.set_default_language` and use `Scorer.from_model`. It has: {', '.join(config.languages)}."
         )
+
+
+def runs_only_whole(module: Any) -> bool:
+    """Whether its own forward pass prepares its parts: FSDP gathers their weights, and PEFT activates an aLoRA."""
+    # Asked of the class, since torch.compile's wrapper answers for the model inside it.
+    adapter = module.active_peft_config if hasattr(type(module), "active_peft_config") else None
+    return is_sharded(module) or bool(getattr(adapter, "alora_invocation_tokens", None))
+
+
+def is_sharded(module: Any) -> bool:
+    """Whether `fully_shard` was called on it. To import `FSDPModule` would slow every start."""
+    return hasattr(type(module), "reshard")
 
 
 def sentinels(tokenizer: Any, model_name: str) -> tuple[int, int]:

@@ -29,6 +29,7 @@ from connectives.harness.models.local.architectures import (
     check_config,
     family_of,
     max_length,
+    runs_only_whole,
 )
 from connectives.harness.models.local.hardware import is_out_of_memory
 
@@ -160,11 +161,12 @@ class Checkpoint:
         if self.base:
             model = replace(self.base, device_map=self.device_map, used_as=self.used_as).load_model(dtype, device)
             with self._loading("adapter"):
-                load_adapter(model, self.name, None if self.local else self.revision)
+                model = _with_adapter(model, self.name, None if self.local else self.revision, len(self.tokenizer))
             return model.eval().requires_grad_(False)
         options: dict[str, Any] = {"device_map": self.device_map or (None if device == "cpu" else device)}
         if self.config.return_dict is False:  # transformers' own code fails on tuples
             options["return_dict"] = True
+        options["ignore_mismatched_sizes"] = True  # its own error points to the report that we hide
         auto_class = getattr(transformers, self.family.auto_class)
         with ExitStack() as cleanup:
             if self.device_map:
@@ -172,6 +174,8 @@ class Checkpoint:
                 cleanup.callback(shutil.rmtree, options["offload_folder"], ignore_errors=True)
             model, report = self._load(auto_class, "weights", dtype=dtype, output_loading_info=True, **options)
             weakref.finalize(model, cleanup.pop_all().close)
+        if misfits := sorted(key for key, *_ in report["mismatched_keys"]):
+            raise InputError(f"The weights of {self.name}, such as {misfits[0]}, lack the sizes in its {CONFIG}.")
         if missing := sorted(report["missing_keys"]):
             if self.family == ENTAILMENT:
                 raise InputError(
@@ -247,11 +251,35 @@ def base_of(config: Path, name: str) -> tuple[str, str | None]:
     return base, revision
 
 
-def load_adapter(model: Any, name: str, revision: str | None) -> None:
-    report = model.load_adapter(name, adapter_kwargs={"revision": revision} if revision else {})
-    # transformers only logs this, and the scores would be those of the base model.
-    if unmatched := sorted({*report.missing_keys, *report.unexpected_keys}):
-        raise ValueError(f"{len(unmatched)} weights, such as {unmatched[0]}, do not match its base model.")
+def _with_adapter(model: Any, name: str, revision: str | None, tokens: int) -> Any:
+    """The base model with its adapter. `tokens` is the size of the adapter's tokenizer, which may have added some."""
+    import peft
+
+    config = peft.PeftConfig.from_pretrained(name, revision=revision)
+    _check_adapter(config)
+    if any(weight.is_meta for weight in model.parameters()):  # the adapter's weights in those layers would be lost
+        raise ValueError("`device_map=` offloads some layers. Leave it out, or merge the adapter into its base model.")
+    weights = peft.load_peft_weights(name, device="cpu", revision=revision)
+    embeddings = model.get_input_embeddings()
+    layer = next(path for path, module in model.named_modules() if module is embeddings)
+    # The saved embeddings may be padded beyond the tokenizer.
+    saved = (weights.get(f"base_model.model.{layer}{part}.weight") for part in ("", ".base_layer"))
+    rows = next((len(weight) for weight in saved if weight is not None), max(tokens, len(embeddings.weight)))
+    if rows != len(embeddings.weight):
+        model.resize_token_embeddings(rows)
+    # Not transformers' `load_adapter`, which never activates an aLoRA.
+    adapted = peft.get_peft_model(model, config)
+    report = adapted.load_adapter(name, "default", revision=revision, torch_device="cpu")
+    # PEFT only warns of this, and the scores would be those of the base model. It saves trained embeddings twice.
+    unused = (key for key in report.unexpected_keys if not re.search(r"\.(modules_to_save|token_adapter)\.", key))
+    if unmatched := [*report.missing_keys, *unused]:
+        raise ValueError(f"{len(unmatched)} weights, such as {min(unmatched)}, do not match its base model.")
+    return adapted if runs_only_whole(adapted) else model
+
+
+def _check_adapter(config: Any) -> None:
+    if config.is_prompt_learning or config.peft_type == "XLORA":
+        raise InputError("A learnt prompt or X-LoRA is no part of the model's layers, and would be left out. Use LoRA.")
 
 
 class LiveModel:
@@ -260,16 +288,19 @@ class LiveModel:
     local = in_memory = True
 
     def __init__(self, model: Any, tokenizer: Any, name: str | None) -> None:
-        modules = model.modules() if isinstance(model, torch.nn.Module) else ()
+        modules = list(model.modules()) if isinstance(model, torch.nn.Module) else []
         # The outermost one is the model itself, inside any wrapper for DDP, PEFT or torch.compile.
-        self.model: Any = next((one for one in modules if isinstance(one, transformers.PreTrainedModel)), None)
-        if self.model is None or not isinstance(tokenizer, transformers.PreTrainedTokenizerBase):
+        inner = next((one for one in modules if isinstance(one, transformers.PreTrainedModel)), None)
+        if inner is None or not isinstance(tokenizer, transformers.PreTrainedTokenizerBase):
             raise InputError(
                 f"`from_model` takes a transformers model and its tokenizer, not a {type(model).__name__} and a "
                 f"{type(tokenizer).__name__}. For a name or a folder, use `Scorer.from_pretrained`."
             )
-        if getattr(getattr(model, "active_peft_config", None), "is_prompt_learning", False):
-            raise InputError("A learnt prompt is no part of the model's layers, and would be left out. Use LoRA.")
+        self.model: Any = next(one for one in modules if one is inner or runs_only_whole(one))
+        for config in (config for one in modules for config in getattr(one, "peft_config", {}).values()):
+            _check_adapter(config)
+            if getattr(config, "alora_invocation_tokens", None) and model is inner:
+                raise InputError("Only PEFT's own forward pass activates an aLoRA. Give `from_model` the `PeftModel`.")
         self.config, self.tokenizer = self.model.config, tokenizer
         self.name = name or f"{self.config.model_type}-in-memory"
         self.family, self.max_length = family_of(self.config, self.name), max_length(self.config, tokenizer)
@@ -282,5 +313,6 @@ class LiveModel:
     @property
     def revision(self) -> str:
         """Changes with the weights. Summing their bits is exact, and far quicker than hashing them."""
-        weights = (weight.detach().reshape(-1) for weight in self.model.parameters() if not weight.is_meta)
-        return digest([int(flat.view(_INTEGERS[flat.element_size()]).sum()) for flat in weights])
+        weights = (weight.detach() for weight in self.model.parameters() if not weight.is_meta)
+        wholes = (weight.full_tensor() if hasattr(weight, "full_tensor") else weight for weight in weights)  # FSDP's
+        return digest([int(whole.reshape(-1).view(_INTEGERS[whole.element_size()]).sum()) for whole in wholes])

@@ -19,11 +19,19 @@ from connectives.harness.models.local.architectures import (
     ENCODER_DECODER,
     ENTAILMENT,
     MASKED,
+    SPAN_MASKED,
     Family,
+    is_sharded,
 )
 from connectives.harness.models.local.checkpoint import LiveModel
 from connectives.harness.models.local.packed import packed_forward
-from connectives.harness.models.local.plain import CausalForward, Classification, EncoderDecoder, GeneralForward
+from connectives.harness.models.local.plain import (
+    CausalForward,
+    Classification,
+    Denoiser,
+    EncoderDecoder,
+    GeneralForward,
+)
 from connectives.harness.models.local.shared_prefix import prepared_shared_prefix, shared_prefix
 from connectives.harness.models.local.vocabulary import Backend, input_device, is_plain
 from connectives.harness.models.passes import TOP, Reading, Request
@@ -49,6 +57,7 @@ class Candidate(NamedTuple):
 BACKENDS = [
     Candidate(MASKED, packed_forward, live=False),
     Candidate(MASKED, GeneralForward, live=True),
+    Candidate(SPAN_MASKED, Denoiser, live=True),
     Candidate(CAUSAL, prepared_shared_prefix, live=False),
     Candidate(CAUSAL, shared_prefix, live=True),
     Candidate(CAUSAL, CausalForward, live=True),
@@ -59,7 +68,7 @@ BACKENDS = [
 
 def choose_backend(family: Family, model: Any, tokenizer: Any, *, live: bool = False) -> Backend:
     # The weights alone are not the model where an adapter adds to them, or a device map moves them about.
-    live = live or getattr(model, "_hf_peft_config_loaded", False) or hasattr(model, "_hf_hook")
+    live = live or hasattr(model, "peft_config") or hasattr(model, "_hf_hook")
     built = (one.build(model, tokenizer) for one in BACKENDS if one.family == family and (one.live or not live))
     return next(backend for backend in built if backend is not None)
 
@@ -150,7 +159,7 @@ class Engine:
         model, backend = self.loaded()
         wanted = np.unique(np.concatenate([request.tokens for request in requests]))
         largest = max(wanted.max(initial=0), *(max(request.input.ids) for request in requests))
-        if largest >= getattr(self.checkpoint.config.get_text_config(), "vocab_size", np.inf):
+        if largest >= getattr(model.config.get_text_config(), "vocab_size", np.inf):
             raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
         columns = torch.from_numpy(wanted).long()
         with ExitStack() as stack:
@@ -195,7 +204,9 @@ class LiveEngine(Engine):
 
     @property
     def dtype(self) -> str:
-        return str(self.checkpoint.model.dtype).removeprefix("torch.")
+        model = self.checkpoint.model
+        gathered_as = model._get_fsdp_state()._mp_policy.param_dtype if is_sharded(model) else None
+        return str(gathered_as or model.dtype).removeprefix("torch.")
 
     @property
     def device(self) -> str:
@@ -212,21 +223,23 @@ class LiveEngine(Engine):
 
 @contextmanager
 def _undisturbed(model: Any) -> Iterator[None]:
-    modes = {module: module.training for module in model.modules()}
-    python, numpy = random.getstate(), np.random.get_state()
+    """Set a model up for scoring, and afterwards leave it and the random state as they were."""
     device = input_device(model)
-    configs = [one.config for one in model.modules() if isinstance(one, transformers.PreTrainedModel)]
-    tuples = [config for config in configs if config.return_dict is False]  # transformers' own code fails on these
-    try:
-        with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
-            model.eval()
-            for config in tuples:
-                config.return_dict = True
-            yield
-    finally:
-        for config in tuples:
-            config.return_dict = False
-        random.setstate(python)
-        np.random.set_state(numpy)
-        for module, training in modes.items():
-            module.training = training
+    with ExitStack() as undo:
+
+        def replace(owner: Any, name: str, value: Any) -> None:
+            undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(np.random.set_state, np.random.get_state())
+        undo.enter_context(torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type))
+        for module in model.modules():
+            replace(module, "training", False)
+            if "_original_forward" in vars(module):  # accelerate's mixed precision has put it under autocast
+                replace(module, "forward", module._original_forward)
+            if isinstance(module, transformers.PreTrainedModel):  # whose own code fails on tuples
+                replace(module.config, "return_dict", True)
+            if is_sharded(module):  # it keeps some weights gathered for a backward pass, and none will come
+                undo.callback(module.reshard)
+        yield

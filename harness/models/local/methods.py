@@ -13,7 +13,14 @@ from connectives import arabic
 from connectives.errors import InputError, unknown_name
 from connectives.harness.models.base import UnspellableError
 from connectives.harness.models.gaps import AFTER_A_WORD, ANY_WORD, Anchor, TidyGap
-from connectives.harness.models.local.architectures import CAUSAL, ENCODER_DECODER, MASKED, Family, sentinels
+from connectives.harness.models.local.architectures import (
+    CAUSAL,
+    ENCODER_DECODER,
+    MASKED,
+    SPAN_MASKED,
+    Family,
+    sentinels,
+)
 from connectives.harness.models.passes import Pass, Tokens
 from connectives.text import tidy_text
 
@@ -207,6 +214,25 @@ class Mask:
             yield Term(one, columns, tokens, len(slot) == 1, kept is not sides)
 
 
+class SpanMask(Mask):
+    """BART's one mask stands for a whole span. Its decoder writes the text up to the gap, and then a step's slot."""
+
+    family: ClassVar[Family] = SPAN_MASKED
+
+    def _plan(self, anchor: Anchor, question: Question) -> list[_Step]:
+        wanted: Wanted = defaultdict(dict, {(): {}} if question.at_gap else {})
+        for column, ids in enumerate(spellings(self._tokenizer, anchor, question)):
+            wanted[ids[:-1]][column] = ids[-1]
+        return [_Step(slot, *as_arrays(tokens)) for slot, tokens in wanted.items()]
+
+    def terms(self, gap: TidyGap, sides: Sides, question: Question) -> Iterator[Term]:
+        for slot, columns, tokens in self._steps(gap.anchor, question):
+            left, right = kept = trim(sides, self._tokenizer.room - 1 - len(slot))
+            ids = (*self._start, *left, self._mask, *right, *self._end)
+            one = Pass(ids, len(self._start) + len(left) + len(slot), slot)
+            yield Term(one, columns, tokens, not slot, kept is not sides, len(ids))
+
+
 class Sentence:
     """log p(connective, right | left). Each option makes a whole sentence, so their tokens need not be equally many."""
 
@@ -298,15 +324,15 @@ class Infill:
             yield Term(one, *as_arrays(tokens), not targets, kept is not sides, len(ids))
 
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (Mask, Sentence, Next, Infill)}
+METHODS: list[type[Method]] = [Mask, SpanMask, Sentence, Next, Infill]
 
 
 def choose_method(name: str | None, family: Family, model: str) -> type[Method]:
-    possible = [method.name for method in METHODS.values() if method.family == family]
-    if name is not None and name not in METHODS:
-        raise unknown_name("method", name, METHODS)
+    possible = {method.name: method for method in METHODS if method.family == family}
+    if name is not None and name not in (names := {method.name for method in METHODS}):
+        raise unknown_name("method", name, sorted(names))
     if name is not None and name not in possible:
         raise InputError(
             f"{model} is {family.name}, and cannot do the method {name}. Choose from: {', '.join(possible)}."
         )
-    return METHODS[name or possible[0]]
+    return possible[name or next(iter(possible))]

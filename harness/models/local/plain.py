@@ -110,25 +110,34 @@ def _inputs(rows: Sequence[Sequence[int]], device: torch.device) -> dict[str, An
 
 
 class EncoderDecoder:
+    """Encodes each text once. The decoder gets what it writes before the gap, and then a pass's targets."""
+
     def __init__(self, model: Any, tokenizer: Any) -> None:
-        start = getattr(model.config, "decoder_start_token_id", None)
-        opening, _ = sentinels(tokenizer, model.name_or_path)
-        self._start = (tokenizer.pad_token_id if start is None else start, opening)
-        probe = torch.tensor([self._start], device=input_device(model))
+        self._tokenizer = tokenizer
+        probe = torch.tensor([probe_ids(tokenizer)], device=input_device(model))
         self._head = VocabularyHead(model, {"input_ids": probe, "decoder_input_ids": probe})
+
+    def _before_gap(self, ids: Sequence[int]) -> list[int]:
+        """T5 writes only what is missing, after the gap's sentinel."""
+        start = getattr(self._head.model.config, "decoder_start_token_id", None)
+        opening, _ = sentinels(self._tokenizer, self._head.model.name_or_path)
+        return [self._tokenizer.pad_token_id if start is None else start, opening]
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
         texts = {ids: row for row, ids in enumerate(dict.fromkeys(one.ids for one in passes))}
         ids, mask = self._padded(list(texts)), self._padded([[1] * len(text) for text in texts])
-        encoded = self._head.model.get_encoder()(input_ids=ids, attention_mask=mask, return_dict=True)
+        before = [self._before_gap(text) for text in texts]
+        encoder = self._head.model.get_encoder()
+        encoded = encoder(input_ids=ids, attention_mask=mask, return_dict=True) if self._head.separable else None
         size, parts = max(1, _ENCODED_TOKENS // ids.shape[1]), []
         for first in range(0, len(passes), size):
             some = passes[first : first + size]
             rows = [texts[one.ids] for one in some]
             states = self._head.states(
-                encoder_outputs=type(encoded)(last_hidden_state=encoded.last_hidden_state[rows]),
+                input_ids=ids[rows],
+                encoder_outputs=encoded and type(encoded)(last_hidden_state=encoded.last_hidden_state[rows]),
                 attention_mask=mask[rows],
-                decoder_input_ids=self._padded([(*self._start, *one.targets) for one in some]),
+                decoder_input_ids=self._padded([(*before[texts[one.ids]], *one.targets) for one in some]),
             )
             ends = [row * states.shape[1] + one.position for row, one in enumerate(some)]
             paths = [range(end - len(one.targets), end + 1) for end, one in zip(ends, some, strict=True)]
@@ -138,6 +147,14 @@ class EncoderDecoder:
     def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
         longest = max(map(len, rows))
         return torch.tensor([[*row, *[0] * (longest - len(row))] for row in rows], device=self._head.device)
+
+
+class Denoiser(EncoderDecoder):
+    """For BART and its kin, which write the whole text again, with words in place of the mask."""
+
+    def _before_gap(self, ids: Sequence[int]) -> list[int]:
+        [shifted] = self._head.model.prepare_decoder_input_ids_from_labels(torch.tensor([ids])).tolist()
+        return list(shifted[: ids.index(self._tokenizer.mask_token_id) + 1])
 
 
 class Classification:

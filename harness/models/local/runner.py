@@ -141,7 +141,7 @@ class Runner:
         source = "folder" if checkpoint.local else checkpoint.name
         identity = [source, checkpoint.revision, dtype, processes.device.partition(":")[0]]
         identity = ["entailment", *identity] if used_as == ENTAILMENT else [*identity, str(trust_remote_code)]
-        identity += [checkpoint.base.revision] if checkpoint.base else []
+        identity += [checkpoint.base.revision, "peft"] if checkpoint.base else []
         stored = ScoreCache(cache_root(), identity) if cache else None
         return cls(Engine(checkpoint, dtype, processes.device), processes, stored)
 

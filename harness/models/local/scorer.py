@@ -94,7 +94,8 @@ class Scorer(Model):
         gradients, and the random state stays as it was.
 
         Args:
-            model: A transformers model with a language-model head, also inside a wrapper for PEFT or DDP.
+            model: A transformers model with a language-model head, also inside a wrapper for PEFT or DDP. If FSDP2
+                shards it, every process must make the same calls.
             tokenizer: Its tokenizer.
             name: What results call it.
             method: As in `from_pretrained`.

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor
 
+from connectives.harness.models.local.architectures import runs_only_whole
 from connectives.harness.models.local.linear import Weights, fastest
 from connectives.harness.models.passes import Pass
 
@@ -56,7 +57,7 @@ class VocabularyHead:
                 )
             logits = self._run(probe)
         # Otherwise the model gives all its logits, and they stand in for the states.
-        self.separable = len(calls) == 1 and calls[0][0].shape[:-1] == logits.shape[:-1]
+        self.separable = not runs_only_whole(model) and len(calls) == 1 and calls[0][0].shape[:-1] == logits.shape[:-1]
         self._bare = self.separable and torch.equal(calls[0][1].to(logits), logits)
         self._rows = max(1, (_CPU_LOGITS if self.device.type == "cpu" else _GPU_LOGITS) // logits.shape[-1])
 
