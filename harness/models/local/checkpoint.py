@@ -288,9 +288,9 @@ class LiveModel:
     local = in_memory = True
 
     def __init__(self, model: Any, tokenizer: Any, name: str | None) -> None:
-        modules = list(model.modules()) if isinstance(model, torch.nn.Module) else []
+        modules: list[Any] = list(model.modules()) if isinstance(model, torch.nn.Module) else []
         # The outermost one is the model itself, inside any wrapper for DDP, PEFT or torch.compile.
-        inner = next((one for one in modules if isinstance(one, transformers.PreTrainedModel)), None)
+        inner: Any = next((one for one in modules if isinstance(one, transformers.PreTrainedModel)), None)
         if inner is None or not isinstance(tokenizer, transformers.PreTrainedTokenizerBase):
             raise InputError(
                 f"`from_model` takes a transformers model and its tokenizer, not a {type(model).__name__} and a "
