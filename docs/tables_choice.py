@@ -16,13 +16,13 @@ WITH_INTERVAL = {("explica", "calibrated_accuracy"), ("gum", "balanced_accuracy"
 
 
 def cell(result: Result | None, metric: str) -> str:
-    if result is None:
+    if result is None or (metric and metric not in result.shown):
         return "-"
     if not metric:
         return f"{100 * result.details['by_part']['top rating at least 6']['calibrated_accuracy']:.1f}"
     estimate = result.metrics[metric]
     interval = f" [{100 * estimate.low:.0f}, {100 * estimate.high:.0f}]" * ((result.task, metric) in WITH_INTERVAL)
-    return f"{100 * estimate.value:.1f}{'†' * (metric in result.biased)}{interval}"
+    return f"{100 * estimate.value:.1f}{interval}"
 
 
 def choice() -> Grid:

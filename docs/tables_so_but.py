@@ -34,10 +34,10 @@ def so_but() -> Grid:
     names += ["pair_accuracy", "top3_connective_share"]
 
     def cell(result: Result, name: str) -> str:
-        if (estimate := result.metrics.get(name)) is None:
+        if (estimate := result.shown.get(name)) is None:
             return "-"
         interval = f" [{estimate.low:.0%}, {estimate.high:.0%}]" * (name == "shift_accuracy")
-        return (f"{estimate.value:.1%}{interval}" + "†" * (name in result.biased)).replace("%", "")
+        return f"{estimate.value:.1%}{interval}".replace("%", "")
 
     # Of two runs that differ only in dtype, the later has more metrics.
     latest = {(one.task, reader(one).replace(r"\*", "")): one for one in so_but_results()}.values()

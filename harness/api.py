@@ -69,9 +69,9 @@ class Results(Sequence[Result]):
         """Give a row for each result and metric, with its value and its 95% interval from `low` to `high`."""
         return _frame(
             [
-                which | {"metric": name, **asdict(estimate), "biased": name in result.biased}
+                which | {"metric": name, **asdict(estimate)}
                 for which, result in self._labelled()
-                for name, estimate in result.metrics.items()
+                for name, estimate in result.shown.items()
             ]
             + [which | {"metric": OVERALL, **asdict(suite.overall)} for which, suite in self._suites() if suite.overall]
         )
@@ -121,7 +121,7 @@ class Results(Sequence[Result]):
             | {"rows": one.rows, "metric": metric, "value [95% interval]": str(one.metrics[metric])}
             | {"verdict": verdict(one, task_of(one).metrics, metric), "warnings": " ".join(one.warnings)}
             for which, one in self._labelled()
-            for metric in (one.metrics if self._verbose else [one.headline])
+            for metric in (one.shown if self._verbose else task_of(one).metrics.summarised(one))
         ] + [
             {name: value or "" for name, value in which.items()}
             | {"rows": "", "metric": OVERALL, "value [95% interval]": str(suite.overall or "none")}

@@ -91,9 +91,9 @@ def _run(keywords: Keywords) -> None:
 
 
 def summary(results: Sequence[Result], verbose: bool = False) -> str:
-    """Write a line for each result, then each test set with its warnings. `verbose` adds all metrics and signatures."""
+    """Write each result's main figures, then each test set with its warnings. `verbose` adds the rest."""
     labels = system_labels(results)
-    lines = [_line(result, label) for result, label in zip(results, labels, strict=True)]
+    lines = [line for result, label in zip(results, labels, strict=True) for line in _lines(result, label)]
     by_data: dict[object, list[tuple[Result, str]]] = {}
     for result, label in zip(results, labels, strict=True):
         by_data.setdefault((result.task, result.rows), []).append((result, label))
@@ -107,10 +107,11 @@ def summary(results: Sequence[Result], verbose: bool = False) -> str:
     return f"\n{about}\n\n{table}\n" if overall else f"\n{table}\n\n{about}\n"
 
 
-def _line(result: Result, label: str) -> list[object]:
-    task, metric = task_of(result), result.headline
-    figure = [task.metrics.full_name(metric), result.metrics[metric], verdict(result, task.metrics)]
-    return [result.task, label, method_of(result), *figure]
+def _lines(result: Result, label: str) -> Iterator[list[object]]:
+    metrics = task_of(result).metrics
+    for metric in metrics.summarised(result):
+        figure = [metrics.full_name(metric), result.metrics[metric], verdict(result, metrics, metric)]
+        yield [result.task, label, method_of(result), *figure]
 
 
 def _about(labelled: Sequence[tuple[Result, str]], verbose: bool) -> Iterator[str]:

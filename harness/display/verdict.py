@@ -1,5 +1,6 @@
-"""A result in words, wherever it is shown: its system's name, and what its interval shows."""
+"""A result in words, wherever it is shown: its system's name, and whether it beats its baselines."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from connectives.harness.results.result import Metrics, Result, labels
@@ -7,7 +8,8 @@ from connectives.harness.results.result import Metrics, Result, labels
 USUAL_METHOD = "mask"
 
 CHANCE = ("chance", "random")
-_RELATIONS = {1: "beats", 0: "is not clearly different from", -1: "is worse than"}
+LEVEL = 0.05  # of a two-sided p-value
+_RELATIONS = {1: "beats", 0: "is not clearly different from", -1: "is worse than", None: "has no paired test against"}
 
 
 def is_baseline(result: Result) -> bool:
@@ -48,14 +50,22 @@ def chance_of(result: Result, metric: str) -> float | None:
 def verdict(result: Result, metrics: Metrics, metric: str | None = None) -> str:
     """Say whether a metric, by default the headline, clears chance and the strongest baseline that needs no model.
 
-    An example is "beats chance (0.500) and majority (0.341)". It is empty where there is neither.
+    Chance is a known number, which the interval has to exclude. A baseline has its own luck on these rows, so there
+    the paired test decides. An example is "beats chance (0.500) and majority (0.341)". It may be empty.
     """
     metric = metric or result.headline
-    if doubt := _doubt(result, metric):
-        return doubt
-    found: dict[int, list[str]] = {}
-    for name, level in _levels(result, metrics, metric).items():
-        found.setdefault(_outcome(result, metrics, metric, level), []).append(f"{name} ({level:.3f})")
+    if metric not in result.shown:
+        return ""
+    if result.has_too_few_groups:
+        return f"cannot be judged on so few {result.interval_unit}s"
+    found: dict[int | None, list[str]] = defaultdict(list)
+    if (chance := chance_of(result, metric)) is not None:
+        found[_against_chance(result, metrics, metric, chance)].append(f"chance ({chance:.3f})")
+    if baseline := _strongest_baseline(result, metrics, metric):
+        level, outcome = result.baselines[baseline][metric], _against_baseline(result, metrics, metric, baseline)
+        # One that scores like chance and fares like it adds nothing.
+        if chance is None or f"{level:.3f}" != f"{chance:.3f}" or outcome not in (None, *found):
+            found[outcome].append(f"{metrics.baseline_name(baseline)} ({level:.3f})")
     return ", but ".join(
         f"{_RELATIONS[outcome]} {(' and ' if outcome else ' or ').join(names)}" for outcome, names in found.items()
     )
@@ -63,35 +73,25 @@ def verdict(result: Result, metrics: Metrics, metric: str | None = None) -> str:
 
 def beats_chance(result: Result, metrics: Metrics, metric: str) -> bool | None:
     """None where that cannot be judged."""
-    if (level := chance_of(result, metric)) is None or _doubt(result, metric):
+    if (chance := chance_of(result, metric)) is None or metric not in result.shown or result.has_too_few_groups:
         return None
-    return _outcome(result, metrics, metric, level) == 1
+    return _against_chance(result, metrics, metric, chance) == 1
 
 
-def _doubt(result: Result, metric: str) -> str:
-    if metric in result.biased:
-        return "cannot be judged, as unequal token counts distort it"
-    if result.has_too_few_groups:
-        return f"cannot be judged on so few {result.interval_unit}s"
-    return ""
-
-
-def _outcome(result: Result, metrics: Metrics, metric: str, level: float) -> int:
+def _against_chance(result: Result, metrics: Metrics, metric: str, chance: float) -> int:
     estimate = result.metrics[metric]
     # Rounding must not lift an interval of no width above the level that it equals.
-    return direction(metrics, metric) * ((estimate.low > level + 1e-9) - (estimate.high < level - 1e-9))
+    return direction(metrics, metric) * ((estimate.low > chance + 1e-9) - (estimate.high < chance - 1e-9))
 
 
-def _levels(result: Result, metrics: Metrics, metric: str) -> dict[str, float]:
-    chance = chance_of(result, metric)
-    levels = {} if chance is None else {"chance": chance}
-    others = {
-        metrics.baseline_name(key): values[metric]
-        for key, values in result.baselines.items()
-        if metric in values and key not in (*CHANCE, *metrics.controls, result.recipe)
-    }
-    if others:
-        strongest = max(others, key=lambda name: direction(metrics, metric) * others[name])
-        if chance is None or f"{others[strongest]:.3f}" != f"{chance:.3f}":
-            levels[strongest] = others[strongest]
-    return levels
+def _against_baseline(result: Result, metrics: Metrics, metric: str, baseline: str) -> int | None:
+    if (p_value := result.details.get("p_values", {}).get(baseline, {}).get(metric)) is None:
+        return None
+    higher = result.metrics[metric].value > result.baselines[baseline][metric]
+    return direction(metrics, metric) * (1 if higher else -1) if p_value < LEVEL else 0
+
+
+def _strongest_baseline(result: Result, metrics: Metrics, metric: str) -> str | None:
+    others = (*CHANCE, *metrics.controls, result.recipe)
+    levels = {key: one[metric] for key, one in result.baselines.items() if metric in one and key not in others}
+    return max(levels, key=lambda key: direction(metrics, metric) * levels[key], default=None)

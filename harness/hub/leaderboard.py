@@ -34,7 +34,6 @@ _COLUMNS = {
     "low": {"dtype": "float64"},
     "high": {"dtype": "float64"},
     "interval_unit": {"dtype": "string"},
-    "biased_metrics": {"list": "string"},
     "warnings": {"list": "string"},
     "signature": {"dtype": "string"},
     "rows_config": {"dtype": "string"},
@@ -46,7 +45,7 @@ def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, b
     known = Metrics()
     for task in TASKS.values():
         known.update(task.metrics)
-    metrics = known.in_order(name for entry in entries for name in entry.result.metrics)
+    metrics = known.in_order(name for entry in entries for name in entry.result.shown)
     table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
     numbers = {f"{name}{end}": {"dtype": "float64"} for name in [*metrics, OVERALL] for end in _ENDS}
     with_rows = [entry for entry in entries if entry.result.rows_file]
@@ -97,12 +96,11 @@ def _row(entry: HubResult, metrics: Sequence[str]) -> dict[str, Any]:
         "id": entry.id,
         "baseline": is_baseline(result),
         "method": method_of(result) or None,
-        "biased_metrics": result.biased,
         "rows_config": _rows_config(entry) if result.rows_file else None,
         "suite_version": result.suite and result.suite.version,
     }
     row = {name: fields[name] for name in _COLUMNS}
-    estimates = result.metrics | {OVERALL: result.suite and result.suite.overall}
+    estimates = result.shown | {OVERALL: result.suite and result.suite.overall}
     for name in [*metrics, OVERALL]:
         for end, part in _ENDS.items():
             row[name + end] = getattr(estimates.get(name), part, None)
@@ -129,11 +127,11 @@ def _board(entries: Sequence[HubResult]) -> dict[str, Any]:
     metric = task.metrics.fair_to(results) or results[0].headline
 
     def rank(entry: HubResult) -> tuple[float, str]:
-        estimate = entry.result.metrics.get(metric)
+        estimate = entry.result.shown.get(metric)
         return (-direction(task.metrics, metric) * estimate.value if estimate else float("inf"), entry.id)
 
     ranked = sorted(entries, key=rank)
-    first, present = ranked[0].result, task.metrics.in_order(name for result in results for name in result.metrics)
+    first, present = ranked[0].result, task.metrics.in_order(name for result in results for name in result.shown)
     warnings: dict[str, list[str]] = {}
     for entry in ranked:
         for warning in entry.result.warnings:
@@ -145,8 +143,7 @@ def _board(entries: Sequence[HubResult]) -> dict[str, Any]:
         "others": [name for name in present if name != metric and task.metrics[name].on_card],
         "metrics": task.metrics,
         "recipes": any(result.recipe for result in results),
-        "entries": [(entry, entry.result.biased) for entry in ranked],
-        "biased": any(result.biased for result in results),
+        "entries": ranked,
         "baselines": {
             task.metrics.baseline_name(name): values[metric]
             for name, values in first.baselines.items()

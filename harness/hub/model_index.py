@@ -126,7 +126,6 @@ def _index_entry(result: Result, datasets: Mapping[str, str], source_url: str | 
             "split": "test",
             "args": {"rows": result.rows, "signature": result.signature},
         },
-        # The Hub shows a value with no warning beside it, so distorted ones stay out.
         "metrics": [
             {
                 "type": name,
@@ -134,8 +133,7 @@ def _index_entry(result: Result, datasets: Mapping[str, str], source_url: str | 
                 "value": round(estimate.value, 4),
                 "args": {"low": round(estimate.low, 4), "high": round(estimate.high, 4)},
             }
-            for name, estimate in result.metrics.items()
-            if name not in result.biased
+            for name, estimate in result.shown.items()
         ],
         **({"source": {"name": "connectives", "url": source_url}} if source_url else {}),
     }

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from connectives.dataset_scripts.config import Config
 
 FEWEST_GROUPS = 10  # that a bootstrap can be trusted on
+MOST_SKEW = 0.1  # how far the commonest answer's share may exceed an even one in a balanced set
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,18 @@ class Result:
         from connectives.dataset_scripts.corpora import CONFIGS
 
         return None if self.user_data else CONFIGS.get(self.task)
+
+    @property
+    def shown(self) -> dict[str, Estimate]:
+        """The metrics that are sound for this model and data. No other is shown or ranked, nor its baselines' values.
+
+        Unequal token counts distort raw probabilities. Calibrated accuracy assumes that all answers are equally common.
+        """
+        unsound = set(self.details.get("biased_metrics") or ())
+        majority, chance = (self.baselines.get(name, {}).get("accuracy") for name in ("majority", "chance"))
+        if majority and chance and majority - chance > MOST_SKEW:
+            unsound.add("calibrated_accuracy")
+        return {name: estimate for name, estimate in self.metrics.items() if name not in unsound}
 
     @property
     def biased(self) -> list[str]:
@@ -188,8 +201,10 @@ class Metric:
     meaning: str = ""
     raw: bool = False
     """It compares raw probabilities, and so favours the connective with fewer tokens."""
-    fair: bool = False
-    """It cancels a model's constant liking for one connective, and so also the effect of token counts."""
+    leads: bool = False
+    """It may be the headline. The first such metric that is sound is."""
+    in_summary: bool = False
+    """A summary shows it beside the headline."""
     further: bool = False
     """It goes into the report's second table."""
     on_card: bool = False
@@ -224,11 +239,15 @@ class Metrics(dict[str, Metric]):
         present = set(keys)
         return [key for key in self if key in present] + sorted(present.difference(self))
 
+    def summarised(self, result: Result) -> list[str]:
+        """List the metrics of a result's summary, with the headline first."""
+        return list(dict.fromkeys([result.headline, *(key for key in result.shown if self[key].in_summary)]))
+
     def fair_to(self, results: Sequence[Result]) -> str | None:
-        """The results' own headline where it is fair to all of them, and otherwise one that is."""
+        """Choose a metric that is sound for all the results: their common headline, or else the first that may lead."""
         headlines = {result.headline for result in results}
-        fair = [key for key, metric in self.items() if metric.fair]
-        for key in (*(headlines if len(headlines) == 1 else ()), *fair, *self.in_order(headlines)):
-            if all(key in result.metrics and key not in result.biased for result in results):
+        leading = [key for key, metric in self.items() if metric.leads]
+        for key in (*(headlines if len(headlines) == 1 else ()), *leading, *self.in_order(headlines)):
+            if all(key in result.shown for result in results):
                 return key
         return None

@@ -42,7 +42,8 @@ class Difference(NamedTuple):
 
 
 def mean_of(statistics: Sequence[Statistic]) -> Statistic:
-    return _combined(statistics, lambda values: np.asarray(np.mean(values, axis=0)))
+    """The mean of those statistics that are defined on a sample."""
+    return _combined(statistics, lambda values: ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)))
 
 
 def bootstrap(statistic: Statistic, groups: Sequence[Any], seed: int) -> Matrix:
@@ -56,6 +57,10 @@ def interval(statistic: Statistic, groups: Sequence[Any], seed: int) -> tuple[fl
 
 def paired_test(first: Statistic, second: Statistic, groups: Sequence[Any], seed: int) -> Difference:
     """First minus second. The two-sided p-value is twice the share of samples on the rarer side of zero."""
+    # The order of the counts decides the draws, so it must not be the caller's.
+    if isinstance(first, Summed) and isinstance(second, Summed) and first.counts.tobytes() > second.counts.tobytes():
+        value, low, high, p_value = paired_test(second, first, groups, seed)
+        return Difference(0 - value, 0 - high, 0 - low, p_value)  # a plain minus would give -0.0
     difference = _combined([first, second], lambda values: values[0] - values[1])
     differences = _resampled(difference, groups, TEST_SAMPLES, seed)
     differences = differences[~np.isnan(differences)]

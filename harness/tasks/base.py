@@ -18,7 +18,7 @@ from connectives.harness.models.base import Model, ModelOptions
 from connectives.harness.models.gaps import Text
 from connectives.harness.options import Options, one_or_more, option
 from connectives.harness.results.result import Metrics, Result
-from connectives.harness.results.statistics import Statistic, estimates, warn_if_few
+from connectives.harness.results.statistics import Statistic, estimates, paired_test, warn_if_few
 from connectives.harness.results.store import Outcome, Row
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import Layout, UserTable, as_text
@@ -85,6 +85,7 @@ class Details(TypedDict, total=False):
     trimmed: int
     train_rows: int
     resampled: int
+    p_values: dict[str, dict[str, float]]
 
 
 Part = Annotated[dict[str, float], Checked(lambda values: "rows" in values, "the part has no rows")]
@@ -151,9 +152,18 @@ class Task(ABC, Generic[RowT, OptionsT]):
         """Raise if a paired test of the metric would mean nothing, though the test rows are the same."""
         return
 
-    def baseline_rows(self, name: str, result: Result, rows: Sequence[RowT]) -> list[RowT] | None:
-        """Give the rows as one of the result's `baselines` answers them, if it can stand in a paired test."""
-        return None
+    def baseline_statistics(self, name: str, result: Result, rows: Sequence[RowT]) -> dict[str, Statistic]:
+        """Compute the metrics of one of the result's `baselines`, if it has answers of its own to these rows."""
+        return {}
+
+    def test_against_baselines(self, result: Result, rows: Sequence[RowT]) -> None:
+        """Store the p-values on which a verdict rests: of the paired test against each baseline's own answers."""
+        ours, groups = self.statistics(rows), self.groups(result.interval_unit, rows)
+        for name in result.baselines:
+            theirs = self.baseline_statistics(name, result, rows)
+            for metric in (one for one in self.metrics.summarised(result) if one in theirs):
+                test = paired_test(ours[metric], theirs[metric], groups, result.provenance["seed"])
+                result.details.setdefault("p_values", {}).setdefault(name, {})[metric] = test.p_value
 
     def score_names(self, result: Result) -> list[str]:
         """Say what each of a row's `scores` is the score of."""
@@ -195,7 +205,7 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         rows: Sequence[RowT],
         *,
         connectives: Sequence[str],
-        headlines: Sequence[str],
+        headlines: Sequence[str] = (),
         unit: str = "row",
         baselines: Mapping[str, Mapping[str, float]] | None = None,
         biased: Collection[str] = (),
@@ -210,7 +220,7 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
             model: The one that scored them.
             rows: The result's rows.
             connectives: Those that were compared.
-            headlines: The metrics to lead with. The first that the rows allow is taken.
+            headlines: The metrics to lead with, if not those marked `leads`. The first that is sound is taken.
             unit: What the intervals resample.
             baselines: Each one's values by metric.
             biased: The metrics that unequal token counts distort, if the rows have them.
@@ -222,8 +232,6 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         corpus, options, groups = self.corpus, self.options, self.task.groups(unit, rows)
         found = estimates(self.task.statistics(rows), groups, options.seed)
         metrics = {name: found[name] for name in self.task.metrics.in_order(found)}
-        if (headline := next((name for name in headlines if name in metrics), None)) is None:
-            raise InputError(f"In {corpus.name}, all options have the same rating, so there is nothing to predict.")
         cautions = [*corpus.notes, *warn_if_few(unit, groups), *filter(None, [why_unreadable(model, connectives)])]
         cautions += warnings
         if trimmed:
@@ -237,12 +245,16 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
             **corpus.identity([model], options.seed, changes, **settings, keep_case=options.keep_case or None),
             rows=len(rows),
             metrics=metrics,
-            headline=headline,
+            headline="",
             interval_unit=unit,
             baselines={name: values for name, values in shown.items() if values},
             warnings=cautions,
             details={**(details or {}), **common, "resampled": len(set(groups))},
         )
+        leading = headlines or [name for name in metrics if self.task.metrics[name].leads]
+        if not (sound := [name for name in leading if name in result.shown]):
+            raise InputError(f"People judged all items of {corpus.name} alike, so there is nothing to predict.")
+        result.headline = sound[0]
         return Outcome(result, rows)
 
 
@@ -263,6 +275,11 @@ def unequal_counts(model: Model, gaps: Sequence[Text], connectives: Sequence[str
     if counts is None or not len(unequal := counts[counts.max(axis=1) > counts.min(axis=1)]):
         return ""
     return ", ".join(f"{word} {count}" for word, count in zip(connectives, unequal[0], strict=True))
+
+
+def left_out_note(counts: str) -> str:
+    """Tell why a result shows fewer metrics than usual."""
+    return f"Token counts differ ({counts}), so the figures that would favour the shorter connective are left out."
 
 
 def why_unreadable(model: Model, connectives: Iterable[str]) -> str | None:

@@ -1,6 +1,5 @@
 """Whether one result is better than another."""
 
-import logging
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -8,11 +7,9 @@ from typing import Any
 
 from connectives.errors import InputError, unknown_name
 from connectives.harness.results.result import FEWEST_GROUPS, Result, labels
-from connectives.harness.results.statistics import Difference, estimates, paired_test
+from connectives.harness.results.statistics import Difference, Statistic, estimates, paired_test
 from connectives.harness.results.store import load_rows
 from connectives.harness.tasks.registry import checked_results, task_of
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -20,12 +17,10 @@ class Side:
     folder: Path
     result: Result
     name: str
-    own_rows: list[Any] | None = None
-    """Those of a baseline, which are not stored."""
+    statistics: dict[str, Statistic] | None = None
+    """Those of a baseline, whose answers are not stored."""
 
     def rows(self) -> list[Any]:
-        if self.own_rows is not None:
-            return self.own_rows
         if (rows := load_rows(self.folder, self.result, task_of(self.result).row_type)) is None:
             raise InputError(
                 f"{self.folder} has no rows file for {self.result.name}, and a paired test needs the rows."
@@ -49,17 +44,18 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
             f"A bootstrap over {count} {one.interval_unit}s means nothing, and {FEWEST_GROUPS} is the least. "
             "Add rows, raise `limit=`, or put more rows in test with a split column."
         )
-    metric = metric or task.metrics.fair_to([one, other]) or one.headline
-    if metric in one.biased + other.biased:
-        log.warning("Unequal token counts bias %s, so this test says little about the models.", metric)
-    ours, theirs = (task.statistics(side) for side in rows)
-    if metric not in ours or metric not in theirs:
-        raise unknown_name("metric", metric, [name for name in ours if name in theirs])
+    ours, theirs = (side.statistics or task.statistics(own) for side, own in zip((first, second), rows, strict=True))
+    metric = metric or task.metrics.fair_to([one, other])
+    sound = [name for name in one.shown if name in other.shown and name in ours and name in theirs]
+    if metric is None or (metric not in sound and metric in one.metrics and metric in other.metrics):
+        raise InputError(
+            f"{metric or 'The headline'} is not sound for both {first.name} and {second.name}: token counts differ, "
+            f"or one answer is far commoner than the rest. Give `metric=` as one of: {', '.join(sound) or 'none'}."
+        )
+    if metric not in sound:
+        raise unknown_name("metric", metric, sound)
     for side, statistics in ((first, ours), (second, theirs)):
-        if (
-            metric not in side.result.metrics
-            or abs(statistics[metric].value - side.result.metrics[metric].value) > 1e-6
-        ):
+        if abs(statistics[metric].value - side.result.metrics[metric].value) > 1e-6:
             raise InputError(
                 f"The rows of {side.name} do not give its {metric}. Restore the run, or run the evaluation again."
             )
@@ -85,14 +81,14 @@ def matching(folder: Path, text: str) -> list[Side]:
 
 def _baseline(side: Side, name: str) -> Side | None:
     """One of the baselines that a result holds, as a result of its own."""
-    task, result = task_of(side.result), side.result
-    if name not in result.baselines or (rows := task.baseline_rows(name, result, side.rows())) is None:
+    task, result, rows = task_of(side.result), side.result, side.rows()
+    if name not in result.baselines or not (statistics := task.baseline_statistics(name, result, rows)):
         return None
-    metrics = estimates(task.statistics(rows), task.groups(result.interval_unit, rows), seed=0)
+    metrics = estimates(statistics, task.groups(result.interval_unit, rows), seed=0)
     own = replace(
         result, models=[name], recipe=None, variant="", metrics=metrics, signature=f"{name}|{result.test_set}"
     )
-    return Side(side.folder, own, own.name, rows)
+    return Side(side.folder, own, own.name, statistics)
 
 
 def comparable(firsts: list[Side], seconds: list[Side]) -> list[tuple[Side, Side]]:

@@ -40,6 +40,8 @@ def checked_results(path: str | Path) -> list[Result]:
                 f"This version knows {', '.join(TASKS)}. Upgrade connectives, or restore the file."
             )
         check(task_of(result).details_type, result.details, str(file), REMEDY, f"results.{index}.details")
+        # A stored headline may be unsound for its data.
+        result.headline = task_of(result).metrics.fair_to([result]) or next(iter(result.shown), result.headline)
     return results
 
 

@@ -202,7 +202,11 @@ def evaluate(models: Models, loading: ModelOptions, jobs: Jobs, optional: Collec
         job.score(model)
         if (number == len(steps) or steps[number][0] is not model) and given != [model]:
             model.unload()
-    return [outcome for _, job in jobs for outcome in job.outcomes()]
+    outcomes = [outcome for _, job in jobs for outcome in job.outcomes()]
+    for outcome in outcomes:
+        if outcome.rows:
+            TASKS[outcome.result.kind].test_against_baselines(outcome.result, outcome.rows)
+    return outcomes
 
 
 def _checked(

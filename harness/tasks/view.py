@@ -28,12 +28,10 @@ class View:
         ]
 
     def _metric_table(self, result: Result, system: str) -> str:
-        names = sorted(
-            self.metrics.in_order(result.metrics), key=lambda name: (name != result.headline, name in result.biased)
-        )
+        names = sorted(self.metrics.in_order(result.shown), key=lambda name: name != result.headline)
         rows = [
             [
-                f"{self.metrics[name].name} (biased)" if name in result.biased else self.metrics[name].name,
+                self.metrics[name].name,
                 result.metrics[name],
                 *(number(values.get(name)) for values in result.baselines.values()),
             ]
@@ -43,7 +41,7 @@ class View:
 
     def parts_table(self, result: Result, key: str, heading: str, metrics: Sequence[str]) -> list[str]:
         """Tabulate the parts of the test set that a result's details have under `key`, if any."""
-        shown, parts = [name for name in metrics if name not in result.biased], result.details.get(key) or {}
+        shown, parts = [name for name in metrics if name in result.shown], result.details.get(key) or {}
         lines = [[part, one["rows"], *(number(one.get(name)) for name in shown)] for part, one in parts.items()]
         return (
             [format_table([heading, f"{self.row_noun}s", *(self.metrics[name].name for name in shown)], lines)]

@@ -2,7 +2,6 @@
 
 # `evaluate` copies this one file and scans its imports line by line: keep them plain, and none from the project.
 import json
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -44,6 +43,7 @@ Args:
     references: labels, 0 or "concessive" and 1 or "causal".
     pair_ids: an id that one causal and one concessive item share.
     scenario_ids (optional): an id that the pairs of one scenario share.
+    log_odds (optional, to `compute`): True if predictions that all lie between 0 and 1 really are log-odds.
 Returns:
     preference_accuracy, pair_accuracy, shift_accuracy, macro_f1
     scenario_accuracy, scenario_shift_accuracy (with scenario_ids)
@@ -55,11 +55,13 @@ Args:
     references: for each item, the position of people's answer, or a list with each option's count or rating.
     options (optional): the options' names, so that an answer may be given by name.
     ratings (optional, to `compute`): True if the lists of references are ratings, and not counts.
+    log_odds (optional, to `compute`): True if predictions that all lie between 0 and 1 really are on the log scale.
 Returns:
-    accuracy, balanced_accuracy, calibrated_accuracy, calibrated_balanced_accuracy
-    auc (with two options); spearman, calibrated_spearman (with lists); jensen_shannon (with counts)
+    accuracy, balanced_accuracy, calibrated_accuracy, calibrated_balanced_accuracy, auc
+    spearman, calibrated_spearman (with lists); jensen_shannon (with counts)
 """
 INPUTS = {"stance": STANCE_INPUTS, "preference": PREFERENCE_INPUTS, "choice": CHOICE_INPUTS}
+SETTINGS = {"preference": ("log_odds",), "choice": ("log_odds", "ratings")}  # keywords that hold for all rows
 
 
 def as_list(values: Any) -> list[Any]:
@@ -152,12 +154,6 @@ def preference_scores(
     log_odds: NDArray[np.float64], causal: NDArray[np.bool_], pair_ids: list[str], scenario_ids: list[str] | None
 ) -> dict[str, float]:
     rows = pair_rows(pair_ids, causal)
-    if 0 <= log_odds.min() < log_odds.max() <= 1:
-        warnings.warn(
-            "All predictions lie between 0 and 1, like labels or probabilities. "
-            "The preference config takes log p(so) - log p(but).",
-            stacklevel=2,
-        )
     right = np.where(causal, log_odds > 0, log_odds < 0)
     both_right = right[rows[:, 0]] & right[rows[:, 1]]
     shifted = log_odds[rows[:, 1]] > log_odds[rows[:, 0]]
@@ -200,10 +196,14 @@ def favourites(table: NDArray[np.float64]) -> NDArray[np.intp]:
     return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), -1)
 
 
+def auc(values: NDArray[np.float64], positive: NDArray[np.bool_]) -> float:
+    """How often a positive row has a higher value than another row. A tie counts half."""
+    ranks = rankdata(values)
+    return float((ranks[positive].mean() - ranks[~positive].mean()) / len(ranks) + 0.5)
+
+
 def choice_scores(scores: NDArray[np.float64], people: NDArray[np.float64], ratings: bool) -> dict[str, float]:
     """A metric that is undefined on these items is left out."""
-    if 0 <= scores.min() < scores.max() <= 1:
-        warnings.warn("All predictions lie between 0 and 1. The choice config takes log-probabilities.", stacklevel=2)
     graded = people.shape[1] > 1
     if graded and not ratings:
         if people.min() < 0:
@@ -223,9 +223,9 @@ def choice_scores(scores: NDArray[np.float64], people: NDArray[np.float64], rati
             found[f"{prefix}balanced_accuracy"] = np.mean([right[answers == option].mean() for option in present])
         if graded and np.ptp(log_probs) and np.ptp(people):
             found[f"{prefix}spearman"] = np.corrcoef(rankdata(log_probs), rankdata(people))[0, 1]
-    if scores.shape[1] == 2 and len(present) == 2:
-        ranks, second = rankdata((raw[:, 1] - raw[:, 0])[answers >= 0]), answers[answers >= 0] == 1
-        found["auc"] = (ranks[second].mean() - ranks[~second].mean()) / len(ranks) + 0.5
+    if len(present) > 1:
+        values = raw - raw[:, ::-1] if scores.shape[1] == 2 else calibrated
+        found["auc"] = np.mean([auc(values[answers >= 0, one], answers[answers >= 0] == one) for one in present])
     if graded and not ratings:
         middle = (np.exp(raw) + people) / 2
         found["jensen_shannon"] = (rel_entr(np.exp(raw), middle) + rel_entr(people, middle)).sum(1).mean() / np.log(4)
@@ -286,7 +286,7 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
 
     def compute(self, *, predictions: Any = None, references: Any = None, **ids: Any) -> Any:
         """Score the stored rows together with those given here, and forget them all."""
-        settings = {"ratings": ids.pop("ratings")} if self.config_name == "choice" and "ratings" in ids else {}
+        settings = {name: ids.pop(name) for name in SETTINGS.get(self.config_name, ()) if name in ids}
         if predictions is not None or references is not None:
             self.add_batch(predictions=predictions, references=references, **ids)
             return super().compute(**settings)
@@ -304,12 +304,18 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
         pair_ids: Any = None,
         scenario_ids: Any = None,
         ratings: bool = False,
+        log_odds: bool = False,
     ) -> dict[str, float]:
         if not references:
             raise ValueError("There is nothing to score: the lists are empty.")
+        if self.config_name == "choice" and any(len(set(map(len, rows))) > 1 for rows in (predictions, references)):
+            raise ValueError("The batches differ in their number of options, or in the form of their references.")
+        if self.config_name in SETTINGS and not log_odds and np.min(predictions) >= 0 and 0 < np.max(predictions) <= 1:
+            raise ValueError(
+                "All predictions lie between 0 and 1, like probabilities or labels. Give log p(so) - log p(but), or "
+                "for choice each option's log-probability. If they are such already, pass log_odds=True to compute."
+            )
         if self.config_name == "choice":
-            if len(set(map(len, predictions))) > 1 or len(set(map(len, references))) > 1:
-                raise ValueError("The batches differ in their number of options, or in the form of their references.")
             return choice_scores(np.array(predictions), np.array(references), ratings)
         true = np.array(references)
         if pair_ids is None:

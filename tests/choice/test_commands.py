@@ -35,7 +35,7 @@ def test_german_counts_go_from_a_spreadsheet_to_report_comparison_and_hub(tmp_pa
     assert main(["run", "--model", *models, "--data", str(file), "--output", out]) == 0
     masked, causal = results = connectives.load_results(out)
     assert (masked.provenance["method"], causal.provenance["method"]) == ("mask", "sentence")
-    assert masked.biased and not causal.biased
+    assert "accuracy" not in masked.shown and "accuracy" in causal.shown
     assert 0.8 < masked.baselines["ceiling"]["spearman"] < 1
     assert [row["masked"] for row in load_rows(out, masked)] == [f"{a[:-1]}, [MASK] {b}" for a, b, *_ in GERMAN]
 

@@ -42,8 +42,7 @@ def test_the_task_and_the_module_agree_with_scipy_and_scikit_learn(options, meas
         expected[f"{prefix}balanced_accuracy"] = balanced_accuracy_score(answers, picks)
         if measure:
             expected[f"{prefix}spearman"] = spearmanr(model.ravel(), shares.ravel()).statistic
-    if options == 2:
-        expected["auc"] = roc_auc_score(answers, raw[decided, 1])
+    expected["auc"] = roc_auc_score(answers, raw[decided, 1] if options == 2 else model[decided], multi_class="ovr")
     if measure == "counts":
         expected["jensen_shannon"] = np.mean(jensenshannon(raw, shares, base=2, axis=1) ** 2)
     assert values(as_rows(scores, people, measure)) == pytest.approx(expected)
@@ -56,7 +55,7 @@ def test_a_bootstrap_sample_is_calibrated_on_its_own_items():
     rows = as_rows(random.normal(size=(30, 3)), random.integers(1, 6, size=(30, 3)), "counts")
     weights = random.integers(4, size=30)
     expected = values([row for row, count in zip(rows, weights, strict=True) for _ in range(count)])
-    del expected["calibrated_spearman"]
+    del expected["calibrated_spearman"], expected["auc"]
     statistics = TASKS["choice"].statistics(rows)
     assert {name: statistics[name].of_weights(weights[None] * 1.0)[0] for name in expected} == pytest.approx(expected)
 

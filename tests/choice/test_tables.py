@@ -17,14 +17,14 @@ def test_the_scores_are_those_of_the_masked_text(choose, scorer):
     scores = scorer.score(TEXTS, ["so", "but"])
     assert rows[["logp_so", "logp_but"]].to_numpy() == pytest.approx(scores)
     assert result.metrics["accuracy"].value == (scores.argmax(axis=1) == [0, 1]).mean()
-    assert (result.kind, result.headline, result.biased) == ("choice", "accuracy", [])
+    assert (result.kind, result.headline, result.shown) == ("choice", "accuracy", result.metrics)
     assert not {"spearman", "jensen_shannon"} & result.metrics.keys()
 
 
 def test_options_of_unequal_length_lead_with_a_calibrated_figure(choose):
-    result, _ = choose({"count_but": [3, 1, 0], "Count_in_fact": [1, 4, 2]})
+    result, _ = choose({"count_but": [3, 1, 0, 2], "Count_in_fact": [1, 4, 2, 0]})
     assert (result.details["options"], result.headline) == (["but", "in fact"], "calibrated_accuracy")
-    assert result.biased == ["accuracy", "balanced_accuracy", "spearman", "jensen_shannon"]
+    assert result.metrics.keys() - result.shown == {"accuracy", "balanced_accuracy", "spearman", "jensen_shannon"}
 
 
 def test_clauses_are_joined_with_the_capitals_that_they_need(choose):
@@ -223,7 +223,7 @@ def test_tokens_are_counted_in_the_gap_itself(tmp_path):
     texts, words = ["[MASK] we left.", "[MASK] we go."], ["so", "because"]
     assert [len(scorer.spell(word)) for word in words] == [1, 1] and len(set(scorer.token_counts(texts, words)[0])) == 2
     [result] = connectives.run(scorer, data=pd.DataFrame({"masked": texts, "answer": words}))
-    assert result.headline == "calibrated_accuracy" and "accuracy" in result.biased
+    assert result.headline == "calibrated_accuracy" and "accuracy" not in result.shown
 
 
 @pytest.mark.parametrize(("save", "method"), [(tiny.save_causal, "next"), (tiny.save_t5, "infill")])
@@ -232,7 +232,7 @@ def test_the_other_methods_give_their_own_scores(tmp_path, save, method):
     texts, words = ["It rained, [MASK] we left.", "It rained, [MASK] we go."], ["so", "in fact"]
     results = connectives.run(scorer, data=pd.DataFrame({"masked": texts, "answer": words}))
     assert results.rows()[["logp_so", "logp_in fact"]].to_numpy() == pytest.approx(scorer.score(texts, words))
-    assert "accuracy" in results[0].biased
+    assert "accuracy" not in results[0].shown
     assert ("reads nothing after the gap" in notes(results[0])) == (method == "next")
 
 

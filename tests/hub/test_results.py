@@ -123,11 +123,11 @@ def test_only_results_on_the_same_rows_are_ranked_together(hub, cli, tmp_path):
     assert (card.count("\n## ibmcs\n"), card.count("\n## ibmcs (own data)\n")) == (3, 1)
 
 
-def test_a_distorted_metric_is_marked_and_does_not_rank(hub, cli, tmp_path):
+def test_a_distorted_metric_is_left_out_and_does_not_rank(hub, cli, tmp_path):
     whole, split = preference(hub_model(hub, "a/whole"), 0.9, 0.5, False), preference(hub_model(hub), 0.1, 0.8, True)
     cli("push", "results", save_run(tmp_path, whole, split), "ada/results")
     card = hub.repos["dataset", "ada/results"].text()
-    assert card.index("| 0.800 [0.000, 1.000] | 0.100 † |") < card.index("| 0.500 [0.000, 1.000] | 0.900 |")
+    assert card.index("| 0.800 [0.000, 1.000] |  |") < card.index("| 0.500 [0.000, 1.000] | 0.900 |")
 
 
 def test_users_text_stays_text_in_the_card(hub, cli, tmp_path):

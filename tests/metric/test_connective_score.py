@@ -165,9 +165,26 @@ def test_scenario_ids_for_only_some_batches_are_an_error():
         metric.compute(**rows(slice(2, None)))
 
 
-def test_probabilities_given_as_log_odds_draw_a_warning():
-    with pytest.warns(UserWarning, match="between 0 and 1"):
-        load_metric("preference").compute(predictions=[0.9, 0.2], references=[1, 0], pair_ids=[1, 1])
+@pytest.mark.parametrize(
+    ("config", "inputs", "accuracy"),
+    [
+        ("preference", {"predictions": [0.9, 0.2], "pair_ids": [1, 1]}, "preference_accuracy"),
+        ("preference", {"predictions": [1, 1], "pair_ids": [1, 1]}, "preference_accuracy"),
+        ("choice", {"predictions": [[0.1, 0.9], [0.3, 0.7]]}, "accuracy"),
+    ],
+)
+def test_probabilities_are_refused_unless_they_are_said_to_be_log_odds(config, inputs, accuracy):
+    metric = load_metric(config)
+    with pytest.raises(ValueError, match="log_odds=True"):
+        metric.compute(references=[1, 0], **inputs)
+    metric.add_batch(references=[1, 0], **inputs)
+    assert metric.compute(log_odds=True)[accuracy] == 0.5
+
+
+def test_one_batch_may_look_like_probabilities():
+    metric = load_metric("preference")
+    metric.add(prediction=0.9, reference=1, pair_ids="a")
+    assert metric.compute(predictions=[-0.2], references=[0], pair_ids=["a"])["pair_accuracy"] == 1
 
 
 def test_an_unknown_config_names_the_known_ones():

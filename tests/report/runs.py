@@ -66,6 +66,7 @@ def stance(model="org/small", score=0.7, task="ibmcs", data=None, text="Trams ar
             ],
             "correlation_splits": ["train", "validation", "test"],
             "train_rows": 50,
+            "p_values": {"majority": {"macro_f1": 0.001}},
             "trimmed": 0,
         },
     }
@@ -146,6 +147,7 @@ def preference(model="org/small", item=0.6, shift=0.8, task="en", biased=False, 
                 "physical_cause": {"rows": 2, "preference_accuracy": 0.5, "shift_accuracy": 1.0},
             },
             "participants_alpha": None,
+            "p_values": {"negation_rule": {"preference_accuracy": 0.3, "shift_accuracy": 0.001}},
             "trimmed": 0,
         },
     }

@@ -24,17 +24,18 @@ from tests.report.runs import baseline, preference, stance
         (preference(item=0.5), "is not clearly different from chance (0.500) or negation rule (0.520)"),
         (preference(metrics={"preference_accuracy": Estimate(0.5, 0.5, 0.5)}), "is not clearly different from chance"),
         (preference(biased=True), "beats chance (0.500) and negation rule (0.130)"),
+        (stance(score=0.9, details={}), "beats chance (0.498), but has no paired test against majority (0.364)"),
         (stance(score=0.9, details={"resampled": 3}), "cannot be judged on so few topics"),
         (baseline("majority", 0.364), "is worse than chance (0.498)"),
     ],
 )
-def test_the_verdict_follows_from_the_interval(made, words):
+def test_the_verdict_follows_from_the_interval_and_the_paired_test(made, words):
     assert verdict(made[0], task_of(made[0]).metrics).startswith(words)
 
 
 def test_a_distorted_metric_gets_no_verdict():
     result, _ = preference(item=0.9, biased=True)
-    assert verdict(result, task_of(result).metrics, "preference_accuracy").startswith("cannot be judged")
+    assert verdict(result, task_of(result).metrics, "preference_accuracy") == ""
 
 
 def test_the_summary_leads_with_a_line_for_each_result_and_keeps_the_rest_for_verbose():
@@ -47,6 +48,7 @@ def test_the_summary_leads_with_a_line_for_each_result_and_keeps_the_rest_for_ve
     assert lines[2:4] == [f"ibmcs a/model, paper mask {figure}", f"ibmcs b/model, paper sentence {figure}"]
     assert lines[4].startswith("ibmcs tfidf macro-F1 0.600")
     assert lines[5].startswith("en small mask item accuracy 0.600")
+    assert lines[6].startswith("en small mask shift accuracy 0.800")
     assert "Note on b/model, paper: Raise --limit." in lines
     for detail in ("calibrated", results[0].signature):
         assert detail not in summary(results) and detail in summary(results, verbose=True)

@@ -41,14 +41,14 @@ def test_figures_follow_from_the_scores_of_the_masked_column(run, tiny_model, tm
     assert result.baselines["chance"]["scenario_accuracy"] == 1 / 16
 
 
-def test_unequal_token_counts_are_flagged_and_the_shift_leads(run, capsys):
+def test_unequal_token_counts_hide_raw_figures_and_the_shift_leads(run, capsys):
     [result] = run("--task", "arz", "--limit", 8, "--verbose")
     assert result.headline == "shift_accuracy"
     assert {"preference_accuracy", "four_way_accuracy"} <= set(result.details["biased_metrics"])
-    assert {"mean_calibrated_accuracy", "auc"} <= result.metrics.keys() - set(result.biased)
+    assert {"mean_calibrated_accuracy", "auc"} <= result.shown.keys()
     assert "normalisation:arabic-1" in result.signature
     printed = capsys.readouterr().out
-    assert printed.index("\nshift") < printed.index("\ncalibrated") < printed.index("\nitem (biased)")
+    assert printed.index("\nshift") < printed.index("\ncalibrated") and "\nitem" not in printed
     assert "Token counts differ" in printed
 
 
@@ -56,7 +56,7 @@ def test_nothing_is_flagged_where_the_method_does_not_favour_short_connectives(t
     scorer = Scorer.from_pretrained(tiny_model)
     scorer.favours_short = False
     [result] = connectives.run(scorer, task="arz", limit=4, two_way=True)
-    assert (result.biased, result.headline) == ([], "preference_accuracy")
+    assert (result.shown, result.headline) == (result.metrics, "preference_accuracy")
 
 
 def pairs(arg1, *arg2s, contexts=("We like Paris.", "We fear rain.")):
@@ -123,9 +123,8 @@ def test_the_original_items_show_alpha_as_agreement(run, corpora, capsys):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_counting_negations_does_not_solve_the_benchmark(language):
-    assert (
-        0.4 < negation_rule(builtin_corpus(language).splits["test"], LANGUAGES[language])["preference_accuracy"] < 0.6
-    )
+    rule = negation_rule(builtin_corpus(language).splits["test"], LANGUAGES[language])
+    assert 0.4 < rule["preference_accuracy"].value < 0.6
 
 
 @pytest.mark.parametrize(

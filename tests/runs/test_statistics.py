@@ -90,6 +90,15 @@ def test_the_paired_test_agrees_with_the_sign_test():
     assert paired_test(first, first, range(1000), seed=0) == (0, 0, 0, 1)
 
 
+@given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=10, max_size=60))
+def test_the_paired_test_does_not_depend_on_which_is_named_first(cases):
+    first, second = map(accuracy, zip(*cases, strict=True))
+    one, other = (
+        paired_test(*sides, np.arange(len(cases)) // 2, seed=0) for sides in ((first, second), (second, first))
+    )
+    assert one == (-other.value, -other.high, -other.low, other.p_value)
+
+
 @pytest.mark.parametrize(("content", "message"), [('{"format": 2}', "Upgrade"), ('{"format": 1, "res', "damaged")])
 def test_a_newer_or_damaged_results_file_is_named(tmp_path, content, message):
     (tmp_path / "results.json").write_text(content)

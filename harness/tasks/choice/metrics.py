@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 
 from connectives.files import Checked
 from connectives.harness.results.result import Metric, Metrics
-from connectives.harness.results.statistics import Matrix, Statistic, auc, ratio, share, spearman
+from connectives.harness.results.statistics import Matrix, Statistic, auc, mean_of, ratio, share, spearman
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.base import Details, Part
 from connectives.harness.tasks.choice.answers import Measure
@@ -60,38 +60,44 @@ class ChoiceDetails(Details, total=False):
 METRICS = Metrics(
     baselines={"majority": "commonest answer", "ceiling": "split-half ceiling"},
     accuracy=Metric(
-        "accuracy", "how often the model's most probable option is people's favourite", raw=True, on_card=True
+        "accuracy",
+        "how often the model's most probable option is people's favourite",
+        raw=True,
+        leads=True,
+        on_card=True,
     ),
     balanced_accuracy=Metric("balanced", "the mean of the accuracies on each of people's answers", raw=True),
     calibrated_accuracy=Metric(
         "calibrated",
         "how often the model picks people's favourite, once its constant liking for each option (the mean "
         "log-probability over the items) is subtracted",
-        fair=True,
+        leads=True,
         on_card=True,
     ),
     calibrated_balanced_accuracy=Metric(
-        "calibrated balanced", "the balanced accuracy after that calibration", fair=True, on_card=True
+        "calibrated balanced", "the balanced accuracy after that calibration", on_card=True
     ),
     auc=Metric(
         "AUC",
         "how often an option is more probable in an item where people chose it than in one where they did not",
-        fair=True,
+        leads=True,
         on_card=True,
     ),
     spearman=Metric(
         "Spearman",
         "the rank correlation of the model's probabilities with people's shares or ratings, over all items and options",
         raw=True,
+        leads=True,
         on_card=True,
     ),
     calibrated_spearman=Metric(
-        "calibrated Spearman", "the same correlation after calibration", fair=True, further=True
+        "calibrated Spearman", "the same correlation after calibration", leads=True, further=True
     ),
     jensen_shannon=Metric(
         "Jensen-Shannon",
         "the mean divergence in bits between the model's probabilities and people's shares, where 0 is best",
         raw=True,
+        leads=True,
         further=True,
         on_card=True,
         lower_is_better=True,
@@ -179,9 +185,14 @@ def accuracies(grid: Grid, predict: Callable[[Matrix], Indices]) -> tuple[Statis
     return Statistic(len(by_answer), plain), Statistic(len(by_answer), balanced)
 
 
+def fixed_accuracies(grid: Grid, predictions: Indices) -> tuple[Statistic, Statistic]:
+    """The same for predictions that no sample changes, whose plain accuracy is far quicker to resample."""
+    untied = grid.answers != TIE
+    return share(untied & (predictions == grid.answers), untied), accuracies(grid, lambda _: predictions)[1]
+
+
 def choice_statistics(grid: Grid) -> dict[str, Statistic]:
     """Those that are defined on these items."""
-    raw = likeliest(grid.log_probs)
 
     def recalibrated(weights: Matrix) -> Indices:
         """Each sample gets its own calibration, whose uncertainty so enters the interval."""
@@ -189,10 +200,12 @@ def choice_statistics(grid: Grid) -> dict[str, Statistic]:
         return likeliest(grid.offsets - means[:, None, :])
 
     found: dict[str, Statistic] = {}
-    found["accuracy"], found["balanced_accuracy"] = accuracies(grid, lambda _: raw)
+    found["accuracy"], found["balanced_accuracy"] = fixed_accuracies(grid, likeliest(grid.log_probs))
     found["calibrated_accuracy"], found["calibrated_balanced_accuracy"] = accuracies(grid, recalibrated)
     if len(grid.options) == 2:
         found["auc"] = auc(grid.log_probs[:, 1] - grid.log_probs[:, 0], grid.answers == 1, grid.answers == 0)
+    elif len(chosen := np.setdiff1d(grid.answers, [TIE])) > 1:
+        found["auc"] = _mean_auc(grid, chosen)
     if grid.measure != "answer":
         found["spearman"] = spearman(grid.log_probs, grid.people)
         # Ranking each sample anew would cost a sort for each, so this one keeps the calibration of the whole.
@@ -200,6 +213,13 @@ def choice_statistics(grid: Grid) -> dict[str, Statistic]:
     if grid.measure == "counts":
         found["jensen_shannon"] = share(divergences(np.exp(grid.log_probs), grid.people))
     return {name: statistic for name, statistic in found.items() if not np.isnan(statistic.value)}
+
+
+def _mean_auc(grid: Grid, options: Indices) -> Statistic:
+    """Each option against the rest, by calibrated probability. A sample that lacks an option leaves it out."""
+    untied = grid.answers != TIE
+    each = [auc(grid.calibrated[:, one], grid.answers == one, untied & (grid.answers != one)) for one in options]
+    return mean_of(each)
 
 
 def chance(grid: Grid) -> dict[str, float]:
@@ -210,11 +230,11 @@ def chance(grid: Grid) -> dict[str, float]:
     return values
 
 
-def majority(grid: Grid) -> dict[str, float]:
+def majority(grid: Grid) -> dict[str, Statistic]:
     """Always the answer that is commonest among these very items."""
     if not (counts := np.bincount(grid.answers[grid.answers != TIE])).size:
         return {}
-    plain, balanced = float(counts.max() / counts.sum()), 1 / int(np.count_nonzero(counts))
+    plain, balanced = fixed_accuracies(grid, np.full_like(grid.answers, counts.argmax()))
     return dict.fromkeys(_ACCURACIES, plain) | dict.fromkeys(_BALANCED, balanced)
 
 
@@ -246,9 +266,8 @@ def ceiling(correlation: float) -> float:
 
 def by_part(rows: Sequence[ChoiceRow], grid: Grid) -> dict[str, Part]:
     """With the calibration of all items, since a part is chosen by looking at people's answers."""
-    raw, calibrated = likeliest(grid.log_probs), likeliest(grid.calibrated)
     names = ("accuracy", "balanced_accuracy", "calibrated_accuracy", "calibrated_balanced_accuracy")
-    statistics = (*accuracies(grid, lambda _: raw), *accuracies(grid, lambda _: calibrated))
+    statistics = [one for each in (grid.log_probs, grid.calibrated) for one in fixed_accuracies(grid, likeliest(each))]
     return {
         part: {"rows": int(kept.sum())}
         | {

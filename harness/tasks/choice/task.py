@@ -8,11 +8,11 @@ import numpy as np
 from connectives.harness.display.text import counted
 from connectives.harness.models.base import Model, ModelOptions, Spelling
 from connectives.harness.results.result import Result
-from connectives.harness.results.statistics import Statistic
+from connectives.harness.results.statistics import Statistic, values_of
 from connectives.harness.results.store import Outcome
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import UserTable
-from connectives.harness.tasks.base import GapJob, Job, Task, tokens_of, unequal_counts
+from connectives.harness.tasks.base import GapJob, Job, Task, left_out_note, tokens_of, unequal_counts
 from connectives.harness.tasks.choice import data, metrics
 from connectives.harness.tasks.choice.data import ChoiceOptions, ChoiceTest
 from connectives.harness.tasks.choice.metrics import TIE, ChoiceDetails, ChoiceRow, Grid, StoredChoiceRow, likeliest
@@ -22,9 +22,6 @@ from connectives.text import MASK, Gap
 if TYPE_CHECKING:
     from connectives.harness.tasks.view import View
 
-# The first that the items allow. Where people tie on all of them, there is no accuracy.
-_HEADLINES = ("accuracy", "spearman", "jensen_shannon")
-_CALIBRATED_HEADLINES = ("calibrated_accuracy", "calibrated_spearman", "jensen_shannon")
 _NOISE = 1e-4  # nats
 
 
@@ -45,6 +42,9 @@ class Choice(Task[ChoiceRow, ChoiceOptions]):
 
     def groups(self, unit: str, rows: Sequence[ChoiceRow]) -> Sequence[Any]:
         return [row["group"] for row in rows]
+
+    def baseline_statistics(self, name: str, result: Result, rows: Sequence[ChoiceRow]) -> dict[str, Statistic]:
+        return metrics.majority(Grid.of(rows)) if name == "majority" else {}
 
     def score_names(self, result: Result) -> list[str]:
         return list(result.details.get("options", ()))
@@ -77,7 +77,7 @@ class _Job(GapJob[ChoiceRow, ChoiceOptions]):
             row["prediction"] = None if raw == TIE else words[raw]
             row["calibrated_prediction"] = None if calibrated == TIE else words[calibrated]
 
-        baselines, half = {"chance": metrics.chance(grid), "majority": metrics.majority(grid)}, None
+        baselines, half = {"chance": metrics.chance(grid), "majority": values_of(metrics.majority(grid))}, None
         if test.measure == "counts":
             half = metrics.split_half(metrics.column(rows, "counts", words), self.options.seed)
         if half is not None:
@@ -94,16 +94,13 @@ class _Job(GapJob[ChoiceRow, ChoiceOptions]):
                 "There is no split-half ceiling: it needs whole counts, and items with several votes that differ."
             )
         if biased:
-            warnings.append(
-                f"Token counts differ ({unequal}). Raw figures favour the shorter: read the calibrated ones."
-            )
+            warnings.append(left_out_note(unequal))
         if len(set(gaps)) > 1 and np.ptp(grid.log_probs, axis=0).max() < _NOISE:
             warnings.append("All items got the same scores. With the method next, a model reads nothing after the gap.")
         return self.assemble(
             model,
             rows,
             connectives=words,
-            headlines=_CALIBRATED_HEADLINES if unequal else _HEADLINES,
             unit="item" if len({row["group"] for row in rows}) == len(rows) else "group",
             baselines=baselines,
             biased=biased,

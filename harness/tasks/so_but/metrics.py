@@ -61,6 +61,7 @@ METRICS = Metrics(
         "how often the intended connective is the more probable of so and but, where an item is two clauses after "
         "one context",
         raw=True,
+        leads=True,
         on_card=True,
     ),
     pair_accuracy=Metric(
@@ -75,23 +76,22 @@ METRICS = Metrics(
     shift_accuracy=Metric(
         "shift",
         "how often the causal context raises so against but more than the concessive context does, whichever word wins",
-        fair=True,
+        leads=True,
+        in_summary=True,
         on_card=True,
     ),
     scenario_shift_accuracy=Metric("scenario shift", "how often all pairs of a scenario shift the right way"),
     calibrated_accuracy=Metric(
         "calibrated",
         "how often an item is right after subtracting its log-odds without the context",
-        fair=True,
         on_card=True,
     ),
     mean_calibrated_accuracy=Metric(
-        "mean-calibrated", "how often an item is right after subtracting the mean log-odds of all items", fair=True
+        "mean-calibrated", "how often an item is right after subtracting the mean log-odds of all items"
     ),
     auc=Metric(
         "AUC",
         "how often a causal item favours so more than a concessive item does, of the same pair or another",
-        fair=True,
         on_card=True,
     ),
     so_rate=Metric("rate of so", "how often the causal connective wins, where 0.5 is balanced", raw=True, further=True),
@@ -185,7 +185,7 @@ def chance(items: Sequence[Row]) -> dict[str, float]:
     }
 
 
-def negation_rule(items: Sequence[Row], language: Language) -> dict[str, float]:
+def negation_rule(items: Sequence[Row], language: Language) -> dict[str, Statistic]:
     """Answer "but" where an item has an odd number of negations."""
     counts = [language.negations(" ".join(item[part] for part in ("context", "arg1", "arg2"))) for item in items]
-    return values_of(log_odds_statistics(items, np.array([-1.0 if count % 2 else 1.0 for count in counts])))
+    return log_odds_statistics(items, np.array([-1.0 if count % 2 else 1.0 for count in counts]))

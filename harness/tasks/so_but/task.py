@@ -26,6 +26,7 @@ from connectives.harness.tasks.base import (
     LanguageOption,
     Task,
     TaskOptions,
+    left_out_note,
     tokens_of,
     unequal_counts,
 )
@@ -101,6 +102,10 @@ class SoBut(Task[SoButRow, SoButOptions]):
                 chosen += scenario
         return chosen or sorted(shuffled[0], key=lambda index: rows[index]["pair_id"])[: most - most % 2]
 
+    def baseline_statistics(self, name: str, result: Result, rows: Sequence[SoButRow]) -> dict[str, Statistic]:
+        language = LANGUAGES.get(result.details.get("language", ""))
+        return metrics.negation_rule(rows, language) if name == "negation_rule" and language else {}
+
     def score_names(self, result: Result) -> list[str]:
         return list(result.details.get("connectives", {}).values())
 
@@ -146,19 +151,9 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         two_unequal, all_unequal = (
             unequal_counts(model, gaps, some) if model.favours_short else "" for some in (words[:2], words)
         )
-        biased, warnings = [], []
-        if two_unequal:
-            biased = [name for name, metric in metrics.METRICS.items() if metric.raw]
-            warnings.append(
-                f"Token counts differ ({all_unequal}). "
-                "Raw figures favour the shorter: read the shift, calibrated ones and AUC."
-            )
-        elif all_unequal:
-            biased = ["four_way_accuracy"]
-            warnings.append(
-                f"Token counts differ ({all_unequal}). "
-                "The raw four-way choice favours the shorter: read the calibrated one."
-            )
+        raw = [name for name, metric in metrics.METRICS.items() if metric.raw]
+        biased = raw if two_unequal else ["four_way_accuracy"] if all_unequal else []
+        warnings = [left_out_note(all_unequal)] if biased else []
         if by_relation != self._connectives:
             warnings.append(f"{model.name} cannot spell all four options, so there is no four-way choice.")
 
@@ -169,7 +164,6 @@ class _Job(GapJob[SoButRow, SoButOptions]):
             model,
             rows,
             connectives=words,
-            headlines=["shift_accuracy" if two_unequal else "preference_accuracy"],
             unit="scenario",
             baselines=self._baselines(model, words[:2]),
             biased=biased,
@@ -230,7 +224,7 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         items, language = self._items, self._language
         baselines = {"chance": metrics.chance(items)}
         if language:
-            baselines["negation_rule"] = metrics.negation_rule(items, language)
+            baselines["negation_rule"] = values_of(metrics.negation_rule(items, language))
         if self.options.controls:
             texts = {"without_arg1": [so_but_parts("", item["context"], item["arg2"], self._inside) for item in items]}
             if language:

@@ -104,13 +104,13 @@ class Stance(Task[StanceRow, StanceOptions]):
         if metric == "unseen_premise_macro_f1" and seen[0] != seen[1]:
             raise InputError("The two results were trained on different premises. Compare macro_f1.")
 
-    def baseline_rows(self, name: str, result: Result, rows: Sequence[StanceRow]) -> list[StanceRow] | None:
+    def baseline_statistics(self, name: str, result: Result, rows: Sequence[StanceRow]) -> dict[str, Statistic]:
         if name != "majority":
-            return None
+            return {}
         # Rows of the first release do not name the majority label, but its accuracy tells it.
         accuracy, supporting = result.baselines[name]["accuracy"], sum(row["label"] == 1 for row in rows) / len(rows)
         told: StanceLabel = 1 if abs(supporting - accuracy) < abs(1 - supporting - accuracy) else 0
-        return [row | {"prediction": row.get("majority", told)} for row in rows]
+        return self.statistics([row | {"prediction": row.get("majority", told)} for row in rows])
 
     def score_names(self, result: Result) -> list[str]:
         models = model_names(result.models) if len(result.models) > 1 else {}
