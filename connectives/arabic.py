@@ -25,7 +25,7 @@ _OTHER_SIGNS = re.compile(
 
 
 def has_arabic(text: str) -> bool:
-    return _LETTER.search(text) is not None
+    return not text.isascii() and _LETTER.search(text) is not None
 
 
 def normalise(text: str) -> str:

@@ -95,7 +95,7 @@ def test_its_extras_are_used():
 def test_a_wrong_answer_is_refused(answer):
     model = Keywords()
     model.score = lambda texts, connectives: answer(texts)
-    with pytest.raises(InputError, match="finite score for each"):
+    with pytest.raises(InputError, match="finite number for each"):
         connectives.run(model, task="en", limit=8)
 
 

@@ -3,6 +3,7 @@
 import os
 import random
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -13,9 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from connectives.errors import InputError
-from connectives.harness.models.gaps import Text, as_gaps
+from connectives.harness.models.gaps import Text, TidyGap, as_gaps
 from connectives.harness.options import Options, one_or_more, option
-from connectives.text import Gap
+from connectives.text import TIDYING, Gap
 
 if TYPE_CHECKING:  # users' files are checked before torch is imported
     from connectives.harness.models.local.entailment import Entailer
@@ -54,8 +55,8 @@ class Spelling(NamedTuple):
 
     arabic: bool = False
     """The texts are known to be Arabic, and not only in its script."""
-    tidy: bool = True
-    """If not, texts keep the tokens that the recipe paper and classifiers of format 1 rest on."""
+    tidying: int = TIDYING
+    """The version of the rules. The recipe paper and saved classifiers rest on the tokens of earlier ones."""
     bare_entries: frozenset[str] = frozenset()
     """Connectives to look up as the fill-mask pipeline does, for the recipe paper."""
 
@@ -109,7 +110,7 @@ class Model(ModelInfo, ABC):
 
         Args:
             texts: Each holds `[MASK]` once, or is a `(left, right)` tuple in which everything is plain text.
-            connectives: Words or phrases, as they would be written there.
+            connectives: Words or phrases. Each takes the capital or small first letter that its gap calls for.
 
         Returns:
             A row for each text and a column for each connective.
@@ -160,13 +161,9 @@ class _UsersModel(Model):
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Scores:
-        gaps, words = _plain_gaps(texts, spelling), list(connectives)
-        scores = Scores(np.array(self._model.score(gaps, words), np.float64), np.zeros(len(gaps), np.bool_))
-        if scores.log_probs.shape != (len(gaps), len(words)) or not np.isfinite(scores.log_probs).all():
-            raise InputError(
-                f"{self.name} must give a finite score for each of {len(gaps):,} texts and {len(words)} connectives, "
-                f"but its answer has the shape {scores.log_probs.shape} or holds NaN or infinity. Mend its `score`."
-            )
+        tidied = list(as_gaps(texts, spelling.tidying, spelling.arabic))
+        gaps, log_probs = [Gap(*gap[:2]) for gap in tidied], self._table("score", tidied, list(connectives))
+        scores = Scores(log_probs, np.zeros(len(gaps), np.bool_))
         if top_words and hasattr(self._model, "top_words"):
             scores.top_words = list(self._model.top_words(gaps))
         if vectors and hasattr(self._model, "vectors"):
@@ -176,11 +173,23 @@ class _UsersModel(Model):
     def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64] | None:
         if not hasattr(self._model, "token_counts"):
             return None
-        return np.array(self._model.token_counts(_plain_gaps(texts, USUAL_SPELLING), connectives), np.int64)
+        return self._table("token_counts", list(as_gaps(texts)), connectives).astype(np.int64)
 
-
-def _plain_gaps(texts: Iterable[Text], spelling: Spelling) -> list[Gap]:
-    return [Gap(gap.left, gap.right) for gap in as_gaps(texts, spelling.tidy, spelling.arabic)]
+    def _table(self, method: str, gaps: Sequence[TidyGap], connectives: Sequence[str]) -> NDArray[np.float64]:
+        """Call a method once for each way in which the gaps write the connectives."""
+        table, alike = np.zeros((len(gaps), len(connectives))), defaultdict(list)
+        for row, gap in enumerate(gaps):
+            alike[tuple(map(gap.fit, connectives))].append(row)
+        for words, rows in alike.items():
+            answer = np.array(getattr(self._model, method)([Gap(*gaps[row][:2]) for row in rows], list(words)), float)
+            if answer.shape != (len(rows), len(words)) or not np.isfinite(answer).all():
+                raise InputError(
+                    f"{self.name} must give a finite number for each of {len(rows):,} texts and {len(words)} "
+                    f"connectives, but its answer has the shape {answer.shape} or holds NaN or infinity. "
+                    f"Mend its `{method}`."
+                )
+            table[rows] = answer
+        return table
 
 
 @dataclass(frozen=True, kw_only=True)

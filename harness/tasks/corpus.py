@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import connectives
 from connectives.harness.models.base import ModelInfo
-from connectives.harness.models.gaps import TIDYING
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
+from connectives.text import TIDYING
 
 Item = dict[str, Any]  # a row of a dataset, before it is scored
 

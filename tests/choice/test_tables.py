@@ -220,7 +220,7 @@ def test_german_nouns_do_not_lose_their_capitals_unseen(choose):
 
 def test_tokens_are_counted_in_the_gap_itself(tmp_path):
     scorer = Scorer.from_pretrained(tiny.save(tmp_path, "roberta", "bpe"), dtype="float32")
-    texts, words = ["[MASK] we left.", "[MASK] we go."], ["so", "because"]
+    texts, words = ["[MASK] we left.", "[MASK] we go."], ["so", "unless"]
     assert [len(scorer.spell(word)) for word in words] == [1, 1] and len(set(scorer.token_counts(texts, words)[0])) == 2
     [result] = connectives.run(scorer, data=pd.DataFrame({"masked": texts, "answer": words}))
     assert result.headline == "calibrated_accuracy" and "accuracy" not in result.shown

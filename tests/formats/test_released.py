@@ -62,8 +62,10 @@ def test_a_search_still_opens():
     assert "num_leaves" in lightgbm_parameters(STORED / "search", "paper", [])
 
 
-@pytest.mark.parametrize("recipe", ["plain", "best"])
-def test_a_search_on_untidied_text_resumes_with_its_trials_scored_again(tmp_path, monkeypatch, recipe):
+@pytest.mark.parametrize(("recipe", "recorded"), [("plain", {}), ("best", {}), ("plain", {"tidying": 2})])
+def test_a_search_on_text_tidied_otherwise_resumes_with_its_trials_scored_again(
+    tmp_path, monkeypatch, recipe, recorded
+):
     def trials_after(folder, trials):
         options = f"--model model --recipe {recipe} --limit 12 --dtype float32 --trials {trials}".split()
         assert main(["search", *options, "--output", str(folder)]) == 0
@@ -71,6 +73,7 @@ def test_a_search_on_untidied_text_resumes_with_its_trials_scored_again(tmp_path
 
     monkeypatch.chdir(STORED)
     stored = json.loads((STORED / f"search-{recipe}/search.json").read_bytes())
+    stored["provenance"] |= recorded
     for trial in stored["trials"]["lightgbm"]:
         trial["macro_f1"] = 1.0  # which would win if it were kept
     (tmp_path / "search.json").write_text(json.dumps(stored))

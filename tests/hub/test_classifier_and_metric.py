@@ -65,7 +65,7 @@ def test_a_released_classifier_keeps_its_tokens_when_it_loses_its_path(hub, tmp_
     released = next((Path(__file__).parents[1] / "formats" / "1").rglob("classifier.json"))
     push_classifier(released, "ada/stance")
     before, after = SavedClassifier.load(released), SavedClassifier.load("ada/stance")
-    assert after.models[0].name == "local:model" and not after.state.recipe.tidy
+    assert after.models[0].name == "local:model" and not after.state.recipe.tidying
     assert replace(after, models=before.models).content() == before.content()
 
 

@@ -5,12 +5,16 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 
+def written(connectives, left):
+    return [word.capitalize() if left == "" or left.endswith(". ") else word for word in connectives]
+
+
 def plain_scores(name, texts, connectives):
     tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForMaskedLM.from_pretrained(name).eval()
     scores = np.zeros((len(texts), len(connectives)))
     for row, text in enumerate(texts):
-        for column, connective in enumerate(connectives):
-            left, right = text.split("[MASK]")
+        left, right = text.split("[MASK]")
+        for column, connective in enumerate(written(connectives, left)):
             before, after = tokenizer([left.rstrip(), left + connective], add_special_tokens=False)["input_ids"]
             tokens = after[len(before) :]
             inputs = tokenizer(left + connective + right, return_tensors="pt")
@@ -31,7 +35,7 @@ def plain_causal_scores(name, texts, connectives, model=None):
     scores = np.zeros((2, len(texts), len(connectives)))
     for row, text in enumerate(texts):
         left, right = text.split("[MASK]")
-        for column, connective in enumerate(connectives):
+        for column, connective in enumerate(written(connectives, left)):
             before, middle, ids = tokenizer([left.rstrip(), left + connective, left + connective + right])["input_ids"]
             if not before:
                 before, middle, ids = ([tokenizer.bos_token_id, *some] for some in (before, middle, ids))
@@ -46,8 +50,9 @@ def plain_infill_scores(name, texts, connectives):
     tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForSeq2SeqLM.from_pretrained(name).eval()
     scores = np.zeros((len(texts), len(connectives)))
     for row, text in enumerate(texts):
+        left, _ = text.split("[MASK]")
         inputs = tokenizer(text.replace("[MASK]", "<extra_id_0>"), return_tensors="pt")
-        for column, connective in enumerate(connectives):
+        for column, connective in enumerate(written(connectives, left)):
             labels = tokenizer(f"<extra_id_0> {connective}<extra_id_1>", add_special_tokens=False)["input_ids"]
             with torch.no_grad():
                 log_probs = model(**inputs, labels=torch.tensor([labels])).logits[0].log_softmax(-1)

@@ -206,7 +206,7 @@ def test_the_long_form_has_a_row_for_each_item_and_connective(tmp_path, scorer, 
     np.testing.assert_allclose(2 ** -column("surprisal_bits"), np.exp(scores), rtol=1e-3)
     np.testing.assert_allclose(column("renormalised_probability"), torch.tensor(scores).softmax(1), rtol=1e-3)
     assert (column("rank") == (-scores).argsort().argsort() + 1).all()
-    spelt = [scorer._tokenizer.encode([space + word for word in WORDS]) for space in (" ", "")]
+    spelt = map(scorer._tokenizer.encode, ([f" {word}" for word in WORDS], [word.capitalize() for word in WORDS]))
     assert column("tokens").tolist() == [list(map(len, some)) for some in spelt]
     assert ("differ in their number of tokens" in shown.err) == (method == "next")
 

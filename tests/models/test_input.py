@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives import InputError, Scorer
-from connectives.harness.models.gaps import as_gap
+from connectives.harness.models.gaps import as_gaps
 from connectives.harness.models.local import checkpoint, hardware
-from connectives.harness.models.local.methods import trim
+from connectives.harness.models.local.methods import Question, trim
 from connectives.harness.models.passes import Pass, Request, rounds
 from tests import tiny
 
@@ -53,7 +53,8 @@ def test_a_tuple_scores_like_the_text_with_a_placeholder(scorers):
 def test_special_tokens_in_a_clause_stay_text(scorers, family):
     encoder = scorers[family]._tokenizer
     special = encoder.tokenizer.all_special_tokens
-    [(left, right)] = encoder.sides([as_gap((f"we {' '.join(special)} go", f"it{special[-1]} [MASK]"), 0)])
+    gaps = list(as_gaps([(f"we {' '.join(special)} go", f"it{special[-1]} [MASK]")]))
+    [[((left, right), _)]] = encoder.cuts(gaps, Question(()))
     assert not set(left + right) & set(encoder.tokenizer.all_special_ids)
     assert encoder.tokenizer.mask_token in encoder.tokenizer.decode(left).replace(" ", "")
 

@@ -1,15 +1,22 @@
 import unicodedata
 
 import numpy as np
+import pandas as pd
 import pytest
+import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from connectives import Scorer
-from connectives.harness.models.gaps import as_gap
-from connectives.harness.models.local.methods import Question
-from connectives.text import Casing
+from connectives import InputError, Scorer
+from connectives.harness.models.base import ModelOptions, Spelling
+from connectives.harness.models.gaps import as_gaps
+from connectives.harness.models.local.methods import GapTokenizer, Question
+from connectives.harness.scores import score_table
+from connectives.harness.tasks.stance.systems.recipes import RECIPES
+from connectives.harness.tasks.stance.systems.registry import SavedClassifier
+from connectives.text import MASK, Casing, so_but_parts, stance_parts
 from tests import tiny
+from tests.formats import STORED
 
 FAMILIES = {"wordpiece": "bert", "bpe": "roberta", "sentencepiece": "xlm-roberta"}
 WORDS = "It rained all day we left early the river rose 12 (nobody) was hurt"
@@ -40,24 +47,143 @@ def test_a_pass_has_the_ids_of_the_whole_tidied_sentence(
     scorers, family, first, before, word, after, second, space, cramped
 ):
     scorer, before = scorers[family], before * bool(first)
-    gap = as_gap(
-        f"{space.join(first)}{before}{'' if cramped and before else space}[MASK]{after}{space}{space.join(second)}.\n",
-        0,
+    typed = f"{space.join(first)}{before}{'' if cramped and before else space}[MASK]{after}{space}{space.join(second)}."
+    written = (word[0].lower() if first and before in ("", ",", ";") else word[0].upper()) + word[1:]
+    if first and before not in ("", ",", ";") and " ".join(first).islower():
+        written = word
+    sentence = f"{' '.join(first)}{before} {written}{after} {' '.join(second)}.".strip()
+    assert put_back(scorer._tokenizer, f"{typed}\n", [word]) == [whole(scorer._tokenizer, sentence)]
+
+
+def tidied(text):
+    [gap] = as_gaps([text])
+    return MASK.join(gap[:2])
+
+
+def whole(words, sentence):
+    return tuple(words.tokenizer(sentence, add_special_tokens=False)["input_ids"])
+
+
+def put_back(words, text, connectives):
+    [cuts] = words.cuts(list(as_gaps([text])), Question(tuple(connectives)))
+    found = {column: left + ids + right for (left, right), some in cuts for column, ids in some.tokens.items()}
+    return [found[column] for column in range(len(connectives))]
+
+
+UNSPACED = {
+    "今天 下雨 了 我们 还是 出门 是 5 iPhone": ("，", "但是 所以 可"),
+    "彼は 疲れ ていた 早く 寝た で の 5": ("、", "ので しかし で"),
+    "ฝน ตก เรา ออก ไป ต่": (" ", "แต่ ดังนั้น"),
+}
+
+
+@pytest.fixture(scope="module", params=["BertTokenizer", "RobertaTokenizer", "XLMRobertaTokenizer"])
+def merging(request):
+    """A tokenizer with tokens that reach across the edges of connectives."""
+    lines = [
+        first + mark + word + second
+        for known, (comma, connectives) in UNSPACED.items()
+        for first in known.split()
+        for mark in ("", comma)
+        for word in connectives.split()
+        for second in known.split()
+    ]
+    untrained = getattr(transformers, request.param)()
+    return GapTokenizer(untrained.train_new_from_iterator([*lines, "a"], 500, show_progress=False), 512, "merging")
+
+
+@pytest.mark.parametrize("known", UNSPACED, ids=["Chinese", "Japanese", "Thai"])
+@given(data=st.data())
+def test_that_holds_in_scripts_without_spaces(merging, known, data):
+    comma, connectives = UNSPACED[known]
+    clauses = st.lists(st.sampled_from(known.split()), min_size=1, max_size=4).map("".join)
+    left, right = data.draw(clauses) + data.draw(st.sampled_from(["", comma])), data.draw(clauses)
+    sentences = [whole(merging, left + word + right) for word in connectives.split()]
+    assert put_back(merging, f"{left}{MASK}{right}", connectives.split()) == sentences
+
+
+@pytest.mark.parametrize(
+    ("given", "joined"),
+    [
+        (("今天下雨了，", "我们还是出门了。"), "今天下雨了，[MASK]我们还是出门了。"),
+        ("今天下雨了， [MASK] Tom还是出门了。", "今天下雨了，[MASK]Tom还是出门了。"),
+        (so_but_parts("天很冷", "今天下雨了。", "我们还是出门了。"), "天很冷。今天下雨了，[MASK]我们还是出门了。"),
+        (stance_parts("雨が降った。", "早く寝た。"), "雨が降った、[MASK]早く寝た。"),
+        (("ฝนตก", "เราออกไป"), "ฝนตก [MASK]เราออกไป"),
+        (so_but_parts("", "ฝนตก", "เราออกไป"), "ฝนตก [MASK]เราออกไป"),
+        (so_but_parts("", "We flew to 北京.", "It rained."), "We flew to 北京, [MASK] it rained."),
+        (("비가 왔다.", "우리는 나갔다."), "비가 왔다. [MASK] 우리는 나갔다."),
+        ("I don&#39;t agree &amp; never will, [MASK] R&amp;amp;D", "I don't agree & never will, [MASK] R&D"),
+        (so_but_parts("", "He said &quot;no&quot;", "&quot;We left&quot;"), 'He said "no", [MASK] "we left"'),
+        ("See ?a=1&copy=2&notes; [MASK] AT&T;", "See ?a=1&copy=2&notes; [MASK] AT&T;"),
+    ],
+)
+def test_clauses_are_joined_as_their_script_is_written_and_without_entities(given, joined):
+    assert tidied(given) == joined
+
+
+def test_a_recipe_reads_entities_before_it_rewrites_a_pair():
+    template = RECIPES["zero-shot"].templates[0]
+    assert template.fill("Ban &quot;cars&quot;", "It&#39;s bad &amp;") == template.fill('Ban "cars"', "It's bad &")
+
+
+def test_a_score_table_keeps_the_users_cell(scorers):
+    cells = ["I don&#39;t agree, [MASK] we go.", "I don't agree, [MASK] we go."]
+    table = score_table(scorers["bpe"], None, {"data": pd.DataFrame({"masked": cells}), "connectives": ["so"]})
+    assert list(table["masked"]) == cells
+    assert table["logp_so"][0] == table["logp_so"][1]
+
+
+def test_a_turkish_capital_i_loses_no_dot_and_gains_none():
+    clauses = ["Işıklar söndü.", "Irmak bu sabah yine dondu.", "It was cold in Diyarbakır.", "Ich bin müde."]
+    assert [Casing.of(clauses).inside(clause)[0] for clause in clauses] == list("ııii")
+
+
+class Recorder:
+    name = "recorder"
+
+    def score(self, texts, connectives):
+        self.written = getattr(self, "written", {}) | dict.fromkeys(texts, " ".join(connectives))
+        return [[-len(left)] * len(connectives) for left, _ in texts]
+
+
+def test_a_users_model_gets_connectives_in_the_case_that_each_gap_calls_for():
+    expected = {
+        "": "So However I mean",
+        "It rained. ": "So However I mean",
+        'He said "no." ': "So However I mean",
+        "It rained, ": "so however I mean",
+        "It rained ": "so however I mean",
+        "It rained: ": "so However I mean",
+        "It rained... ": "so However I mean",
+        "It rained in the U.S. ": "so However I mean",
+        "it rained. ": "so However I mean",
+    }
+    model = Recorder()
+    scores = (
+        ModelOptions().open(model, "").score([f"{left}[MASK] we go" for left in expected], ["so", "However", "I mean"])
     )
-    *_, last = scorer._method.terms(gap, scorer._tokenizer.sides([gap])[0], Question((word,)))
-    ids = list(last.input.ids)
-    ids[last.input.position] = last.tokens[0]
-    assert (
-        ids
-        == scorer._tokenizer.tokenizer(f"{' '.join(first)}{before} {word}{after} {' '.join(second)}.".strip())[
-            "input_ids"
-        ]
+    assert {left: words for (left, _), words in model.written.items()} == expected
+    assert scores[:, 0].tolist() == [-len(left) for left in expected]
+    assert next(as_gaps(["Işıklar söndü. [MASK] dışarı çıktık."])).fit("işte") == "İşte"
+
+
+def test_a_saved_classifier_and_the_recipe_paper_keep_their_tokens(scorers):
+    recipe = SavedClassifier.load(STORED.parent / "2/zero-shot").state.recipe
+    assert (recipe.tidying, RECIPES["paper"].tidying, RECIPES["best"].tidying) == (2, 0, 3)
+    assert recipe.templates[0].fill("Go &amp; see.", "Işıklar söndü.", tidying=2) == (
+        "Go &amp; see. ",
+        ", işıklar söndü.",
     )
+    for tidying in (0, 2):
+        texts = [("It rained &amp; we go.", "we left"), ("It rained & we go.", "we left")]
+        scores = scorers["bpe"].read(texts, ["so", "So"], spelling=Spelling(tidying=tidying)).log_probs
+        assert len(set(scores.flat)) == 4
 
 
 def test_decomposed_accents_are_composed():
     text = "Le café a fermé, [MASK] il est allé à côté."
-    assert as_gap(unicodedata.normalize("NFD", text), 0) == as_gap(text, 0)
+    assert tidied(unicodedata.normalize("NFD", text)) == text
 
 
 @pytest.mark.parametrize(
@@ -69,14 +195,31 @@ def test_decomposed_accents_are_composed():
     ],
 )
 def test_persian_and_urdu_keep_their_letters(text):
-    assert "[MASK]".join(as_gap(text, 0)[:2]) == text
+    assert tidied(text) == text
 
 
-def test_a_mask_that_touches_a_letter_stays_and_is_a_warning_in_latin_script_alone(scorers, caplog):
-    for text in ("下雨了,[MASK]我们走了", "الدنيا مطرت، [MASK]مشينا", "It rained [MASK]we left"):
-        assert "[MASK]".join(as_gap(text, 0)[:2]) == text
-        scorers["bpe"].score([text], ["so"])
-        assert ("touches a letter" in caplog.text) == text.isascii()
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [("It rained, [MASK]we left.", "so"), ("It rained[MASK] we left.", "so"), ("Шёл дождь, [MASK]мы ушли.", "но")],
+)
+def test_a_connective_that_would_fuse_with_a_word_is_refused(scorers, text, word):
+    for model in (scorers["bpe"], ModelOptions().open(Recorder(), "")):
+        with pytest.raises(InputError, match="Put a space"):
+            model.score([text], [word])
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("Il part [MASK]il pleut.", "parce qu'"),
+        ("Il part [MASK]'il pleut.", "parce qu"),
+        ("الدنيا مطرت، [MASK]مشينا", "و"),
+        ("下雨了,[MASK]Tom走了", "所以"),
+    ],
+)
+def test_one_that_is_written_against_its_neighbour_stays(scorers, text, word):
+    words = scorers["bpe"]._tokenizer
+    assert put_back(words, text, [word]) == [whole(words, text.replace(MASK, word))]
 
 
 def test_a_capital_is_kept_where_it_also_stands_inside_a_sentence():
@@ -90,6 +233,14 @@ def test_a_capital_is_kept_where_it_also_stands_inside_a_sentence():
     ("model", "texts", "words", "right"),
     [
         ("xlm-roberta-base", ["The film was dull. [MASK], the music was good."], ["Also"], -3.56),
+        ("xlm-roberta-base", ["彼は疲れていた[MASK]早く寝た。"], ["ので"], -0.845),
+        (
+            "xlm-roberta-base",
+            [("今天下雨了，", "我们还是出门了。"), so_but_parts("", "今天下雨了。", "我们还是出门了。")],
+            ["但是"],
+            -1.459,
+        ),
+        ("roberta-base", ["It rained. [MASK] we left."], ["so", "So"], -1.32),
         (
             "roberta-base",
             [
@@ -108,6 +259,4 @@ def test_a_capital_is_kept_where_it_also_stands_inside_a_sentence():
     ],
 )
 def test_a_slip_at_the_gap_does_not_move_a_real_score(model, texts, words, right):
-    np.testing.assert_allclose(
-        Scorer.from_pretrained(f"FacebookAI/{model}", dtype="float32").score(texts, words), right, atol=0.01
-    )
+    np.testing.assert_allclose(Scorer.from_pretrained(f"FacebookAI/{model}").score(texts, words), right, atol=0.01)

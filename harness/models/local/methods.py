@@ -1,18 +1,17 @@
 """The methods: which tokens a gap and a connective have, which forward passes score them, and what is read."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from connectives import arabic
 from connectives.errors import InputError, unknown_name
 from connectives.harness.models.base import UnspellableError
-from connectives.harness.models.gaps import AFTER_A_WORD, ANY_WORD, Anchor, TidyGap
+from connectives.harness.models.gaps import Place, TidyGap
 from connectives.harness.models.local.architectures import (
     CAUSAL,
     ENCODER_DECODER,
@@ -22,11 +21,30 @@ from connectives.harness.models.local.architectures import (
     sentinels,
 )
 from connectives.harness.models.passes import Pass, Tokens
-from connectives.text import tidy_text
 
-log = logging.getLogger(__name__)
-Sides = tuple[list[int], list[int]]  # the token ids left and right of a gap
+Ids = tuple[int, ...]
+Sides = tuple[Ids, Ids]  # left and right of a gap
+
+_ANY_WORD = "a"
 MAX_CONNECTIVE_TOKENS = 32
+
+
+class Question(NamedTuple):
+    """What is asked of every gap."""
+
+    connectives: tuple[str, ...]
+    at_gap: bool = False
+    """Whether the likeliest tokens or the vector at the gap are wanted, whatever the connectives need."""
+    bare_entries: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Fillings:
+    """What stands between two sides. Most gaps share one such object, so a method plans for it once."""
+
+    tokens: dict[int, Ids]
+    """By the connective's column."""
+    at_gap: bool
 
 
 class GapTokenizer:
@@ -38,13 +56,14 @@ class GapTokenizer:
         """For the text's own tokens."""
         self._unknown: int = tokenizer.unk_token_id
         self._special = set(tokenizer.all_special_ids)
+        self._fillings = lru_cache(64)(self._spell_all)
 
     def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         options = {"add_special_tokens": False, "split_special_tokens": True, "return_attention_mask": False}
         ids: list[list[int]] = self.tokenizer(list(texts), verbose=False, **options)["input_ids"]
         return ids
 
-    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+    def encode(self, texts: Sequence[str]) -> list[Ids]:
         encoded = self._tokenise(texts)
         for index, ids in enumerate(encoded):
             # A SentencePiece vocabulary holds `<mask>` as an ordinary piece too, which only a space breaks up.
@@ -53,50 +72,70 @@ class GapTokenizer:
                 for token in self.tokenizer.convert_ids_to_tokens(sorted(found)):
                     text = text.replace(token, f"{token[0]} {token[1:]}")
                 encoded[index] = ids if text == texts[index] else self._tokenise([text])[0]
-        return encoded
+        return list(map(tuple, encoded))
 
-    def sides(self, gaps: Sequence[TidyGap]) -> list[Sides]:
+    def cuts(self, gaps: Sequence[TidyGap], question: Question) -> Iterator[list[tuple[Sides, Fillings]]]:
+        """Give each gap's tokens, such that with a connective put back they are those of the whole sentence."""
         # The space before the mask belongs to the connective's token.
         lefts = self.encode([gap.left.rstrip() for gap in gaps])
         # Tokenised alone, a right side would begin a new word: SentencePiece puts a space before its comma.
-        [word] = self.encode([ANY_WORD])
-        rights = self.encode([ANY_WORD + gap.right if gap.tidy else gap.right for gap in gaps])
-        for index, (gap, ids) in enumerate(zip(gaps, rights, strict=True)):
-            if gap.tidy:
-                rights[index] = ids[len(word) :] if ids[: len(word)] == word else self.encode([gap.right])[0]
-        return list(zip(lefts, rights, strict=True))
+        [word] = self.encode([_ANY_WORD])
+        rights = self.encode([_ANY_WORD + gap.right if gap.place.tidying else gap.right for gap in gaps])
+        for gap, left, right in zip(gaps, lefts, rights, strict=True):
+            if gap.place.tidying:
+                right = right[len(word) :] if right[: len(word)] == word else self.encode([gap.right])[0]
+            if gap.place.tidying > 2 and gap.is_tight:
+                yield self._tight_cuts(gap, (left, right), question)
+            else:
+                yield [((left, right), self._fillings(gap.place, question))]
 
-    def is_unreadable(self, ids: list[int]) -> bool:
+    def _spell_all(self, place: Place, question: Question) -> Fillings:
+        spelt = (
+            self.bare_entry(word) if word in question.bare_entries else self.spell(word, place)
+            for word in question.connectives
+        )
+        return Fillings(dict(enumerate(spelt)), question.at_gap)
+
+    def _tight_cuts(self, gap: TidyGap, empty: Sides, question: Question) -> list[tuple[Sides, Fillings]]:
+        """Tokenise a sentence for each connective. A token that it shares with a neighbour counts as its own."""
+        found: dict[Sides, dict[int, Ids]] = {empty: {}} if question.at_gap else {}
+        for column, connective in enumerate(question.connectives):
+            head = gap.left + gap.fit(connective)
+            sentence = head + gap.right
+            [ids] = self.encode([sentence])
+            start = self._border(sentence, ids, range(len(gap.left), -1, -1))
+            end = self._border(sentence, ids, range(len(head), len(sentence) + 1))
+            found.setdefault((ids[:start], ids[end:]), {})[column] = self._checked(ids[start:end], connective)
+        return [(sides, Fillings(tokens, question.at_gap and sides == empty)) for sides, tokens in found.items()]
+
+    def _border(self, sentence: str, ids: Ids, places: range) -> int:
+        """Count the tokens before the first of some places at which a token ends. Not every tokenizer has offsets."""
+        heads = (self.encode([sentence[:place].rstrip()])[0] for place in places)
+        return next(len(head) for head in heads if ids[: len(head)] == head)
+
+    def is_unreadable(self, ids: Ids) -> bool:
         return 3 * ids.count(self._unknown) > len(ids)
 
-    def spell(self, connective: str, anchor: Anchor = AFTER_A_WORD) -> tuple[int, ...]:
-        """The tokens that the connective has after `anchor`."""
-        word = " ".join((arabic.normalise(connective) if arabic.has_arabic(connective) else connective).split())
-        if anchor.tidy:
-            word = tidy_text(word).strip()
-            # With no text around it, the word alone must tell its language.
-            if anchor.arabic or (anchor is AFTER_A_WORD and arabic.is_evidently_arabic(word)):
-                word = arabic.fold_persian(word)
-        if not word:
-            raise InputError("A connective is empty. Name each one, as in ['so', 'but'].")
-        before, joined, alone = self.encode([anchor.before.rstrip(), anchor.before + word, word])
+    def spell(self, connective: str, place: Place) -> Ids:
+        """The tokens that a connective has after a space, or at a text's start."""
+        word = place.write(connective)
+        before, joined, alone = self.encode([_ANY_WORD, f"{_ANY_WORD} {word}", word])
         merged = joined[: len(before)] != before or len(joined) == len(before)
-        ids = tuple(alone if merged else joined[len(before) :])
+        return self._checked(alone if merged or place.opens_text else joined[len(before) :], connective)
+
+    def bare_entry(self, connective: str) -> Ids:
+        """The one token that the fill-mask pipeline takes for a target: often a word-internal piece."""
+        entry = self.tokenizer.convert_tokens_to_ids(connective)
+        if entry is None or entry == self._unknown:
+            return self._checked(self.encode([connective])[0][:1], connective)
+        return (entry,)
+
+    def _checked(self, ids: Ids, connective: str) -> Ids:
         if len(ids) > min(MAX_CONNECTIVE_TOKENS, self.room):
             raise InputError(
                 f"The connective {connective[:60]!r} has {len(ids)} tokens, and the limit is "
                 f"{min(MAX_CONNECTIVE_TOKENS, self.room)}. Give each connective as a string of its own."
             )
-        return self._known(ids, connective)
-
-    def bare_entry(self, connective: str) -> tuple[int, ...]:
-        """The one token that the fill-mask pipeline takes for a target: often a word-internal piece."""
-        entry = self.tokenizer.convert_tokens_to_ids(connective)
-        if entry is None or entry == self._unknown:
-            return self._known(tuple(self.encode([connective])[0][:1]), connective)
-        return (entry,)
-
-    def _known(self, ids: tuple[int, ...], connective: str) -> tuple[int, ...]:
         if not ids or self._unknown in ids:
             raise UnspellableError(
                 f"{self.model_name} cannot spell {connective!r}: it becomes the unknown token. "
@@ -112,15 +151,6 @@ def trim(sides: Sides, room: int) -> Sides:
         return sides
     kept = min(len(left), max(room // 2, room - len(right)))
     return left[len(left) - kept :], right[: room - kept]
-
-
-class Question(NamedTuple):
-    """What is asked of every gap."""
-
-    connectives: tuple[str, ...]
-    at_gap: bool = False
-    """Whether the likeliest tokens or the vector at the gap are wanted, whatever the connectives need."""
-    bare_entries: frozenset[str] = frozenset()
 
 
 class Term(NamedTuple):
@@ -144,13 +174,10 @@ class Method(Protocol):
 
     def __init__(self, words: GapTokenizer) -> None: ...
 
-    def count(self, gap: TidyGap, question: Question) -> int:
-        """How many terms the gap has, without tokenising it. Raises for a connective that cannot be spelt."""
-
-    def terms(self, gap: TidyGap, sides: Sides, question: Question) -> Iterator[Term]: ...
+    def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]: ...
 
 
-Wanted = dict[tuple[int, ...], dict[int, int]]
+Wanted = dict[Ids, dict[int, int]]
 """For each filling of the gap, the token that each column reads."""
 
 
@@ -158,22 +185,15 @@ def as_arrays(tokens: dict[int, int]) -> tuple[NDArray[np.intp], Tokens]:
     return np.array(list(tokens), np.intp), np.array(list(tokens.values()), np.int32)
 
 
-def spellings(words: GapTokenizer, anchor: Anchor, question: Question) -> list[tuple[int, ...]]:
-    return [
-        words.bare_entry(word) if word in question.bare_entries else words.spell(word, anchor)
-        for word in question.connectives
-    ]
-
-
-def frame(words: GapTokenizer) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def frame(words: GapTokenizer) -> tuple[Ids, Ids]:
     """The tokens that the tokenizer puts before and after a text."""
-    framed, [word] = words.tokenizer("a")["input_ids"], words.encode(["a"])
+    framed, [word] = tuple(words.tokenizer("a")["input_ids"]), words.encode(["a"])
     start = next(index for index in range(len(framed)) if framed[index : index + len(word)] == word)
-    return tuple(framed[:start]), tuple(framed[start + len(word) :])
+    return framed[:start], framed[start + len(word) :]
 
 
 class _Step(NamedTuple):
-    slot: tuple[int, ...]
+    slot: Ids
     """What fills the gap."""
     columns: NDArray[np.intp]
     tokens: Tokens
@@ -194,20 +214,17 @@ class Mask:
         self._end = tuple(framed[framed.index(self._mask) + 1 :])
         self._steps = lru_cache(1024)(self._plan)
 
-    def _plan(self, anchor: Anchor, question: Question) -> list[_Step]:
+    def _plan(self, fillings: Fillings) -> list[_Step]:
         """Connectives of one length share their first pass, and further ones for as long as they begin alike."""
         mask = self._mask
-        wanted: Wanted = defaultdict(dict, {(mask,): {}} if question.at_gap else {})
-        for column, ids in enumerate(spellings(self._tokenizer, anchor, question)):
+        wanted: Wanted = defaultdict(dict, {(mask,): {}} if fillings.at_gap else {})
+        for column, ids in fillings.tokens.items():
             for filled, token in enumerate(ids):
                 wanted[ids[:filled] + (mask,) * (len(ids) - filled)][column] = token
         return [_Step(slot, *as_arrays(tokens)) for slot, tokens in wanted.items()]
 
-    def count(self, gap: TidyGap, question: Question) -> int:
-        return len(self._steps(gap.anchor, question))
-
-    def terms(self, gap: TidyGap, sides: Sides, question: Question) -> Iterator[Term]:
-        for slot, columns, tokens in self._steps(gap.anchor, question):
+    def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
+        for slot, columns, tokens in self._steps(fillings):
             left, right = kept = trim(sides, self._tokenizer.room - len(slot))
             position = len(self._start) + len(left) + slot.index(self._mask)
             one = Pass((*self._start, *left, *slot, *right, *self._end), position)
@@ -219,14 +236,14 @@ class SpanMask(Mask):
 
     family: ClassVar[Family] = SPAN_MASKED
 
-    def _plan(self, anchor: Anchor, question: Question) -> list[_Step]:
-        wanted: Wanted = defaultdict(dict, {(): {}} if question.at_gap else {})
-        for column, ids in enumerate(spellings(self._tokenizer, anchor, question)):
+    def _plan(self, fillings: Fillings) -> list[_Step]:
+        wanted: Wanted = defaultdict(dict, {(): {}} if fillings.at_gap else {})
+        for column, ids in fillings.tokens.items():
             wanted[ids[:-1]][column] = ids[-1]
         return [_Step(slot, *as_arrays(tokens)) for slot, tokens in wanted.items()]
 
-    def terms(self, gap: TidyGap, sides: Sides, question: Question) -> Iterator[Term]:
-        for slot, columns, tokens in self._steps(gap.anchor, question):
+    def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
+        for slot, columns, tokens in self._steps(fillings):
             left, right = kept = trim(sides, self._tokenizer.room - 1 - len(slot))
             ids = (*self._start, *left, self._mask, *right, *self._end)
             one = Pass(ids, len(self._start) + len(left) + len(slot), slot)
@@ -245,12 +262,8 @@ class Sentence:
         self._tokenizer = words
         self._start, end = frame(words)
         self._room = words.room + len(end)  # no closing token is added
-        self._spelt = lru_cache(1024)(self._spell)
 
-    def _spell(self, anchor: Anchor, question: Question) -> list[tuple[int, ...]]:
-        return spellings(self._tokenizer, anchor, question)
-
-    def _stand_in(self) -> tuple[int, ...]:
+    def _stand_in(self) -> Ids:
         """Something must come before the first token, or it has no probability."""
         tokenizer = self._tokenizer.tokenizer
         for token in (tokenizer.bos_token_id, tokenizer.eos_token_id):
@@ -261,18 +274,14 @@ class Sentence:
             "Put some text before the gap."
         )
 
-    def count(self, gap: TidyGap, question: Question) -> int:
-        return len(self._spelt(gap.anchor, question)) + question.at_gap
-
-    def terms(self, gap: TidyGap, sides: Sides, question: Question) -> Iterator[Term]:
-        spelt = self._spelt(gap.anchor, question)
-        sides = sides if self.reads_right else (sides[0], [])
+    def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
+        sides = sides if self.reads_right else (sides[0], ())
         # All connectives get the same text, or the longer ones would have less of it to predict.
-        room = self._room - max(map(len, spelt), default=0) - (not self._start and not sides[0])
+        room = self._room - max(map(len, fillings.tokens.values()), default=0) - (not self._start and not sides[0])
         left, right = kept = trim(sides, max(room, 0))
         prefix = (*self._start, *left) or self._stand_in()
-        wanted: Wanted = {(): {}} if question.at_gap else {}
-        for column, ids in enumerate(spelt):
+        wanted: Wanted = {(): {}} if fillings.at_gap else {}
+        for column, ids in fillings.tokens.items():
             *targets, last = (*ids, *right)
             wanted.setdefault(tuple(targets), {})[column] = last
         for between, tokens in wanted.items():
@@ -287,12 +296,9 @@ class Next(Sentence):
     favours_short: ClassVar[bool] = True
     reads_right: ClassVar[bool] = False
 
-    def count(self, gap: TidyGap, question: Question) -> int:
-        return len({ids[:-1] for ids in self._spelt(gap.anchor, question)} | ({()} if question.at_gap else set()))
-
 
 class Infill:
-    """A pass's ids are the words's. The decoder gets its start token, the sentinel and the pass's targets."""
+    """A pass's ids are the encoder's. The decoder gets its start token, the sentinel and the pass's targets."""
 
     name: ClassVar[str] = "infill"
     family: ClassVar[Family] = ENCODER_DECODER
@@ -304,22 +310,19 @@ class Infill:
         self._start, self._end = frame(words)
         self._wanted = lru_cache(1024)(self._plan)
 
-    def _plan(self, anchor: Anchor, question: Question) -> Wanted:
-        wanted: Wanted = {(): {}} if question.at_gap else {}
-        for column, ids in enumerate(spellings(self._tokenizer, anchor, question)):
+    def _plan(self, fillings: Fillings) -> Wanted:
+        wanted: Wanted = {(): {}} if fillings.at_gap else {}
+        for column, ids in fillings.tokens.items():
             wanted.setdefault(ids, {})[column] = self._closing
         return wanted
 
-    def count(self, gap: TidyGap, question: Question) -> int:
-        return len(self._wanted(gap.anchor, question))
-
-    def terms(self, gap: TidyGap, sides: Sides, question: Question) -> Iterator[Term]:
+    def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
         left, right = kept = trim(sides, self._tokenizer.room - 1)
         if self._opening in left + right:  # only where the tokenizer does not know it as special
             sentinel = self._tokenizer.tokenizer.decode([self._opening])
             raise InputError(f"A text holds {sentinel}, which {self._tokenizer.model_name} takes for a gap. Remove it.")
         ids = (*self._start, *left, self._opening, *right, *self._end)
-        for targets, tokens in self._wanted(gap.anchor, question).items():
+        for targets, tokens in self._wanted(fillings).items():
             one = Pass(ids, 1 + len(targets), targets)
             yield Term(one, *as_arrays(tokens), not targets, kept is not sides, len(ids))
 

@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from connectives import arabic
 from connectives.errors import InputError
 from connectives.harness.models.base import USUAL_SPELLING, Model, Scores, Spelling, TopWords
-from connectives.harness.models.gaps import Text, TidyGap, as_gap, as_gaps
+from connectives.harness.models.gaps import Place, Text, TidyGap, as_gaps
 from connectives.harness.models.local.checkpoint import LiveModel
 from connectives.harness.models.local.engine import LiveEngine
 from connectives.harness.models.local.methods import GapTokenizer, Question, Term, choose_method
@@ -39,7 +41,7 @@ class _Table:
 class Scorer(Model):
     """Log-probabilities of connectives between two clauses, from a masked, causal or T5-like language model.
 
-    >>> scorer = Scorer.from_pretrained("FacebookAI/roberta-base", dtype="float32")
+    >>> scorer = Scorer.from_pretrained("FacebookAI/roberta-base")
     >>> scorer.score(["It rained, [MASK] we left."], ["so", "but", "as a result"]).shape
     (1, 3)
 
@@ -110,7 +112,7 @@ class Scorer(Model):
         *,
         revision: str | None = None,
         method: str | None = None,
-        dtype: str = "auto",
+        dtype: str = "float32",
         device: str | ProcessGroup = "auto",
         device_map: str | Mapping[str, Any] | None = None,
         threads: int | None = None,
@@ -125,7 +127,8 @@ class Scorer(Model):
             method: By default the first of these that the model can do. mask gives log p(connective | left, right),
                 sentence log p(connective, right | left), next log p(connective | left), and infill
                 log p(connective, closing sentinel | left, sentinel, right).
-            dtype: float32, bfloat16, float16 or int8. auto takes bfloat16 only where the hardware is fast at it.
+            dtype: float32 gives the same scores on every machine. bfloat16, float16 and int8 are faster and less exact,
+                and auto takes bfloat16 where the hardware is fast at it.
             device: cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.
             device_map: auto has accelerate spread the weights over the GPUs, the memory and the disk.
             threads: How many torch uses. None leaves its setting.
@@ -146,12 +149,17 @@ class Scorer(Model):
 
     def spell(self, connective: str) -> list[str]:
         """Give the tokens that a connective has after a word and a space."""
-        return list(self._tokenizer.tokenizer.convert_ids_to_tokens(list(self._tokenizer.spell(connective))))
+        # With no text around it, the word alone must tell its language.
+        ids = self._tokenizer.spell(connective, Place(arabic=arabic.is_evidently_arabic(arabic.normalise(connective))))
+        return list(self._tokenizer.tokenizer.convert_ids_to_tokens(list(ids)))
 
     def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64]:
-        anchors = [as_gap(text, index).anchor for index, text in enumerate(texts)]
-        counts = {one: [len(self._tokenizer.spell(word, one)) for word in connectives] for one in set(anchors)}
-        return np.array([counts[one] for one in anchors], np.int64).reshape(len(anchors), len(connectives))
+        gaps = list(as_gaps(texts))
+        counts = np.zeros((len(gaps), len(connectives)), np.int64)
+        for row, cuts in enumerate(self._tokenizer.cuts(gaps, Question(tuple(connectives))) if gaps else ()):
+            for _, fillings in cuts:
+                counts[row, list(fillings.tokens)] = list(map(len, fillings.tokens.values()))
+        return counts
 
     def unload(self) -> None:
         """Free the weights. They load again when they are needed."""
@@ -170,7 +178,7 @@ class Scorer(Model):
             raise InputError("Give the texts and the connectives as lists, even where there is only one.")
         question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
         distinct: dict[TidyGap, int] = {}
-        order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, spelling.tidy, spelling.arabic)]
+        order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, spelling.tidying, spelling.arabic)]
         table = self._score_all(list(distinct), question, top_words, vectors)
         if len(distinct) < len(order):
             table = _Table(**{name: array[order] for name, array in vars(table).items()})
@@ -192,7 +200,6 @@ class Scorer(Model):
         ]
 
     def _score_all(self, gaps: list[TidyGap], question: Question, top_words: bool, vectors: bool) -> _Table:
-        counts = [self._method.count(gap, question) for gap in gaps]
         count, kept = len(gaps), TOP if top_words else 0
         scores = _Table(
             np.zeros((count, len(question.connectives))),
@@ -206,22 +213,27 @@ class Scorer(Model):
         rows = sorted(range(count), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
         if self._method.family.left_to_right:
             rows.sort(key=lambda row: gaps[row].left)
-        size = max(1, PASSES_AT_ONCE * self._runner.processes.size // max([1, *counts]))
-        with progress(sum(counts), Path(self.name).name, "passes") as advance:
+        size = max(1, PASSES_AT_ONCE * self._runner.processes.size // max(1, self._passes(gaps[:1], question)))
+        with progress(count, Path(self.name).name, "texts") as advance:
             for first in range(0, count, size):
                 chunk = {row: gaps[row] for row in rows[first : first + size]}
                 self._score_chunk(chunk, question, scores, vectors, advance)
         return scores
 
+    def _passes(self, gaps: list[TidyGap], question: Question) -> int:
+        cuts = chain(*self._tokenizer.cuts(gaps, question)) if gaps else ()
+        return sum(len(list(self._method.terms(*cut))) for cut in cuts)
+
     def _score_chunk(
         self, gaps: dict[int, TidyGap], question: Question, scores: _Table, vectors: bool, advance: Advance
     ) -> None:
         uses: dict[Pass, list[tuple[int, Term]]] = defaultdict(list)
-        for (row, gap), sides in zip(gaps.items(), self._tokenizer.sides(list(gaps.values())), strict=True):
-            scores.unreadable[row] = self._tokenizer.is_unreadable(sides[0] + sides[1])
-            for term in self._method.terms(gap, sides, question):
-                scores.trimmed[row] |= term.trimmed
-                uses[term.input].append((row, term))
+        for row, cuts in zip(gaps, self._tokenizer.cuts(list(gaps.values()), question), strict=True):
+            for sides, fillings in cuts:
+                scores.unreadable[row] = self._tokenizer.is_unreadable(sides[0] + sides[1])
+                for term in self._method.terms(sides, fillings):
+                    scores.trimmed[row] |= term.trimmed
+                    uses[term.input].append((row, term))
         requests = {
             one: Request(
                 one,
@@ -236,7 +248,7 @@ class Scorer(Model):
                 scores.log_probs[row, term.columns] += reading.take(term.tokens)
                 if term.at_gap:
                     self._keep_extras(scores, row, reading, vectors)
-            advance(len(uses[one]))
+            advance(len(gaps) / len(uses))
 
     def _keep_extras(self, scores: _Table, row: int, reading: Reading, vectors: bool) -> None:
         if scores.top_tokens.size:

@@ -25,7 +25,7 @@ from connectives.harness.tasks.choice.answers import (
 )
 from connectives.harness.tasks.corpus import Corpus, Item, Items
 from connectives.languages import LANGUAGES
-from connectives.text import MASK, Casing, Passage, is_unspaced, so_but_parts, strip_final_punctuation
+from connectives.text import MASK, Casing, is_chinese_or_japanese, is_unspaced, so_but_parts
 from connectives.text import words as words_of
 
 MAX_OPTIONS = 200
@@ -97,7 +97,7 @@ def _texts(table: UserTable, notes: list[str]) -> list[str]:
     distinct = set(arg2s)
     deliberate = 4 * sum(arg2[:1].islower() for arg2 in distinct) >= len(distinct)
     inside = Casing.of({text for row in parts for text in row}, deliberate).inside
-    return [_joined_clauses(context, arg1, inside(arg2)) for context, arg1, arg2 in parts]
+    return [MASK.join(so_but_parts(context, arg1, arg2, inside)) for context, arg1, arg2 in parts]
 
 
 def _with_contexts(table: UserTable, texts: list[str], notes: list[str]) -> list[str]:
@@ -120,16 +120,8 @@ def _letters(text: str) -> str:
 def _after(context: str, text: str) -> str:
     if not context:
         return text
-    unspaced, closed = Passage("", context, "").is_chinese_or_japanese, not context[-1].isalnum()
+    unspaced, closed = is_chinese_or_japanese(context, ""), not context[-1].isalnum()
     return context + ("" if closed else "。" if unspaced else ".") + ("" if unspaced else " ") + text
-
-
-def _joined_clauses(context: str, arg1: str, arg2: str) -> str:
-    """As in so/but, except that Chinese and Japanese get their own comma and no spaces."""
-    bare = strip_final_punctuation(arg1).rstrip("。，、！？")
-    if (passage := Passage("", bare or ".", arg2)).is_chinese_or_japanese:
-        return _after(context, passage.masked)
-    return MASK.join(so_but_parts(context, arg1, arg2, inside=str))
 
 
 def _members(

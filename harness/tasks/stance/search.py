@@ -158,9 +158,9 @@ def search(
 ) -> Search:
     """Bring each classifier to `trials` trials. The file is written after every one, and is all of the state."""
     state = _load(folder) if (folder / FILE).exists() else Search(provenance, {})
-    later = {
-        name: provenance[name] for name in ("method", "tidying") if name in provenance and name not in state.provenance
-    }
+    later = {"method": provenance["method"]} if "method" in provenance and "method" not in state.provenance else {}
+    if provenance.get("tidying", 0) > state.provenance.get("tidying", 0):
+        later["tidying"] = provenance["tidying"]
     if state.provenance | later != provenance:
         raise InputError(f"{folder} holds another search ({signature(state.provenance)}). Name another `output=`.")
     if "tidying" in later:  # its trials were on other features, so their parameters are tried again

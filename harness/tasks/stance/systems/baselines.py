@@ -15,7 +15,8 @@ from connectives.harness.results.statistics import Matrix
 from connectives.harness.tasks.stance.data import Pair, Target
 from connectives.harness.tasks.stance.systems.base import Examples, Feature, FeatureTable, Setup, System
 from connectives.harness.tasks.stance.systems.head import logits, topic_folds
-from connectives.harness.tasks.stance.systems.recipes import closed, detokenise, plain_motion, upper_first, wording_of
+from connectives.harness.tasks.stance.systems.recipes import closed, detokenise, plain_motion, wording_of
+from connectives.text import upper_first
 
 if TYPE_CHECKING:
     from connectives.harness.models.local.entailment import Entailer

@@ -130,7 +130,7 @@ class RecipeSystem(System):
         return {"recipe": self.name, "vectors": recipe.vectors, "keep_case": recipe.keeps_case, **own}
 
     def provenance(self) -> dict[str, Any]:
-        return {} if self.recipe.tidy else {"tidying": None}
+        return {"tidying": self.recipe.tidying or None}
 
     def warnings(self) -> list[str]:
         return self._state.head.warnings(self._train_rows) if self._state.head else []
@@ -172,10 +172,10 @@ def _score(model: Model, recipe: Recipe, templates: list[Template], pairs: Seque
     free = [*wording.lexicon, *(wording.openers if first.opens_sentence else ())] if model.method == _MASK else []
     spare = [word for word in map(first.spelt, free) if word not in words and model.is_one_token(word)]
     scores = model.read(
-        (template.fill(*pair, recipe.keeps_case) for template in templates for pair in pairs),
+        (template.fill(*pair, recipe.keeps_case, recipe.tidying) for template in templates for pair in pairs),
         words + spare,
         vectors=recipe.vectors,
-        spelling=Spelling(tidy=recipe.tidy, bare_entries=frozenset(LEXICON if recipe.bare_entries else ())),
+        spelling=Spelling(tidying=recipe.tidying, bare_entries=frozenset(LEXICON if recipe.bare_entries else ())),
     )
     if recipe.vectors and scores.vectors is None:
         raise InputError(f"{model.name} gives no vectors. Leave out `vectors=`.")

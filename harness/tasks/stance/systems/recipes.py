@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from connectives.errors import InputError, unknown_name
 from connectives.harness.tasks.stance.data import Target
 from connectives.languages import LANGUAGES, StanceWording
-from connectives.text import MASK, Casing, lower_first, strip_final_punctuation
+from connectives.text import MASK, TIDYING, Casing, lower_first, strip_final_punctuation, unescape, upper_first
 
 _PLACEHOLDER = re.compile(r"\{claim\}|\{premise\}")
 
@@ -80,10 +80,6 @@ def detokenise(text: str) -> str:
     for pattern, joined in _DETOKENISE:
         text = pattern.sub(joined, text)
     return text
-
-
-def upper_first(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def closed(text: str) -> str:
@@ -188,10 +184,13 @@ class Template:
     def spelt(self, connective: str) -> str:
         return upper_first(connective) if self.opens_sentence else connective
 
-    def fill(self, claim: str, premise: str, keep_case: bool = False) -> tuple[str, str]:
+    def fill(self, claim: str, premise: str, keep_case: bool = False, tidying: int = TIDYING) -> tuple[str, str]:
         text, steps = (self.target_text, self.target) if isinstance(claim, Target) else (self.text, self.claim)
+        if tidying > 2:  # before a step takes an entity's semicolon for punctuation
+            claim, premise = unescape(claim), unescape(premise)
         # From the pair alone, so that a prediction never depends on the other rows.
         casing = Casing.of([claim, premise], keep_case)
+        casing = casing if tidying > 2 else replace(casing, may_be_turkish=False)
         parts = {"{claim}": rewrite(claim, steps, casing), "{premise}": rewrite(premise, self.premise, casing)}
         left, right = (_PLACEHOLDER.sub(lambda found: parts[found[0]], side) for side in text.split(MASK))
         return left, right
@@ -225,8 +224,8 @@ class Recipe:
     """A search scores the validation rows, and does not cross-validate by topic."""
     claim_steps: dict[str, Sequence[str]] = field(default_factory=dict)
     """By built-in corpus, steps that come before the templates' own."""
-    tidy: bool = False
-    """Tidy the text at the gap. Without it, a text has the tokens that classifiers of format 1 were fitted on."""
+    tidying: int = 0
+    """The version of the rules for text at the gap: see `TIDYING`."""
     supporting: Sequence[str] = ()
     """With `opposing`, the words of the contrast from which the linear part starts."""
     opposing: Sequence[str] = ()
@@ -318,7 +317,7 @@ def _contrast_recipes(language: str) -> dict[str, Recipe]:
         one_order=False,
         single_tokens=True,
         centred=True,
-        tidy=True,
+        tidying=TIDYING,
         supporting=wording.supporting,
         opposing=wording.opposing,
         trains=False,
@@ -339,7 +338,7 @@ def _contrast_recipes(language: str) -> dict[str, Recipe]:
 RECIPES = {
     **_contrast_recipes("en"),
     "plain": Recipe(
-        "plain", _both_orders(("strip", "open"), ("strip", INSIDE)), _PAPER_LIGHTGBM, any_language=True, tidy=True
+        "plain", _both_orders(("strip", "open"), ("strip", INSIDE)), _PAPER_LIGHTGBM, any_language=True, tidying=TIDYING
     ),
     "paper": Recipe(
         "paper",

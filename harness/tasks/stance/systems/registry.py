@@ -130,6 +130,8 @@ def _earlier_state(written: dict[str, Any]) -> dict[str, Any]:
     """Formats 1 and 2 hold a recipe's state at their top, and give each of the head's axes fields of its own."""
     if not isinstance(head := written.get("head"), dict):
         return written | {"head": "missing"}
+    if isinstance(recipe := written.get("recipe"), dict) and recipe.get("tidy"):
+        written = written | {"recipe": recipe | {"tidying": 2}}
     axes = [""] if head.get("neutral_intercept") is None else ["", "neutral_"]
     weights = [head.get(f"{axis}weights") for axis in axes] if head.get("weights") else []
     return written | {
