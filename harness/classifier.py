@@ -218,19 +218,22 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         loaded.saved_, loaded._places = replace(saved, models=moved), places
         return loaded
 
-    def push_to_hub(self, repo_id: str, *, public: bool = False, token: str | None = None) -> str:
+    def push_to_hub(
+        self, repo_id: str, *, public: bool = False, token: str | None = None, push_words: bool = False
+    ) -> str:
         """Upload the classifier with a model card, and give its address.
 
         Args:
             repo_id: OWNER/NAME, or NAME under your own account.
             public: Whether everyone may see it.
             token: By default that of `hf auth login` or HF_TOKEN.
+            push_words: Whether the words of the training texts may go up. Only `tfidf` holds them.
         """
         from connectives.harness.hub.uploads import push_classifier
 
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(folder)
-            return push_classifier(Path(folder), repo_id, public=public, token=token)
+            return push_classifier(Path(folder), repo_id, public=public, token=token, push_words=push_words)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the bytes of classifier.json, and no language model that was opened by name."""

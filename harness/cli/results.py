@@ -2,7 +2,9 @@
 
 import argparse
 import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
@@ -12,6 +14,9 @@ from connectives.harness.hub.publishing import Upload, Visibility
 from connectives.harness.options import declared
 from connectives.harness.results.store import MANIFEST, RESULTS_FILE, run_folder
 from connectives.harness.tasks.base import SeedOption
+
+if TYPE_CHECKING:
+    from connectives.harness.hub.repo import DryRun
 
 _REPO = "OWNER/NAME, or NAME under your own account."
 _NAMESPACE = "Your user name, or an organisation."
@@ -25,7 +30,7 @@ def compare_command(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=_path, metavar="DIR", help="A finished run.")
     parser.add_argument("other", type=_path, metavar="DIR", nargs="?", help="Another run. By default the same one.")
     for side in ("first", "second"):
-        meaning = f"On the {side} side, take only names with TEXT or, for stance, majority."
+        meaning = f"On the {side} side, take only names with TEXT, or a baseline such as majority."
         parser.add_argument(f"--{side}", default="", metavar="TEXT", help=meaning)
     parser.add_argument("--metric", help="By default the results' headline.")
     add_flags(parser, SeedOption)
@@ -141,6 +146,7 @@ def push_command(parser: argparse.ArgumentParser) -> None:
     classifier = kinds.add_parser("classifier", help="publish a saved stance classifier, with a model card")
     classifier.add_argument("folder", type=_path, metavar="DIR", help="The folder with classifier.json.")
     classifier.add_argument("repo", metavar="REPO", help=_REPO)
+    classifier.add_argument("--push-words", action="store_true", help="Allow tfidf, which holds your texts' words.")
 
     datasets = kinds.add_parser("datasets", help="publish folders that `connectives build` wrote")
     datasets.add_argument("folders", type=_path, nargs="+", metavar="DIR", help="Such as data/masked_stance.")
@@ -152,23 +158,34 @@ def push_command(parser: argparse.ArgumentParser) -> None:
 
     for kind in (classifier, datasets, metric):
         add_flags(kind, Visibility)
+    for kind in kinds.choices.values():
+        kind.add_argument("--dry-run", action="store_true", help="Upload nothing, and list the files that would go up.")
     parser.set_defaults(execute=_push)
 
 
 def _push(keywords: Keywords) -> None:
-    if keywords["what"] == "results":
-        for line in Upload.pick(keywords).push(keywords["folder"]):
+    from connectives.harness.hub.repo import DryRun
+
+    dry_run = DryRun() if keywords["dry_run"] else None
+    for line in _published(keywords, dry_run):
+        if not dry_run:
             print(line)
-        return
+    if dry_run:
+        print(dry_run)
+
+
+def _published(keywords: Keywords, dry_run: "DryRun | None") -> Iterable[str]:
+    """Upload what the command names, and give a line for each address."""
+    if keywords["what"] == "results":
+        return Upload.pick(keywords).push(keywords["folder"], dry_run)
 
     from connectives.harness.hub.uploads import push_classifier, push_datasets, push_metric
 
     public = Visibility.pick(keywords).public
     if keywords["what"] == "datasets":
-        urls = push_datasets(keywords["folders"], keywords["namespace"], public, keywords["config"])
+        urls = push_datasets(keywords["folders"], keywords["namespace"], public, keywords["config"], dry_run)
     elif keywords["what"] == "classifier":
-        urls = [push_classifier(keywords["folder"], keywords["repo"], public)]
+        urls = [push_classifier(keywords["folder"], keywords["repo"], public, None, keywords["push_words"], dry_run)]
     else:
-        urls = [push_metric(keywords["namespace"], public)]
-    for url in urls:
-        print(f"Published {url} ({'public' if public else 'private'})")
+        urls = [push_metric(keywords["namespace"], public, dry_run)]
+    return [f"Published {url} ({'public' if public else 'private'})" for url in urls]

@@ -97,7 +97,7 @@ def _print_tally(found: "Tally") -> None:
     answered = sum(bool(row["participants"]) for row in found.items)
     print(f"Participants: {found.participant_count:,}. Variants answered: {answered:,} of {len(found.items):,}.")
     print(f"Participants in lists 1 to {len(found.lists)}:", ", ".join(map(str, found.lists.values())))
-    print("\nPairs, by the variants for which at least 80% chose the intended connective")
+    print("\nPairs, by the variants for which at least 80% chose the intended connective (judged from five votes each)")
     print(format_table([outcome.replace("_", " ") for outcome in found.table_2], [list(found.table_2.values())]))
     checked = sorted((row for row in found.participants if row["distractors"]), key=lambda r: r["distractor_accuracy"])
     if checked:

@@ -1,8 +1,8 @@
-"""A result as it goes to the Hub: with an id, and without the paths of this machine."""
+"""A result as it goes to the Hub: with an id, and without the paths of this machine or the text of a user's cells."""
 
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -10,14 +10,22 @@ from typing import Any
 
 from huggingface_hub import HfApi, try_to_load_from_cache
 
+from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.files import digest
 from connectives.harness.display.verdict import has_model
 from connectives.harness.hub.repo import is_hub_id
 from connectives.harness.hub.retrying import retry
+from connectives.harness.options import one_or_more
 from connectives.harness.results.result import Result, signature
 
 # No Hub id has a colon, so nothing that starts like this can be taken for one.
 LOCAL = "local:"
+
+# All that goes up of the provenance and details of a result on a user's data. None of it can hold a cell's text.
+_SAFE_PROVENANCE = {"models", "data", "train", "recipe", "of", "method", "prompt", "dtype", "version", "tidying"}
+_SAFE_PROVENANCE |= {"normalisation", "keep_case", "vectors", "params", "threshold"}
+_SAFE_DETAILS = {"biased_metrics", "p_values", "resampled", "trimmed", "dropped", "train_rows", "baseline"}
+_SAFE_DETAILS |= {"confusion", "folds", "language", "participants_alpha", "people", "ties", "split_half"}
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +47,47 @@ def public_entries(api: HfApi, results: Sequence[Result]) -> list[HubResult]:
     for name, label in local.items():
         log.info("%s is not a model on the Hub, so it is listed as %s.", name, label)
     return [HubResult(_identify(result), _without_paths(result, local)) for result in results]
+
+
+def is_built_in(result: Result) -> bool:
+    """Whether it was neither tested nor trained on a user's data."""
+    return result.config is not None and all(name in CONFIGS for name in trained_on(result))
+
+
+def trained_on(result: Result) -> list[str]:
+    """Name the corpora that its train rows come from, if they are not its own."""
+    return [str(corpus).rpartition("@")[0] for corpus in result.provenance.get("train", ())]
+
+
+def without_cells(result: Result) -> Result:
+    """Keep of a result on a user's data only what is known to hold no text of theirs. Other settings become hashes."""
+    if is_built_in(result):
+        return result
+    provenance = {
+        name: value if name in _SAFE_PROVENANCE or isinstance(value, int | float) else digest(value)
+        for name, value in result.provenance.items()
+    }
+    changed = {part.partition("=")[0] for part in result.variant.split(", ")}
+    withheld = "The result has warnings. They were not uploaded, since they may quote the data."
+    return Result(
+        task=result.task,
+        kind=result.kind,
+        models=result.models,
+        recipe=result.recipe,
+        rows=result.rows,
+        metrics=result.metrics,
+        headline=result.headline,
+        interval_unit=result.interval_unit,
+        signature=signature(provenance),
+        provenance=provenance,
+        variant=", ".join(
+            signature({name: provenance[name]}).replace(":", "=", 1) for name in provenance if name in changed
+        ),
+        user_data=result.user_data,
+        baselines=result.baselines,
+        warnings=[withheld] if result.warnings else [],
+        details={name: value for name, value in result.details.items() if name in _SAFE_DETAILS},
+    )
 
 
 def folder_name(path: str) -> str:
@@ -69,8 +118,8 @@ def _identify(result: Result) -> str:
 def _without_paths(result: Result, local: Mapping[str, str]) -> Result:
     local = local if has_model(result) else {}
     paths = {name: label for name, label in local.items() if re.search(r"[/\\]", name)}
-    for text in _strings([result.task, result.provenance]):
-        name = re.sub(r"@\w+$", "", text)
+    for text in (one for value in (result.task, *result.provenance.values()) for one in one_or_more(value)):
+        name = re.sub(r"@\w+$", "", str(text))
         if name not in local and re.match(r"(~|\.\.?|[A-Za-z]:)?[/\\].", name):
             paths[name] = folder_name(name)
     provenance = _replace(result.provenance, paths)
@@ -92,14 +141,6 @@ def _without_paths(result: Result, local: Mapping[str, str]) -> Result:
         rows_file=None,
         classifier=None,
     )
-
-
-def _strings(value: Any) -> Iterable[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
 
 
 def _replace(value: Any, paths: Mapping[str, str]) -> Any:

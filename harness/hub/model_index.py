@@ -7,15 +7,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from huggingface_hub import CommitOperationAdd
 from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
 from connectives.cards import render
-from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
 from connectives.harness.display.verdict import USUAL_METHOD, is_baseline, method_of
-from connectives.harness.hub.entries import HubResult
+from connectives.harness.hub.entries import HubResult, is_built_in
 from connectives.harness.hub.repo import CARD, Account, Repo, Snapshot, dump_yaml, is_hub_id, split_card
 from connectives.harness.hub.retrying import retry
 from connectives.harness.results.result import Result
@@ -53,9 +51,7 @@ def propose_results(repo: Repo, entries: Sequence[HubResult]) -> Iterator[str]:
         except InputError as error:
             errors.append(f"No pull request for {model}. {error}")
             continue
-        if url is None:
-            log.info("The card of %s has these results already.", model)
-        else:
+        if url is not None:
             yield url
     if errors:
         raise InputError("\n".join(errors))
@@ -63,9 +59,7 @@ def propose_results(repo: Repo, entries: Sequence[HubResult]) -> Iterator[str]:
 
 def _is_proposed(result: Result) -> bool:
     """Others see a pull request, so it has nothing that was tested or trained on the user's data."""
-    trained_on = [str(corpus).rpartition("@")[0] for corpus in result.provenance.get("train", ())]
-    built_in = result.config is not None and all(name in CONFIGS for name in trained_on)
-    return built_in and len(result.models) == 1 and is_hub_id(result.models[0]) and not is_baseline(result)
+    return is_built_in(result) and len(result.models) == 1 and is_hub_id(result.models[0]) and not is_baseline(result)
 
 
 def _dataset_id(repo: Repo, name: str) -> str:
@@ -95,17 +89,11 @@ def _propose(account: Account, model: str, additions: Sequence[dict[str, Any]], 
     card = snapshot.card()
     updated = add_to_card(card, model, additions)
     if updated == card:
+        log.info("The card of %s, or your open request, has these results already.", model)
         return ours.url if ours else None
-    commit = api.create_commit(
-        model,
-        [CommitOperationAdd(CARD, updated.encode())],
-        commit_message=TITLE,
-        commit_description=description,
-        revision=revision,
-        create_pr=ours is None,
-        parent_commit=snapshot.commit,
-    )
-    return ours.url if ours else commit.pr_url
+    files = {CARD: updated.encode()}
+    url = account.commit(snapshot, files, TITLE, description, revision=revision, create_pr=ours is None)
+    return ours.url if ours else url
 
 
 def _index_entry(result: Result, datasets: Mapping[str, str], source_url: str | None) -> dict[str, Any]:

@@ -4,9 +4,13 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from connectives.errors import InputError
 from connectives.harness.options import Options, option
+
+if TYPE_CHECKING:
+    from connectives.harness.hub.repo import DryRun
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +25,9 @@ class Upload(Visibility):
     """What to publish of a run, and where."""
 
     push_to_hub: str | None = option(None, "Add the results to this dataset, as OWNER/NAME.", metavar="REPO")
-    push_rows: bool = option(False, "Also upload the test rows, with their text and scores, but never argmin's.")
+    push_rows: bool = option(
+        False, "Also upload the test rows, but never argmin's. Without it, no text from your cells goes up."
+    )
     model_card_pr: bool = option(
         False, "Also propose the results for each Hub model's card, in a pull request that its readers see."
     )
@@ -39,7 +45,7 @@ class Upload(Visibility):
         elif self._switches:
             raise InputError(f"`{self._switches[0]}=` applies to an upload. Add `push_to_hub=`, or leave it out.")
 
-    def push(self, folder: Path) -> Iterator[str]:
+    def push(self, folder: Path, dry_run: "DryRun | None" = None) -> Iterator[str]:
         """Publish the run in `folder`, if that was asked for, and yield a line for each address."""
         if self.push_to_hub is None:
             return
@@ -48,13 +54,15 @@ class Upload(Visibility):
 
         results = read_run(folder)
         try:
-            repo = results_repo(self.push_to_hub, self.public)
+            repo = results_repo(self.push_to_hub, self.public, dry_run)
             entries = push_results(repo, folder, results, self.push_rows)
             yield f"Published {repo.url} ({'public' if repo.public else 'private'})"
             if self.model_card_pr:
                 for url in propose_results(repo, entries):
                     yield f"Proposed {url}"
         except (InputError, OSError) as error:
+            if dry_run:
+                raise
             flags = [f"--{name.replace('_', '-')}" for name in self._switches]
             command = shlex.join(["connectives", "push", "results", str(folder.absolute()), self.push_to_hub, *flags])
             raise InputError(f"{error}\nThe results are kept in {folder}. To try again:\n  {command}") from error

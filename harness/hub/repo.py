@@ -1,7 +1,8 @@
 """A repository on the Hub: who may write to it, what it holds, and changing it in one commit."""
 
+import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -12,7 +13,7 @@ from huggingface_hub.repocard import REGEX_YAML_BLOCK
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from connectives.errors import InputError
-from connectives.files import Format
+from connectives.files import Format, write_bytes
 from connectives.harness.hub.retrying import TOKENS_PAGE, retry
 
 _GET_TOKEN = f"Create one with write access at {TOKENS_PAGE}, then run `hf auth login` or set HF_TOKEN."
@@ -30,23 +31,66 @@ KEEP_BELOW = "<!-- Each push rewrites the text above this line, and keeps what i
 
 
 @dataclass(frozen=True)
+class DryRun:
+    """Takes the commits in place of the Hub. It lists them, and keeps a copy of each file for the user to read."""
+
+    folder: Path = field(default_factory=lambda: Path(tempfile.mkdtemp(prefix="connectives-dry-run-")))
+    lines: list[str] = field(default_factory=list)
+
+    def record(self, snapshot: "Snapshot", files: Files, message: str, description: str) -> None:
+        """Note one commit. Only a pull request has a description. The client leaves out unchanged files."""
+        changed = {
+            name: content
+            for name, content in files.items()
+            if name not in snapshot.files or snapshot.path(name).read_bytes() != content
+        }
+        place = f"{'' if snapshot.commit else 'new '}{'private' if snapshot.private else 'public'} {snapshot.repo_type}"
+        action = "Would propose to" if description else "Would upload to" if changed else "Nothing is new for"
+        self.lines.append(f'{action} the {place} {snapshot.repo_id}: "{message}"')
+        for name, content in (changed | ({"description.md": description.encode()} if description else {})).items():
+            write_bytes(self.folder / snapshot.repo_id / name, content)
+            self.lines.append(f"  {name} ({len(content):,} bytes)")
+
+    def __str__(self) -> str:
+        return "\n".join([*self.lines, f"Nothing was uploaded. Read these files in {self.folder}"])
+
+
+@dataclass(frozen=True)
 class Account:
     api: HfApi
     profile: dict[str, Any]
     """The Hub's answer to `whoami`, which is asked once because its rate limit is strict."""
+    dry_run: DryRun | None = None
 
     @classmethod
-    def sign_in(cls, token: str | None = None) -> "Account":
+    def sign_in(cls, token: str | None = None, dry_run: DryRun | None = None) -> "Account":
         if not (token := token or get_token()):
             raise InputError(f"An upload needs a Hugging Face token, and none was found. {_GET_TOKEN}")
         if not (token.isascii() and token.isprintable()) or " " in token:
             raise InputError("The Hugging Face token holds a space or another stray character. Copy it again.")
         api = HfApi(token=token)
-        return cls(api, retry("Signing in", api.whoami))
+        return cls(api, retry("Signing in", api.whoami), dry_run)
 
     @property
     def name(self) -> str:
         return str(self.profile["name"])
+
+    def commit(
+        self, snapshot: "Snapshot", files: Files, message: str, description: str = "", **target: Any
+    ) -> str | None:
+        """Commit on top of a snapshot, and give the URL of any new pull request. Every upload goes through here."""
+        if self.dry_run:
+            self.dry_run.record(snapshot, files, message, description)
+            return None
+        return self.api.create_commit(
+            snapshot.repo_id,
+            [CommitOperationAdd(name, content) for name, content in files.items()],
+            commit_message=message,
+            commit_description=description,
+            repo_type=snapshot.repo_type,
+            parent_commit=snapshot.commit,
+            **target,
+        ).pr_url
 
     def require_write(self, owner: str, repo: str | None = None) -> None:
         """Refuse where the profile rules out a write. The Hub has the last word, at the upload."""
@@ -196,13 +240,7 @@ class Repo:
             snapshot = self._existing() or self._create()
             files = dict(plan(snapshot))
             files[CARD] = merge_card(files[CARD].decode(), snapshot.card(), self.marker_file in snapshot.files).encode()
-            self.account.api.create_commit(
-                self.id,
-                [CommitOperationAdd(name, content) for name, content in files.items()],
-                commit_message=message,
-                repo_type=self.type,
-                parent_commit=snapshot.commit,
-            )
+            self.account.commit(snapshot, files, message)
 
         retry(self.id, attempt)
         return self.url
@@ -214,6 +252,8 @@ class Repo:
             return None
 
     def _create(self) -> Snapshot:
+        if self.account.dry_run:
+            return Snapshot(self.account.api, self.id, self.type, None, not self.public, frozenset())
         sdk = SPACE_SDK if self.type == "space" else None
         self.account.api.create_repo(
             self.id, repo_type=self.type, private=not self.public, space_sdk=sdk, exist_ok=True

@@ -10,9 +10,9 @@ from typing import Any
 
 from connectives.errors import InputError
 from connectives.files import Format
-from connectives.harness.hub.entries import HubResult, public_entries
+from connectives.harness.hub.entries import HubResult, public_entries, without_cells
 from connectives.harness.hub.leaderboard import TABLE, leaderboard_files
-from connectives.harness.hub.repo import Account, Files, Repo, Snapshot, check_name
+from connectives.harness.hub.repo import Account, DryRun, Files, Repo, Snapshot, check_name
 from connectives.harness.hub.retrying import retry
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import FORMAT, RESULTS_FILE, Row, load_rows
@@ -26,10 +26,10 @@ class _Written:
     results: list[dict[str, Any]]
 
 
-def results_repo(name: str, public: bool) -> Repo:
+def results_repo(name: str, public: bool, dry_run: DryRun | None = None) -> Repo:
     """The results dataset of this name, once it is known that a run can be added to it. Nothing is created."""
     check_name(name)
-    repo = Repo.named(Account.sign_in(), name, "dataset", public, TABLE)
+    repo = Repo.named(Account.sign_in(dry_run=dry_run), name, "dataset", public, TABLE)
     if (snapshot := repo.check()) is not None:
         retry(repo.id, partial(_stored, snapshot))
     return repo
@@ -48,6 +48,7 @@ def push_results(repo: Repo, folder: Path, results: Sequence[Result], with_rows:
     for entry, result in zip(entries, results, strict=True):
         if with_rows and (content := _rows(folder, result)) is not None:
             rows[entry.id] = content
+    entries = [entry if entry.id in rows else replace(entry, result=without_cells(entry.result)) for entry in entries]
     tasks = ", ".join(dict.fromkeys(entry.result.task for entry in entries if entry.result.config)) or "own data"
     repo.update(partial(_plan, entries, rows), f"Add results on {tasks}")
     return entries
@@ -88,7 +89,10 @@ def _stored(snapshot: Snapshot) -> list[tuple[dict[str, Any], HubResult]]:
 def _plan(new: Sequence[HubResult], rows: dict[str, bytes], snapshot: Snapshot) -> Files:
     stored = {entry.id: (written, entry) for written, entry in _stored(snapshot)}
     for entry in new:
-        stored.setdefault(entry.id, ({"id": entry.id, **asdict(entry.result)}, entry))
+        # Rows that come later bring along what was withheld without them.
+        if entry.id not in stored or entry.id in rows:
+            written = stored[entry.id][0] if entry.id in stored else {"id": entry.id}
+            stored[entry.id] = written | asdict(entry.result), entry
     files = {_rows_file(id): content for id, content in rows.items()}
     records, entries = [], []
     for id, (written, entry) in stored.items():

@@ -12,12 +12,13 @@ from connectives.cards import render
 from connectives.dataset_scripts.build import FORMAT, MANIFEST, card_text, config_files, folder_configs, manifest
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
-from connectives.harness.hub.entries import LOCAL, folder_name
+from connectives.harness.hub.entries import LOCAL, folder_name, is_built_in, trained_on
 from connectives.harness.hub.repo import (
     CARD,
     SPACE_SDK,
     Account,
     AlreadyPublicError,
+    DryRun,
     Files,
     Repo,
     Snapshot,
@@ -26,8 +27,8 @@ from connectives.harness.hub.repo import (
     namespace_of,
     split_card,
 )
-from connectives.harness.results.store import CLASSIFIER_FILE
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier
+from connectives.harness.results.store import CLASSIFIER_FILE, RESULTS_FILE, member, read_results
+from connectives.harness.tasks.stance.systems.registry import SYSTEMS, SavedClassifier
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,9 @@ SCRIPT = f"{NAME}.py"
 PAGE = "index.html"
 
 
-def push_datasets(folders: Sequence[Path], namespace: str, public: bool, only: Sequence[str] = ()) -> list[str]:
+def push_datasets(
+    folders: Sequence[Path], namespace: str, public: bool, only: Sequence[str] = (), dry_run: DryRun | None = None
+) -> list[str]:
     """Add each folder's configs, or `only` some, to those in `NAMESPACE/DATASET`, and return the URLs.
 
     Argmin goes only to the private `NAMESPACE/masked_stance_restricted`, and with `public` it is left out.
@@ -49,7 +52,7 @@ def push_datasets(folders: Sequence[Path], namespace: str, public: bool, only: S
     owner = namespace_of(namespace, list(uploads))
     urls: list[str] = []
     try:
-        account = Account.sign_in()
+        account = Account.sign_in(dry_run=dry_run)
         repos = {name: Repo.named(account, f"{owner}/{name}", "dataset", public, MANIFEST) for name in uploads}
         for name, repo in repos.items():
             if name.endswith(RESTRICTED_SUFFIX):
@@ -59,6 +62,8 @@ def push_datasets(folders: Sequence[Path], namespace: str, public: bool, only: S
         for name, repo in repos.items():
             urls.append(repo.update(partial(_plan, uploads[name]), f"Add {', '.join(uploads[name])}"))
     except InputError as error:
+        if dry_run:
+            raise
         done = "".join(f"{url} was uploaded.\n" for url in urls)
         paths = [str(folder.absolute()) for folder in folders]
         options = (["--public"] if public else []) + [f"--config={name}" for name in only]
@@ -115,7 +120,14 @@ def _plan(folders: dict[str, Path], snapshot: Snapshot) -> Files:
     return {**new, CARD: card_text(names, kept | new, snapshot.repo_id).encode(), MANIFEST: manifest(hashes, new)}
 
 
-def push_classifier(folder: Path, repo_id: str, public: bool = False, token: str | None = None) -> str:
+def push_classifier(
+    folder: Path,
+    repo_id: str,
+    public: bool = False,
+    token: str | None = None,
+    push_words: bool = False,
+    dry_run: DryRun | None = None,
+) -> str:
     """Upload the classifier in `folder` and return its URL. It replaces an earlier one, which stays in the history."""
     check_name(repo_id)
     file = folder if folder.is_file() else folder / CLASSIFIER_FILE
@@ -124,7 +136,12 @@ def push_classifier(folder: Path, repo_id: str, public: bool = False, token: str
             f"There is no {file}. Name the folder that `save_pretrained` wrote, or one in a run's classifiers/."
         )
     saved = SavedClassifier.load(file)
-    repo = Repo.named(Account.sign_in(token), repo_id, "model", public, CLASSIFIER_FILE)
+    if SYSTEMS[saved.system].stores_words and not (push_words or _has_published_words(file)):
+        raise InputError(
+            f"A {saved.system} classifier holds the words and word pairs of all its training texts. If those may be "
+            "read by others, add `push_words=True`. Otherwise push a recipe's classifier, which holds none."
+        )
+    repo = Repo.named(Account.sign_in(token, dry_run), repo_id, "model", public, CLASSIFIER_FILE)
     content = file.read_bytes()
     if local := [model.name for model in saved.models if model.local]:
         log.warning(
@@ -136,6 +153,17 @@ def push_classifier(folder: Path, repo_id: str, public: bool = False, token: str
         content = saved.content()
     files = {CLASSIFIER_FILE: content, CARD: _card(saved, repo.id).encode()}
     return repo.update(lambda _: files, "Upload the stance classifier")
+
+
+def _has_published_words(file: Path) -> bool:
+    """Whether it lies in a run's folder, which says that it was fitted on built-in corpora that may be passed on."""
+    folder = file.resolve().parent
+    run = folder.parent.parent
+    return (run / RESULTS_FILE).is_file() and any(
+        is_built_in(result) and all(CONFIGS[name].redistributable for name in trained_on(result) or [result.task])
+        for result in read_results(run)
+        if member(run, result.classifier) == folder
+    )
 
 
 def _pathless(name: str) -> str:
@@ -159,10 +187,10 @@ def _card(saved: SavedClassifier, repo_id: str) -> str:
     return render("classifier.md.jinja", metadata=dump_yaml(metadata), repo_id=repo_id, saved=saved, recipe=recipe)
 
 
-def push_metric(namespace: str, public: bool) -> str:
+def push_metric(namespace: str, public: bool, dry_run: DryRun | None = None) -> str:
     """Upload the metric to the Space `NAMESPACE/connective_score`, and return its URL."""
     owner = namespace_of(namespace, [NAME])
-    repo = Repo.named(Account.sign_in(), f"{owner}/{NAME}", "space", public, SCRIPT)
+    repo = Repo.named(Account.sign_in(dry_run=dry_run), f"{owner}/{NAME}", "space", public, SCRIPT)
     folder = Path(connectives.metrics.__file__).parent / NAME
     metadata, text = split_card((folder / CARD).read_text(encoding="utf-8"))
     # The nulls take these keys off the card of a Gradio Space that the first release made.

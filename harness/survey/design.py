@@ -25,6 +25,7 @@ from connectives.harness.survey.manifest import (
     Survey,
     answer_options,
     load_wording,
+    option_key,
     read_distractors,
     read_manifest,
     write_manifest,
@@ -154,6 +155,7 @@ def plan_survey(
     keep_case: bool = False,
 ) -> Survey:
     language, rows = corpus.language, corpus.splits["test"]
+    named = _own_connectives(corpus, named)
     connectives = answer_options(language, named)
     if own_distractors is not None:
         distractors = read_distractors(own_distractors, options)
@@ -169,11 +171,6 @@ def plan_survey(
             log.info(
                 "The distractors are the bundled ones in the items' script. For another language, give `distractors=`."
             )
-    for label, relation in enumerate(SO_BUT_LABELS):
-        own = sorted({row["connective"] for row in rows if row["label"] == label} - {connectives[relation]})
-        if own and relation not in named:
-            option, flag = connectives[relation], f"`{RELATIONS[relation]}=`"
-            log.warning("The items have %r, but the option is %r. Change it with %s.", own[0], option, flag)
     inside = casing_of(rows, keep_case).inside
     # Earlier participants may have had other options, so their figures never mix with this survey's.
     items = [
@@ -195,6 +192,23 @@ def plan_survey(
         items,
         lists,
     )
+
+
+def _own_connectives(corpus: Corpus, named: Mapping[str, str]) -> dict[str, str]:
+    """The connectives that replace the usual ones: those that the user named, or else those of the items."""
+    found, usual = dict(named), LANGUAGES[corpus.language].options
+    for label, relation in enumerate(SO_BUT_LABELS):
+        own = {
+            option_key(row["connective"]): row["connective"] for row in corpus.splits["test"] if row["label"] == label
+        }
+        if relation not in named and own.keys() != {option_key(usual[relation])}:
+            found[relation], *others = own.values()
+            if others:
+                raise InputError(
+                    f"The {relation} items have both {found[relation]!r} and {others[0]!r}, but a survey offers the same "
+                    f"options throughout. Export them apart, or name one for all with `{RELATIONS[relation]}=`."
+                )
+    return found
 
 
 def write_survey(survey: Survey, folder: Path, instructions: str | None = None) -> None:

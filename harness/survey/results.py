@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 # Exactly 80% passes: the paper kept English pair 15, whose alpha of 0.55 among 15 people is 12 votes to 3.
 THRESHOLD = Fraction(4, 5)
-# With fewer, one other answer is enough to fail a variant.
+# With fewer, one other answer would be enough to fail a variant, so it is not judged.
 ENOUGH_PARTICIPANTS = 5
 # The columns of the paper's Table 2, by whether the concessive and the causal variant pass.
 _OUTCOMES: dict[tuple[bool | None, bool | None], str] = {
@@ -144,8 +144,8 @@ class Tally:
 
 
 def passes(row: Row) -> bool | None:
-    """Whether enough of an item's participants chose the intended connective; None if it had none."""
-    if not row["participants"]:
+    """Whether enough of an item's participants chose the intended connective; None if it had too few to tell."""
+    if (row["participants"] or 0) < ENOUGH_PARTICIPANTS:
         return None
     return Fraction(row["votes"][SO_BUT_LABELS[row["label"]]], row["participants"]) >= THRESHOLD
 
@@ -162,13 +162,6 @@ def tally(survey: Survey, screened: Sequence[Screened]) -> Tally:
     if not votes:
         raise InputError("No answer to a so/but item is left to count. Check the files, and any warning above.")
     items = [row | participant_columns(row["label"], votes.get(row["id"])) for row in survey.items]
-    if few := sum(counts.total() < ENOUGH_PARTICIPANTS for counts in votes.values()):
-        log.warning(
-            "Answered variants with fewer than %d participants: %d of %d. The threshold says little about them.",
-            ENOUGH_PARTICIPANTS,
-            few,
-            len(votes),
-        )
     verdicts: dict[str, dict[int, bool | None]] = defaultdict(dict)
     for row in items:
         verdicts[row["pair_id"]][row["label"]] = passes(row)
@@ -222,6 +215,7 @@ def write_results(survey: Survey, screened: Sequence[Screened], found: Tally, fo
         "items": survey.name,
         "connectives": survey.connectives,
         "threshold": float(THRESHOLD),
+        "fewest_votes": ENOUGH_PARTICIPANTS,
         "participants": found.participant_count,
         "participants_by_list": found.lists,
         "answers": {status.value: statuses[status] for status in Status},

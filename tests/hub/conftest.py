@@ -75,3 +75,9 @@ def cli(capsys):
         return printed
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def own_temporary_folder(monkeypatch, tmp_path_factory):
+    """A dry run leaves its copies there."""
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("temporary")))

@@ -1,6 +1,7 @@
 import re
 from collections import Counter
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -181,10 +182,21 @@ def test_keep_case_shows_clauses_as_typed_and_no_capital_marks_a_distractor(expo
     assert all(row["masked"].endswith(f"[MASK] {arg2}") for row in survey.manifest["survey"]["items"])
 
 
-def test_items_whose_connective_is_not_an_option_get_a_warning(export, capsys):
-    header, *rows = own_items(1)
-    export([(*header, "connective"), (*rows[0], "therefore"), (*rows[1], "but")])
-    assert "The items have 'therefore', but the option is 'so'. Change it with --so." in capsys.readouterr().err
+def test_the_items_own_connective_is_offered_unless_another_is_named(export):
+    header, causal, concessive = own_items(1)
+    survey = export([(*header, "connective"), (*causal, "therefore"), (*concessive, "But")]).manifest["survey"]
+    assert (survey["connectives"]["causal"], survey["connectives"]["concessive"]) == ("therefore", "but")
+    assert {row["connective"] for row in survey["items"]} == {"therefore", "but"}
+
+
+def test_items_with_different_connectives_for_one_relation_are_refused(tmp_path, capsys):
+    header, *rows = own_items(2)
+    table = pd.DataFrame(rows, columns=header).assign(connective=["therefore", "but", "hence", "but"])
+    table.to_csv(tmp_path / "items.csv", index=False)
+    arguments = ("export", "--data", tmp_path / "items.csv", "--output", tmp_path / "survey")
+    assert command(*arguments) == 1
+    assert "both 'therefore' and 'hence'" in capsys.readouterr().err
+    assert command(*arguments, "--so", "thus") == 0
 
 
 def test_the_authors_items_give_two_lists_without_the_authors_participants(corpora, tmp_path):

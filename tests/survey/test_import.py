@@ -59,7 +59,17 @@ def test_pairs_are_summed_up_as_in_table_2(small, capsys):
     assert summary["participants_by_list"] == {"list-01": 10, "list-02": 10}
     output = capsys.readouterr()
     assert ["2", "1", "1", "1", "0"] in [line.split() for line in output.out.splitlines()]
-    assert "fewer than" not in output.err
+
+
+@pytest.mark.parametrize(("votes", "outcome"), [(1, "not_judged"), (4, "not_judged"), (5, "both")])
+def test_a_pair_is_validated_only_with_five_votes_on_each_variant(small, votes, outcome):
+    sizes = {1: 5, 2: votes}
+    answers = [
+        row for number, size in sizes.items() for n in range(size) for row in small.sitting(f"p{number}-{n}", number)
+    ]
+    small.read(small.save("all.csv", answers))
+    assert small.summary()["pairs"][outcome] == 5
+    assert (small.results / "dataset/validated/test.parquet").exists() == (outcome == "both")
 
 
 def test_the_dataset_loads_and_a_later_import_replaces_it(small):
@@ -95,7 +105,6 @@ def test_distractor_accuracy_is_given_by_participant_and_a_participant_can_be_ex
     small.read(file)
     accuracy = {name: row["distractor_accuracy"] for name, row in small.participants().items()}
     assert accuracy == {"Careful": "1.0", "hasty": "0.5"}
-    assert "fewer than 5 participants: 10 of 10" in capsys.readouterr().err
     small.read(file, "--exclude", "HASTY")
     assert [item for item, count in sorted(counts(small).items()) if count] == sorted(items_in(small, 1))
     assert small.read(file, "--exclude", "nobody") == 1

@@ -126,6 +126,8 @@ class System(ABC):
     needs_labels = True
     untrained_labels = 2
     """How many labels it knows without any."""
+    stores_words = False
+    """Whether `save` gives words of the training texts. It then goes to the Hub only if the user allows that."""
     reads_models = False
     """Whether it needs the user's language models, through `score`."""
     dtype = "auto"

@@ -77,6 +77,7 @@ class TfIdf(System):
     """Logistic regression on the words and bigrams of claim and premise, with balanced classes and a tuned strength."""
 
     name, is_baseline, state_type = "tfidf", True, WordWeights
+    stores_words = True
 
     def fit(self, train: Examples) -> None:
         from sklearn.linear_model import LogisticRegression

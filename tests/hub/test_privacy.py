@@ -1,0 +1,147 @@
+"""What leaves with a push. All items, answers and counts are model-written."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from huggingface_hub import HfApi
+
+import connectives
+from connectives import InputError, StanceClassifier
+from connectives.harness.results import statistics
+from tests.hub.runs import hub_model, result, save_run
+
+MARKER = "zqxmarker"
+
+
+class Lengths:
+    """Its token counts differ between connectives, which puts them into a warning."""
+
+    name = "maker/bert"
+
+    def __init__(self, revision):
+        self.revision = revision
+
+    def score(self, texts, connectives):
+        return [[-1 - len(left + right) * len(word) % 7 for word in connectives] for left, right in texts]
+
+    def token_counts(self, texts, connectives):
+        return [[len(word) for word in connectives]] * len(texts)
+
+
+def marked(rows, **columns):
+    """A table whose texts all have the marker. `{n}` is the row's number, and `{half}` that of its pair."""
+    return pd.DataFrame(
+        {
+            name: [f"{cells} {MARKER}".format(n=n, half=n // 2) for n in range(rows)]
+            if isinstance(cells, str)
+            else cells
+            for name, cells in columns.items()
+        }
+    )
+
+
+STANCE = marked(40, id="r{n}", topic="t{half}", claim="Trees {half} are good", premise="Shade {n}", label=[0, 1] * 20)
+SO_BUT = marked(
+    8, id="r{n}", pair_id="p{half}", context="Rain {n}", arg1="Late {half}", arg2="We left", label=[0, 1] * 4
+)
+SO_BUT = SO_BUT.join(marked(8, reasoning="kind", domain="home", source="us", connective="thus"))
+ANSWERS = [f"mail {MARKER}", f"{MARKER} so", f"{MARKER} a, limit=3", f"{MARKER} so"] * 3
+CHOICE = marked(12, id="r{n}", masked="Rain {n}, [MASK] we left", genre="g{half}", group="g{half}", answer=ANSWERS)
+COUNTS = CHOICE.drop(columns="answer").assign(**{f"count_{MARKER}": [3, 1] * 6, "count_but": [1, 2] * 6})
+RUNS = {
+    "stance": {"data": STANCE, "recipe": "zero-shot", "baseline": ["tfidf", "majority"]},
+    "folds": {"data": STANCE, "recipe": "tfidf", "folds": 2},
+    "trained": {"train": STANCE, "test": "sample", "recipe": "tfidf"},
+    "so/but": {"data": SO_BUT, "so": f"{MARKER}ly"},
+    "answers": {"data": CHOICE},
+    "selected": {"data": CHOICE, "connectives": ANSWERS[:2]},
+    "counts": {"data": COUNTS},
+}
+
+
+@pytest.fixture(autouse=True)
+def few_samples(monkeypatch):
+    monkeypatch.setattr(statistics, "INTERVAL_SAMPLES", 250)
+    monkeypatch.setattr(statistics, "TEST_SAMPLES", 250)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_no_text_of_a_cell_goes_up_without_push_rows(hub, cli, tmp_path, name):
+    model = Lengths(hub_model(hub).partition("@")[2])
+    results = connectives.run(model, **RUNS[name])
+    for one in results:  # as a later version might add them
+        one.warnings.append(MARKER)
+        one.details["new"] = one.provenance["new"] = {MARKER: MARKER}
+    run = results.save(tmp_path / "run")
+    cli("push", "results", run, "ada/results", "--model-card-pr")
+    assert not hub.ever_received(MARKER)
+
+    copy = HfApi().snapshot_download("ada/results", repo_type="dataset", local_dir=tmp_path / "copy")
+    assert [(one.shown, one.headline) for one in connectives.load_results(copy)] == [
+        (one.shown, one.headline) for one in results
+    ]
+    if name in ("stance", "so/but", "counts"):
+        cli("report", copy)
+
+    cli("push", "results", run, "ada/results", "--push-rows")
+    assert MARKER in hub.repos["dataset", "ada/results"].text("results.json")
+
+
+def test_a_classifier_takes_words_of_the_texts_along_only_on_request(hub, cli, tiny_model, tmp_path):
+    recipe, words = connectives.run(tiny_model, data=STANCE, baseline="tfidf", output=tmp_path / "own")
+    cli("push", "classifier", tmp_path / "own" / recipe.classifier, "ada/recipe")
+    assert "--push-words" in cli("push", "classifier", tmp_path / "own" / words.classifier, "ada/words", status=1)
+    with pytest.raises(InputError, match="push_words"):
+        StanceClassifier.from_pretrained(tmp_path / "own" / words.classifier).push_to_hub("ada/words")
+    assert not hub.ever_received(MARKER)
+
+    cli("push", "classifier", tmp_path / "own" / words.classifier, "ada/words", "--push-words")
+    assert hub.ever_received(MARKER)
+    [public] = connectives.run(tiny_model, task="sample", recipe="tfidf", limit=20, output=tmp_path / "sample")
+    cli("push", "classifier", tmp_path / "sample" / public.classifier, "ada/sample")
+
+
+def state(hub):
+    return {
+        (name, ref, file): content
+        for (_, name), repo in hub.repos.items()
+        for ref in repo.refs
+        for file, content in repo.files(ref).items()
+        if file != ".gitattributes"
+    }
+
+
+@pytest.mark.parametrize("what", ["results", "classifier", "datasets", "metric"])
+def test_a_dry_run_sends_nothing_and_shows_the_very_files_that_a_push_then_sends(hub, cli, tmp_path, what):
+    if what == "results":
+        cli("push", "results", save_run(tmp_path / "earlier", result(value=0.6)), "ada/results")
+        arguments = [
+            save_run(tmp_path / "run", result(hub_model(hub))),
+            "ada/results",
+            "--push-rows",
+            "--model-card-pr",
+        ]
+    elif what == "classifier":
+        arguments = [next((Path(__file__).parents[1] / "formats" / "1").rglob("classifier.json")), "stance", "--public"]
+    elif what == "datasets":
+        cli("build", "sample", "--output", tmp_path)
+        arguments = [tmp_path / "masked_stance", "ada"]
+    else:
+        arguments = ["ada"]
+    before, hub.requests = state(hub), []
+    printed = cli("push", what, *arguments, "--dry-run")
+    assert state(hub) == before and "Published" not in printed
+    assert not any(body for _, body in hub.requests)
+    assert ("new public model ada/stance" in printed) == (what == "classifier")
+
+    folder = Path(re.search(r"these files in (.+)", printed)[1])
+    copies = {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    assert len(copies) == len(re.findall(r"\([\d,]+ bytes\)", printed))
+    description = copies.pop("maker/bert/description.md", None)
+    cli("push", what, *arguments)
+    sent = {key: content for key, content in state(hub).items() if content not in (before.get(key), b"{}")}
+    assert copies == {f"{name}/{file}": content for (name, _, file), content in sent.items()}
+    assert (description is not None) == (what == "results")
+    assert "Nothing is new" in cli("push", what, *arguments, "--dry-run")
