@@ -54,7 +54,7 @@ def _compare(keywords: Keywords) -> None:
         lines.append([*names, metric, *values, difference, f"{test.p_value:.4f}", one.interval_unit])
     print(format_table(["first", "second", "metric", "first", "second", "difference", "p", "resampled"], lines))
     if any(line[-1] == "row" for line in lines):
-        print("\nWith few topics, rows are resampled as if they were independent, which makes p too small.")
+        print("\nWhere rows are resampled, p speaks of further rows on the same topics, and not of other topics.")
     if len(lines) > 1:
         print(f"\nThe {len(lines)} p-values are two-sided, and not corrected for multiple comparisons.")
 

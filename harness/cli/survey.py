@@ -54,11 +54,11 @@ def _export(keywords: Keywords) -> None:
     from connectives.harness.survey.design import PAGES, PLATFORM, duration, plan_survey, survey_items, write_survey
     from connectives.harness.survey.manifest import MANIFEST
 
-    named = RelationOptions.pick(keywords).by_relation
+    relations = RelationOptions.pick(keywords)
     options, common, output = ReadOptions.pick(keywords), TaskOptions.pick(keywords), keywords["output"]
     corpus = survey_items(keywords["task"], keywords["data"], keywords["source"], options)
     survey = plan_survey(
-        corpus, named, keywords["distractors"], options, keywords["minutes"], common.seed, common.keep_case
+        corpus, relations, keywords["distractors"], options, keywords["minutes"], common.seed, common.keep_case
     )
     name, items, lists = survey.name, survey.items, survey.lists
     write_survey(survey, output, keywords["instructions"])

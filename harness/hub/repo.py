@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import yaml
-from huggingface_hub import CommitOperationAdd, HfApi, get_token
+from huggingface_hub import CommitInfo, CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
@@ -82,7 +82,7 @@ class Account:
         if self.dry_run:
             self.dry_run.record(snapshot, files, message, description)
             return None
-        return self.api.create_commit(
+        commit: CommitInfo = self.api.create_commit(
             snapshot.repo_id,
             [CommitOperationAdd(name, content) for name, content in files.items()],
             commit_message=message,
@@ -90,7 +90,8 @@ class Account:
             repo_type=snapshot.repo_type,
             parent_commit=snapshot.commit,
             **target,
-        ).pr_url
+        )
+        return commit.pr_url
 
     def require_write(self, owner: str, repo: str | None = None) -> None:
         """Refuse where the profile rules out a write. The Hub has the last word, at the upload."""

@@ -5,7 +5,7 @@ import math
 import random
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice
 from pathlib import Path
 
@@ -25,7 +25,6 @@ from connectives.harness.survey.manifest import (
     Survey,
     answer_options,
     load_wording,
-    option_key,
     read_distractors,
     read_manifest,
     write_manifest,
@@ -34,7 +33,7 @@ from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.writing import write_table
 from connectives.harness.tasks.corpus import Corpus
 from connectives.harness.tasks.registry import builtin_corpus, user_corpus
-from connectives.harness.tasks.so_but.task import RELATIONS
+from connectives.harness.tasks.so_but.task import RelationOptions
 from connectives.languages import LANGUAGES, language_by_script
 from connectives.text import MASK, Casing, lower_first, so_but_parts
 
@@ -147,7 +146,7 @@ def survey_items(task: str | None, data: str | None, source: Path | None, option
 
 def plan_survey(
     corpus: Corpus,
-    named: Mapping[str, str],
+    relations: RelationOptions,
     own_distractors: str | None,
     options: ReadOptions,
     minutes: int,
@@ -155,7 +154,7 @@ def plan_survey(
     keep_case: bool = False,
 ) -> Survey:
     language, rows = corpus.language, corpus.splits["test"]
-    named = _own_connectives(corpus, named)
+    named = relations.with_own(corpus).by_relation
     connectives = answer_options(language, named)
     if own_distractors is not None:
         distractors = read_distractors(own_distractors, options)
@@ -192,23 +191,6 @@ def plan_survey(
         items,
         lists,
     )
-
-
-def _own_connectives(corpus: Corpus, named: Mapping[str, str]) -> dict[str, str]:
-    """The connectives that replace the usual ones: those that the user named, or else those of the items."""
-    found, usual = dict(named), LANGUAGES[corpus.language].options
-    for label, relation in enumerate(SO_BUT_LABELS):
-        own = {
-            option_key(row["connective"]): row["connective"] for row in corpus.splits["test"] if row["label"] == label
-        }
-        if relation not in named and own.keys() != {option_key(usual[relation])}:
-            found[relation], *others = own.values()
-            if others:
-                raise InputError(
-                    f"The {relation} items have both {found[relation]!r} and {others[0]!r}, but a survey offers the same "
-                    f"options throughout. Export them apart, or name one for all with `{RELATIONS[relation]}=`."
-                )
-    return found
 
 
 def write_survey(survey: Survey, folder: Path, instructions: str | None = None) -> None:

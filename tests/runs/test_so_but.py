@@ -165,3 +165,13 @@ def test_a_two_way_and_a_four_way_run_share_one_line_of_chance(run, tmp_path):
     [group] = load_groups([tmp_path / "two", tmp_path / "four"])
     assert list(baselines(TASKS["preference"], group)) == ["chance", "negation rule"]
     assert baselines(TASKS["preference"], group)["chance"]["four_way_accuracy"] == 0.25
+
+
+def test_the_items_own_connectives_are_scored(tiny_model):
+    items = pd.DataFrame(builtin_corpus("en").splits["test"][:4])[["context", "arg1", "arg2", "label"]]
+    items["connective"] = [("However,", "therefore")[label] for label in items["label"]]
+    [result] = connectives.run(tiny_model, data=items, two_way=True)
+    assert result.details["connectives"] == {"causal": "therefore", "concessive": "however"}
+    items.loc[items["label"].argmax(), "connective"] = "so"
+    with pytest.raises(connectives.InputError, match="`so=`"):
+        connectives.run(tiny_model, data=items)

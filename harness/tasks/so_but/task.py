@@ -4,13 +4,14 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from connectives import arabic
+from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.errors import InputError
 from connectives.harness.models.base import Model, ModelOptions, Spelling, UnspellableError
 from connectives.harness.options import Options, option
@@ -46,7 +47,7 @@ RELATIONS = {"causal": "so", "concessive": "but", "temporal": "when", "expansion
 
 @dataclass(frozen=True, kw_only=True)
 class RelationOptions(Options):
-    """The four answers. By default they are those of Ruby et al. in the items' language."""
+    """The four answers. By default they are the items' own, or else those of Ruby et al. in their language."""
 
     title = "so/but"
 
@@ -65,6 +66,26 @@ class RelationOptions(Options):
     def by_relation(self) -> dict[str, str]:
         return {relation: word for relation, name in RELATIONS.items() if (word := getattr(self, name)) is not None}
 
+    def with_own(self, corpus: Corpus) -> Self:
+        """Fill in the items' own `connective`, where it is not the usual one and the user named no other."""
+        found: dict[str, Any] = {}
+        for label, relation in enumerate(SO_BUT_LABELS):
+            words = (row["connective"] for row in corpus.splits["test"] if row["label"] == label)
+            own, option = list(dict.fromkeys(map(_plain, words))), RELATIONS[relation]
+            if relation in self.by_relation or own == [_plain(LANGUAGES[corpus.language].options[relation])]:
+                continue
+            if len(own) > 1:
+                raise InputError(
+                    f"The {relation} items of {corpus.name} have both {own[0]!r} and {own[1]!r} as their connective. "
+                    f"Give each its own table, or name one for all with `{option}=`."
+                )
+            found[option] = own[0]
+        return replace(self, **found)
+
+
+def _plain(connective: str) -> str:
+    return arabic.normalise(connective).lower().strip(" ,،")
+
 
 @dataclass(frozen=True, kw_only=True)
 class SoButOptions(RelationOptions, LanguageOption, TaskOptions):
@@ -82,7 +103,7 @@ class SoBut(Task[SoButRow, SoButOptions]):
         return data.so_but_items(table, reading, name)
 
     def job(self, corpus: Corpus, options: SoButOptions, loading: ModelOptions) -> Job:
-        return _Job(self, corpus, options)
+        return _Job(self, corpus, options.with_own(corpus))
 
     def statistics(self, rows: Sequence[SoButRow]) -> dict[str, Statistic]:
         return metrics.so_but_statistics(rows)
