@@ -3,9 +3,8 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,16 +15,10 @@ from connectives.errors import InputError
 from connectives.harness.options import Options, one_or_more, option, takes
 from connectives.harness.tables.delimited import DECOMPRESSORS, text_pieces
 from connectives.harness.tables.formats import READABLE, file_sheet
-from connectives.harness.tables.reading import Source, names_hub_dataset, stream_table
-from connectives.harness.tables.sheets import (
-    FileOptions,
-    HeaderSearch,
-    NoHeaderError,
-    ReadOptions,
-    Sheet,
-    reads_like_a_row,
-)
-from connectives.harness.tables.table import UserTable, quoted
+from connectives.harness.tables.header import HeaderSearch, NoHeaderError, Sign
+from connectives.harness.tables.reading import Source, all_heeded, names_hub_dataset, note_read, stream_table
+from connectives.harness.tables.sheets import FileOptions, ReadOptions, Sheet
+from connectives.harness.tables.table import UserTable
 
 if TYPE_CHECKING:
     import pandas
@@ -38,7 +31,7 @@ _PROGRESS_EVERY = 100_000
 
 # For each role, the names that its column may have, in order of preference.
 ROLES = {
-    "text": ("text", "content", "body", "comment", "sentence"),
+    "text": ("text",),
     "group": ("group", "id"),
     "source": ("url", "source"),
 }
@@ -72,10 +65,11 @@ def mine(data: Source, connectives: Sequence[str], **keywords: Any) -> "pandas.D
     import pandas
 
     asked, options = MiningOptions.pick(keywords), one_or_more(connectives)
-    texts = _counted(islice(read_texts(data, ReadOptions.pick(keywords)), asked.max_texts))
     if elided := [word for one in options for word in one.split("|") if word.strip().endswith(("'", "’"))]:
         log.warning("%r is not found where it is joined to the next word, since no other option would fit.", elided[0])
-    mined = mine_texts(texts, options, asked.balance, asked.limit)
+    with all_heeded(reading := ReadOptions.pick(keywords)):
+        texts = _counted(islice(read_texts(data, reading), asked.max_texts))
+        mined = mine_texts(texts, options, asked.balance, asked.limit)
     kept = Counter(fields["answer"] for fields in mined.fields)
     for word, found in mined.found.items():
         if found:
@@ -143,16 +137,21 @@ def _suffix(path: Path) -> str:
 def _file(path: Path, name: str, options: ReadOptions) -> Iterator[Text]:
     if (suffix := _suffix(path)) not in (*_PLAIN, *READABLE):
         raise InputError(f"Cannot read {path}. Save it as .txt, .csv, .tsv, .jsonl, .parquet or .xlsx.")
-    # Wikipedia's extracts are JSON Lines with no extension.
-    if not suffix and next(text_pieces(path, str(path), options.encoding), "").startswith('{"'):
+    search = HeaderSearch([("text",)], options.columns)
+    first_line = next(text_pieces(path, str(path), options.encoding), "") if suffix in _PLAIN else ""
+    # Wikipedia's extracts are JSON Lines with no extension, and Excel saves a table as Unicode text with tabs.
+    if not suffix and first_line.startswith('{"'):
         suffix = ".jsonl"
+    elif search.start([first_line.split("\t")]) == (Sign.COLUMN, 0):
+        suffix = ".tsv"
     if suffix in _PLAIN:
+        note_read({"encoding"})
         pieces = (re.sub("\r\n?", "\n", piece) for piece in text_pieces(path, str(path), options.encoding))
         return iter([Text(name, name, pieces)])
     # Whole documents in cells look like swallowed rows, and a large file cannot be held to see how it is quoted.
     if options.quoting is None and (suffix == ".csv" or path.stat().st_size > _HELD_WHOLE):
         options = replace(options, quoting="standard" if suffix == ".csv" else "none")
-    return _texts(name, partial(file_sheet, path, name, suffix, options), options)
+    return _texts(name, file_sheet(path, name, suffix, options, search), search)
 
 
 def _is_saved_dataset(folder: Path) -> bool:
@@ -163,6 +162,7 @@ def _dataset(path: Path, options: ReadOptions) -> Iterator[Text]:
     import datasets
 
     name, _, revision = (str(path), "", "") if path.is_dir() else path.as_posix().partition("@")
+    note_read({"data_config"})
     try:
         if _is_saved_dataset(path):
             splits = datasets.load_from_disk(name)
@@ -191,19 +191,13 @@ def _in_memory(data: Any, options: ReadOptions, name: str = "data") -> Iterator[
         rows = ([record.get(key) for key in header] for record in chain([first], records))
     else:
         raise InputError(f"Cannot read the {type(data).__name__}. Give a path, a table, or a list of texts.")
-    yield from _texts(name, lambda _: Sheet(enumerate(chain([header], rows))), options)
+    yield from _texts(name, Sheet(enumerate(chain([header], rows))), HeaderSearch([("text",)], options.columns))
 
 
-def _texts(name: str, open_sheet: Callable[[HeaderSearch], Sheet], options: ReadOptions) -> Iterator[Text]:
-    layouts = [("text",)] if "text" in options.columns else [*((column,) for column in ROLES["text"]), ()]
+def _texts(name: str, sheet: Sheet, search: HeaderSearch) -> Iterator[Text]:
     number = 0
-    for table in stream_table(name, open_sheet, options, layouts):
-        if not (table.layout or number) and reads_like_a_row(table.header[0]):
-            log.warning(
-                "%s: %s is read as the header. If it is a row, put a name above it.", name, quoted(table.header[0])
-            )
-        column = table.layout and table.name_of(table.layout[0])
-        texts = table.originals[column or next(iter(table.columns))]
+    for table in stream_table(name, sheet, search):
+        texts = table.originals[table.name_of("text") or "text"]
         table.refuse(
             {
                 index: "the text is a list or a record"

@@ -13,27 +13,28 @@ from numpy.typing import NDArray
 from connectives.errors import InputError
 from connectives.harness.models.base import ModelOptions
 from connectives.harness.options import option
-from connectives.harness.tables.columns import arguments, around_mask, clauses, languages, row_list
-from connectives.harness.tables.reading import Source, checked_table
+from connectives.harness.tables.columns import (
+    arguments,
+    around_mask,
+    clauses,
+    gaps,
+    languages,
+    refuse_left_in,
+    row_list,
+)
+from connectives.harness.tables.header import TEXT_NAMES
+from connectives.harness.tables.reading import Source, all_heeded, checked_table
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import UserTable, as_text
 from connectives.harness.tables.writing import Columns, with_columns
 from connectives.harness.tasks.base import CaseOption, ConnectiveList, listed, unequal_counts
-from connectives.languages import LANGUAGES
+from connectives.languages import LANGUAGES, words_for
 from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
 
 log = logging.getLogger(__name__)
 
 PAIR = ("claim", "premise")
-_LAYOUTS = [
-    ("masked",),
-    ("context", "arg1", "arg2"),
-    ("context", "target"),
-    PAIR,
-    ("text",),
-    ("sentence",),
-    ("arg1", "arg2"),
-]
+_LAYOUTS = [("masked",), ("context", "arg1", "arg2"), ("context", "target"), PAIR, ("arg1", "arg2")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +57,15 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
         raise InputError(f"Give either a sentence with {MASK}, in quotes and before `connectives=`, or `data=`.")
     table = None
     if sentence is not None:
-        parts = [around_mask(as_text(sentence))]
+        if options.premise_first or options.keep_case:
+            raise InputError("`premise_first=` and `keep_case=` are for the clauses of `data=`. Leave them out.")
+        with all_heeded(ReadOptions.pick(keywords)):
+            parts = [around_mask(as_text(sentence))]
     else:
         table, parts = read_masked(options.data, ReadOptions.pick(keywords), options.premise_first, options.keep_case)
     words = listed(options.connectives) if options.connectives else _usual(table, parts)
+    if table is not None and table.layout != PAIR:  # A premise may well begin with "But".
+        refuse_left_in(table, [right for _, right in parts], _answers(table, parts, words))
 
     model = ModelOptions.pick(keywords).open(model_name, "float32")
     typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
@@ -85,6 +91,17 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
     columns = with_columns(table, added | long) if table else added | long
     rows = [row for row in range(len(parts)) for _ in words]
     return {name: one if len(one) == len(rows) else [one[row] for row in rows] for name, one in columns.items()}
+
+
+def _answers(table: UserTable, parts: list[tuple[str, str]], words: list[str]) -> list[list[str]]:
+    """Each row's own answer, or else the connectives that are scored.
+
+    Where a comma follows, only so and but count, since "but when we left, it poured" is a fine text.
+    """
+    if known := table.optional("answer") or table.optional("connective"):
+        return [[word] for word in known]
+    joining = [word for word in words if word.casefold() in (*words_for("causal"), *words_for("concessive"))]
+    return [joining if "," in right or "،" in right else words for _, right in parts]
 
 
 def _usual(table: UserTable | None, parts: list[tuple[str, str]]) -> list[str]:
@@ -116,7 +133,7 @@ def read_masked(
 ) -> tuple[UserTable, list[tuple[str, str]]]:
     """The table, and each row's text left and right of the mask."""
     options.check_roles(chain(*_LAYOUTS))
-    named = {role for role, name in options.columns.items() if name}
+    named = {"masked" if role in TEXT_NAMES else role for role, name in options.columns.items() if name}
     if not (layouts := [layout for layout in _LAYOUTS if named <= set(layout)]):
         raise InputError(
             f"`column=` names {' and '.join(sorted(named))}, which are not read together. Name those of one layout: "
@@ -141,14 +158,9 @@ def _sides(table: UserTable, premise_first: bool, keep_case: bool) -> list[tuple
         rows = [(context, *target) for context, target in zip(contexts, arguments(table), strict=True)]
         inside = Casing.of(chain(*rows), keep_case).inside
         return [so_but_parts(context, arg1, arg2, inside) for context, arg1, arg2 in rows]
-    parts, problems = [], {}
-    for index, text in enumerate(table.filled(table.layout[0])):
-        try:
-            parts.append(around_mask(text))
-        except InputError as error:
-            problems[index] = str(error)
-    table.refuse(problems)
-    return parts
+    if keep_case:
+        raise InputError(f"`keep_case=` is for clauses that are joined, and the texts of {source} are whole.")
+    return gaps(table, "masked")
 
 
 def long_form(

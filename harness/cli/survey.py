@@ -8,6 +8,7 @@ from connectives.dataset_scripts.config import SO_BUT
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.harness.cli.flags import Keywords, add_flags
 from connectives.harness.display.text import format_table
+from connectives.harness.tables.reading import all_heeded
 from connectives.harness.tables.sheets import FileOptions, ReadOptions
 from connectives.harness.tasks.base import TaskOptions
 from connectives.harness.tasks.so_but.task import RelationOptions
@@ -56,10 +57,11 @@ def _export(keywords: Keywords) -> None:
 
     relations = RelationOptions.pick(keywords)
     options, common, output = ReadOptions.pick(keywords), TaskOptions.pick(keywords), keywords["output"]
-    corpus = survey_items(keywords["task"], keywords["data"], keywords["source"], options)
-    survey = plan_survey(
-        corpus, relations, keywords["distractors"], options, keywords["minutes"], common.seed, common.keep_case
-    )
+    with all_heeded(options):
+        corpus = survey_items(keywords["task"], keywords["data"], keywords["source"], options)
+        survey = plan_survey(
+            corpus, relations, keywords["distractors"], options, keywords["minutes"], common.seed, common.keep_case
+        )
     name, items, lists = survey.name, survey.items, survey.lists
     write_survey(survey, output, keywords["instructions"])
 

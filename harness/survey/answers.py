@@ -3,15 +3,15 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from connectives.errors import InputError
 from connectives.harness.survey.manifest import CODE, Question, Survey, option_key
-from connectives.harness.tables.reading import read_table
+from connectives.harness.tables.reading import all_heeded, read_table
 from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import Layout, UserTable, name_key, quoted
+from connectives.harness.tables.table import UserTable, name_key, quoted
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +25,6 @@ _Column = tuple[Question, list[str]]
 # Qualtrics' and LimeSurvey's, SurveyMonkey's, and LimeSurvey's with code and text or with the code alone.
 ID_COLUMNS = ("Response ID", "Respondent ID", "id. Response ID", "id")
 _PARTICIPANT_COLUMNS = ("participant", *ID_COLUMNS)
-# Below the names, platforms put a row of question texts, of import ids or of answer types.
-SUBHEADING = re.compile(r'.*___.*|\{"ImportId".*|Response')
 # Columns about a question: the order in which Qualtrics showed it or its options, and LimeSurvey's timings.
 ABOUT_A_QUESTION = re.compile(r"_DO(_|$)|^DO-(Q|BL|BR)-|Q\d+Time\b|^Question time:")
 # The platform's own name for a question, before its text, as in "G01Q01. We had money."
@@ -60,11 +58,11 @@ def read_answers(survey: Survey, paths: Sequence[Path], options: ReadOptions) ->
     """Every answer in the files and folders, repeats included. A cell that cannot be understood is an error."""
     options.check_roles(_ROLES)
     reader = _Reader(survey)
-    layouts = _layouts(options)
+    layouts = [_ROLES, *((name,) for name in _PARTICIPANT_COLUMNS)]
+    with all_heeded(options):
+        tables = [read_table(path, options, layouts) for path in _files(paths)]
     files = []
-    for path in _files(paths):
-        # The user's names are layouts of their own, so that a platform's table and the pages' files can come together.
-        table = read_table(path, replace(options, column={}), layouts)
+    for table in tables:
         form = None
         if len(table.layout) == len(_ROLES):
             found = list(reader.long(table))
@@ -74,7 +72,7 @@ def read_answers(survey: Survey, paths: Sequence[Path], options: ReadOptions) ->
             if table.layout[0] in ID_COLUMNS and all(answer.participant.isdigit() for answer in found):
                 form = min(filter(None, (survey.list_of(question) for question, _ in columns)), default=None)
         if not any(answer.choice for answer in found):
-            log.warning("%s has no answer in it.", path)
+            log.warning("%s has no answer in it.", table.source)
         files.append((found, form))
     # LimeSurvey counts each form's responses from 1, so equal numbers on different forms are different people.
     if len({form for _, form in files if form}) > 1:
@@ -85,12 +83,6 @@ def read_answers(survey: Survey, paths: Sequence[Path], options: ReadOptions) ->
             for answer in found
         ]
     return [answer for found, _ in files for answer in found]
-
-
-def _layouts(options: ReadOptions) -> list[Layout]:
-    own = tuple(options.columns.get(role) or role for role in _ROLES)
-    wide = [own[0]] if options.columns.get("participant") else _PARTICIPANT_COLUMNS
-    return list(dict.fromkeys([own, _ROLES, *((name,) for name in wide)]))
 
 
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
@@ -147,15 +139,14 @@ class _Reader:
 
     def columns(self, table: UserTable) -> list[_Column]:
         """The questions of a table with a row for each participant, and their cells."""
-        has_texts = qualtrics_subheadings(table) > 0
         columns = []
         for heading, cells in zip(table.header, table.columns.values(), strict=True):
             holds_answers = any(option_key(cell) in self.relations for cell in set(cells))
             if not holds_answers and ABOUT_A_QUESTION.search(heading):
                 continue
             question = self._question(heading, table.source)
-            if not question and has_texts:
-                question = self._question(cells[0], table.source)
+            if not question and heading in table.subheadings:
+                question = self._question(table.subheadings[heading], table.source)
             if question:
                 columns.append((question, cells))
             elif holds_answers:
@@ -172,9 +163,8 @@ class _Reader:
         return columns
 
     def wide(self, table: UserTable, columns: list[_Column]) -> Iterator[Answer]:
-        start = qualtrics_subheadings(table)
-        while start < len(table) and _is_subheading(cells[start] for _, cells in columns):
-            start += 1
+        # Other platforms too repeat the questions' texts below the names.
+        start = int(any("___" in cells[0] for _, cells in columns))
         # An empty cell may be another list's question, so it does not count as seen.
         real = real_rows(table, start)
         rows = [index for index in real if any(cells[index] for _, cells in columns)]
@@ -212,11 +202,6 @@ class _Reader:
         return choices
 
 
-def _is_subheading(cells: Iterable[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return bool(filled) and all(map(SUBHEADING.fullmatch, filled))
-
-
 def _participants(table: UserTable, column: str, rows: Sequence[int]) -> list[str]:
     people = table[column]
     table.refuse({index: "the participant is empty" for index in rows if not people[index]}, "Fill in every row.")
@@ -225,15 +210,6 @@ def _participants(table: UserTable, column: str, rows: Sequence[int]) -> list[st
         "A spreadsheet rounded a long number, so that people can no longer be told apart. Use the file as it was sent.",
     )
     return people
-
-
-def qualtrics_subheadings(table: UserTable) -> int:
-    """How many rows below the names belong to Qualtrics' header: the questions' texts, and in a CSV file their ids."""
-    top = [cells[:2] for cells in table.columns.values()]
-    for count in (2, 1):
-        if any(cell.startswith('{"ImportId"') for cells in top for cell in cells[count - 1 : count]):
-            return count
-    return int(any(cells[0] == "Response ID" for cells in top))
 
 
 def real_rows(table: UserTable, start: int = 0) -> list[int]:

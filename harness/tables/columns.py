@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from connectives.arabic import is_arabic, normalise
+from connectives.arabic import fold_persian, is_arabic, normalise
 from connectives.errors import InputError, some_of
 from connectives.harness.tables.table import UserTable, as_cell, as_text, quoted
 from connectives.languages import language_by_script
-from connectives.text import MASK, split_target, strip_final_punctuation
+from connectives.text import MASK, folded, is_unspaced, split_target, strip_final_punctuation
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -18,6 +18,7 @@ NEUTRALS = ("neutral", "none", "2", "unrelated", "noargument", "no_argument", "n
 _ROLES = ("label", "relation", "answer", "stance")
 _MASK = re.compile(re.escape(MASK), re.IGNORECASE)
 _BLANK = re.compile("_{3,}")
+_DEGREE = re.compile(r"so (many|much|few|little|far|long|often)\b")
 
 
 def clause_key(text: str) -> str:
@@ -106,6 +107,7 @@ class Spellings:
         """
         own = {_key(value): self.of(label) for value, label in mapping.items() if _key(label) != DROP}
         cells = table.filled(role)
+        self._refuse_codes(table, set(map(_key, cells)), mapping)
         found = {cell: own.get(_key(cell), self.find(cell)) for cell in dict.fromkeys(cells)}
         known = {cell: label for cell, label in found.items() if label is not None}
         if unknown := {index: cell for index, cell in enumerate(cells) if cell not in known}:
@@ -124,16 +126,24 @@ class Spellings:
             )
         return [known.get(cell, 0) for cell in cells]
 
-    def guesses(self, cells: Sequence[str], labels: Sequence[int], mapping: Mapping[str, str]) -> list[str]:
-        """A note on how numbers were read, where the usual 0 and 1 may not be what the table means by them."""
-        read = {_key(cell): label for cell, label in set(zip(cells, labels, strict=True))}
-        numbers = sorted((key for key in read if re.fullmatch(r"-?\d{1,9}", key)), key=int, reverse=True)
-        if set(numbers) <= set(map(_key, mapping)) or (len(numbers) < 3 and "2" not in numbers):
-            return []
-        first, *others = (f"{key} as {self.names[read[key]]}" for key in numbers)
-        reading = ", ".join([first.replace(" as ", " is read as "), *others[:-1]])
-        reading += f" and {others[-1]}" if others else ""
-        return [f"The label {reading}. If they mean otherwise, map each with `label=`."]
+    def _refuse_codes(self, table: UserTable, keys: set[str], mapping: Mapping[str, str]) -> None:
+        """Two numbers mean no and yes. Every corpus has its own order for three, so the user must give theirs."""
+        mapped = {_key(value): _key(label) for value, label in mapping.items()}
+        # A row that is dropped as -1 has no label.
+        used = keys | {key for key, label in mapped.items() if (key, label) != ("-1", DROP)}
+        numbers = {key for key in used if re.fullmatch(r"-?\d+", key)}
+        unmapped = sorted(numbers & keys - mapped.keys(), key=int)
+        if unmapped and self.find(2) and not (numbers <= {"0", "1"} or numbers <= {"-1", "1"} or _is_ours(table)):
+            raise InputError(
+                f"{table.source} has the labels {some_of(unmapped, 5)}, and corpora differ in what these mean. "
+                f"Map each to one of {', '.join(self.names)} or {DROP}, "
+                f"as in `label={json.dumps(dict.fromkeys(unmapped[:5], 'LABEL'))}`."
+            )
+
+
+def _is_ours(table: UserTable) -> bool:
+    """Whether it is a built dataset or a run's rows, which number the labels as we do."""
+    return "masked_clwp" in table or "seen_premise" in table
 
 
 def label_role(table: UserTable) -> str | None:
@@ -144,12 +154,20 @@ def label_role(table: UserTable) -> str | None:
 
 def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:
     """The rows whose label the user mapped to `DROP`. The name neutral stands for all that would be read as it."""
+    if not mapping or (role := label_role(table)) is None:
+        return []
     own = {_key(value): _key(label) for value, label in mapping.items()}
-    values = {value for value, label in own.items() if label == DROP}
-    if NEUTRALS[0] in values:
-        values |= {value for value in (*NEUTRALS, *own) if own.get(value, value) in NEUTRALS}
-    role = label_role(table) if values else None
-    return [index for index, cell in enumerate(table[role]) if _key(cell) in values] if role else []
+    keys = list(map(_key, table[role]))
+    meanings = {key: own.get(key, key) for key in keys if key}
+    dropped = {key for key in meanings if own.get(key) == DROP}
+    # Nobody has said that a user's 2 is neutral.
+    unsaid = set() if "2" in own or _is_ours(table) else {"2"}
+    neutral = {key for key, label in meanings.items() if label in NEUTRALS} - unsaid
+    if neutral and own.get(NEUTRALS[0]) == DROP:
+        dropped |= {*neutral, NEUTRALS[0]}
+    matched = (value for value in mapping if _key(value) in meanings or _key(value) in dropped)
+    table.heeded.update(f"label={value}" for value in (*meanings, *matched))
+    return [index for index, key in enumerate(keys) if key in dropped]
 
 
 def _key(value: object) -> str:
@@ -170,3 +188,34 @@ def around_mask(text: str) -> tuple[str, str]:
             "whatever the model's own mask token is."
         )
     return parts[0], parts[1]
+
+
+def gaps(table: UserTable, role: str) -> list[tuple[str, str]]:
+    """Each row's text left and right of its one gap."""
+    parts, problems = [], {}
+    for index, text in enumerate(clauses(table, role)):
+        try:
+            parts.append(around_mask(text))
+        except InputError as error:
+            problems[index] = str(error)
+            parts.append((text, ""))
+    table.refuse(problems)
+    return parts
+
+
+def refuse_left_in(table: UserTable, rights: Sequence[str], answers: Sequence[Iterable[str]]) -> None:
+    """Refuse the rows whose text after the gap begins with one of their `answers`."""
+    problems = {}
+    for index, (right, words) in enumerate(zip(rights, answers, strict=True)):
+        text = word_key(right)
+        for word in filter(None, map(word_key, words)):
+            # One Chinese character begins many words, and "so many" holds no connective.
+            ends = len(word) > 1 if is_unspaced(word[-1]) else text[len(word) :].startswith((" ", ",", "،"))
+            if text.startswith(word) and ends and not _DEGREE.match(text):
+                problems[index] = f"the answer {quoted(word)} still stands after the gap"
+    table.refuse(problems, "Take the connective out: the model is asked for it.")
+
+
+def word_key(word: str) -> str:
+    """Case, diacritics and the keyboard do not make another connective."""
+    return folded(fold_persian(normalise(word)).strip())

@@ -7,23 +7,18 @@ import logging
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import webencodings
+
 from connectives.errors import InputError
-from connectives.harness.tables.sheets import (
-    HEADER_ROWS,
-    SURROGATE,
-    HeaderSearch,
-    NoHeaderError,
-    ReadOptions,
-    Sheet,
-    too_large,
-    too_many_rows,
-)
+from connectives.harness.tables.header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, is_usual_start
+from connectives.harness.tables.sheets import SURROGATE, ReadOptions, Sheet, too_large, too_many_rows
 from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Faults, unguard_formula
 
 log = logging.getLogger(__name__)
@@ -36,10 +31,16 @@ _BREAK = re.compile("\r\n?|\n")
 
 
 def text_pieces(path: Path, name: str, encoding: str) -> Iterator[str]:
-    """Yield a text file's lines with their endings, and a very long one in pieces. The file may be compressed."""
-    remedy = 'Save it as UTF-8, or name its encoding, as in `encoding="cp1252"`, cp1256 (Arabic) or utf-16.'
+    """Yield a text file's lines with their endings, and a very long one in pieces. The file may be compressed.
+
+    A byte-order mark goes before `encoding`.
+    """
+    remedy = 'Save it as UTF-8, or name its encoding, as in `encoding="cp1252"`, cp1256 (Arabic) or utf-16-le.'
     opener, number = DECOMPRESSORS.get(path.suffix.lower(), open), 1
     try:
+        with opener(path, "rb") as file:
+            _, marked = webencodings.decode(file.read(3), "ascii")
+        encoding = marked.name if marked.name.startswith("utf") else encoding
         with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="") as file:
             for index, piece in enumerate(iter(partial(file.readline, _PIECE), "")):
                 if not piece.isascii() and SURROGATE.search(piece):
@@ -78,6 +79,8 @@ class _Header(NamedTuple):
     separator: str
     lines_above: int
     number: int
+    missing: int = 0
+    """For a file that has no header, the number of its columns."""
 
 
 def delimited_sheet(path: Path, name: str, options: ReadOptions, search: HeaderSearch, header_line: str = "") -> Sheet:
@@ -95,11 +98,8 @@ def delimited_sheet(path: Path, name: str, options: ReadOptions, search: HeaderS
         rows = iter(_as_the_file_shows(name, list(lines()), header))
     else:
         rows = _parse(name, lines(), header, quotes=options.quoting == "standard")
-    head = list(islice(rows, HEADER_ROWS))
-    if search.layouts == [()] and _is_wider_below([row[0] for row in head[1:] if any(row)]):
-        raise NoHeaderError
-    cells = ([unguard_formula(cell) for cell in row] for row in chain(head, rows))
-    return Sheet(enumerate(cells, header.number), separator=header.separator)
+    cells = ([unguard_formula(cell) for cell in row] for row in rows)
+    return Sheet(enumerate(cells, header.number), separator=header.separator, heeds=("encoding", "quoting"))
 
 
 def _as_the_file_shows(name: str, lines: list[str], header: _Header) -> list[list[str]]:
@@ -130,21 +130,62 @@ def _reader(lines: Iterable[str], separator: str, quotes: bool, strict: bool = F
 
 
 def _find_header(name: str, head: list[str], search: HeaderSearch, quotes: bool) -> _Header:
-    """The separator under which a header appears, and where."""
-    found = []
-    for separator in SEPARATORS:
-        reader, lines = _reader(head, separator, quotes), 0
-        try:
-            for number, row in enumerate(islice(reader, HEADER_ROWS), 1):
-                if search.layout_of(row) is not None:
-                    found.append((len(row), _Header(separator, lines, number)))
-                    break
-                lines = reader.line_num
-        except csv.Error:
-            continue  # Under the wrong separator, a long row is one oversized cell.
+    """The separator under which the surest header appears, and where. Failing a name, the lines show the separator."""
+    parsed = {separator: _first_rows(head, separator, quotes) for separator in SEPARATORS}
+    shown, found = _separator(head, parsed), []
+    for separator, numbered in parsed.items():
+        rows = [row for row, _ in numbered]
+        if (start := search.start(rows)) is None:
+            continue
+        row, lines_above = numbered[start.row]
+        if len(row) == 1 and start.sign == Sign.LONE_COLUMN:
+            fits = separator == "\t"
+        else:  # Under a wrong separator, `No, comment` names a column too.
+            is_first = start.sign == Sign.COLUMN and not any(map(any, rows[: start.row]))
+            fits = separator == shown or start.sign == Sign.COLUMNS or is_first
+        if fits:
+            found.append((start.sign, lines_above, -len(row), separator, start, row))
     if not found:
-        raise search.error(name)
-    return max(found, key=lambda header: header[0])[1]
+        raise NoHeaderError(f"{name} is empty.")
+    _, lines_above, _, separator, start, row = min(found)
+    search.check(name, start, row)
+    if start.sign == Sign.NO_HEADER:
+        return _Header(separator, lines_above, start.row, missing=len(row))
+    return _Header(separator, lines_above, start.row + 1)
+
+
+@contextmanager
+def _cells_of_any_length() -> Iterator[None]:
+    """A cell may hold a whole book. The limit is the process's, and other readers rely on theirs."""
+    usual = csv.field_size_limit(MAX_BYTES)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(usual)
+
+
+def _first_rows(head: list[str], separator: str, quotes: bool) -> list[tuple[list[str], int]]:
+    """Each row with the number of lines above it. Of a long cell, its two ends are enough."""
+    reader, rows, lines = _reader(head, separator, quotes), [], 0
+    with _cells_of_any_length():
+        for row in reader:
+            rows.append(([cell[:1000] + cell[1000:][-1000:] for cell in row], lines))
+            lines = reader.line_num
+    return rows
+
+
+def _separator(head: list[str], parsed: dict[str, list[tuple[list[str], int]]]) -> str:
+    """The one that splits half of the rows or more, and otherwise the tab. In prose, a space follows a comma."""
+    shares = {}
+    for separator, numbered in parsed.items():
+        rows = [(row, head[line]) for row, line in numbered if any(row)]
+        split = sum(
+            len(row) > 1 and (separator == "\t" or is_usual_start(row[0]) or bool(re.search(rf"[{separator}]\S", line)))
+            for row, line in rows
+        )
+        shares[separator] = split / len(rows) if split > 1 else 0
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= 0.5 else "\t"
 
 
 def _parse(name: str, lines: Iterable[str], header: _Header, quotes: bool) -> Iterator[list[str]]:
@@ -152,30 +193,20 @@ def _parse(name: str, lines: Iterable[str], header: _Header, quotes: bool) -> It
     if quotes:  # A stray space after a closing quotation mark would be a syntax error.
         lines = map(partial(re.compile(rf'(?<!")" +(?=[{header.separator}\r\n]|\Z)').sub, '"'), lines)
     reader = _reader(lines, header.separator, quotes, strict=True)
-    for number in count(header.number):
-        # A cell may hold a whole book. The limit is the process's, and other readers rely on theirs.
-        usual = csv.field_size_limit(MAX_BYTES)
+    yield from [[""] * header.missing] if header.missing else ()
+    for number in count(header.number + bool(header.missing)):
         try:
-            row = next(reader, None)
+            with _cells_of_any_length():
+                row = next(reader, None)
         except csv.Error:
             raise _QuotingError(
                 f"{name}, row {number}: a cell opens with a quotation mark and does not end with one. "
                 'Enclose the whole cell in quotation marks and double those inside it, as in """No,"" she said." '
                 'If all of the file\'s quotation marks are text, add `quoting="none"`.'
             ) from None
-        finally:
-            csv.field_size_limit(usual)
         if row is None:
             return
         yield row
-
-
-def _is_wider_below(lines: Sequence[str]) -> bool:
-    """Whether what passed for a lone column is a title above a table. In prose, a space follows a comma."""
-    return len(lines) > 1 and any(
-        re.search(rf"[{separator}]\S", lines[0]) and all(len(row) > 1 for row in _reader(lines, separator, True))
-        for separator in SEPARATORS
-    )
 
 
 def _refuse_swallowed(name: str, text: str, header: _Header, rows: list[list[str]]) -> None:

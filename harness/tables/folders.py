@@ -11,7 +11,8 @@ from connectives.errors import InputError
 from connectives.files import Format, cache_root, digest, write_bytes
 from connectives.harness.tables.delimited import SEPARATORS
 from connectives.harness.tables.formats import READABLE, check_size, class_names, file_sheet, split_sheets
-from connectives.harness.tables.sheets import HeaderSearch, NoHeaderError, ReadOptions, Sheet, too_large, too_many_rows
+from connectives.harness.tables.header import HeaderSearch, NoHeaderError
+from connectives.harness.tables.sheets import ReadOptions, Sheet, too_large, too_many_rows
 from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Kind
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class DatasetFiles:
         for file in self.files:
             path, name = Path(file.path), f"{source}, {file.place}"
             check_size(path, name, file.suffix)
-            sheet = file_sheet(path, name, file.suffix, options, search.anew(), self.header_line)
+            sheet = file_sheet(path, name, file.suffix, options, search, self.header_line)
             named = {
                 name: replace(sheet.kinds.get(name, Kind()), classes=names) for name, names in self.classes.items()
             }

@@ -10,23 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
 from connectives.harness.tables.delimited import delimited_sheet, text_lines
-from connectives.harness.tables.sheets import (
-    HEADER_ROWS,
-    HeaderSearch,
-    NoHeaderError,
-    ReadOptions,
-    Rows,
-    Sheet,
-    too_large,
-    too_many_rows,
-)
-from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Kind, as_cell, as_text
+from connectives.harness.tables.header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, Start
+from connectives.harness.tables.sheets import ReadOptions, Rows, Sheet, too_large, too_many_rows
+from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Kind, Uncalculated, as_cell, as_text
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +27,8 @@ _JSON = (".jsonl", ".ndjson", ".json")
 _WORKBOOKS = (".xlsx", ".xlsm")
 READABLE = (*_DELIMITED, *_JSON, *_WORKBOOKS, ".parquet")
 
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_CALCULATION = re.compile(r"\b[A-Z]{1,3}\$?\d+\b|[A-Z]\(")  # a cell's address, or a function
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s[^>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 
@@ -48,9 +42,9 @@ def file_sheet(
     if suffix in _DELIMITED:
         return delimited_sheet(path, name, options, search, header_line)
     if suffix in _JSON:
-        return Sheet(json_rows(path, name, options.encoding))
+        return Sheet(json_rows(path, name, options.encoding), heeds=("encoding",))
     if suffix in _WORKBOOKS:
-        return Sheet(workbook_rows(path, name, options.sheet, search))
+        return Sheet(workbook_rows(path, name, options.sheet, search), heeds=("sheet",))
     if suffix == ".parquet":
         return parquet_sheet(path, name)
     raise InputError(f"Cannot read {name}. Save it as .csv, .tsv, .jsonl, .parquet or .xlsx.")
@@ -124,10 +118,15 @@ def workbook_rows(path: Path, name: str, sheet_name: str | None, search: HeaderS
                 raise too_large(name)
         with path.open("rb") as file:
             with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
-                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            with closing(workbook):
-                sheet, header = _choose_sheet(name, workbook.worksheets, sheet_name, search)
-                yield from _filled_down(sheet, header)
+                values, formulas = (openpyxl.load_workbook(file, read_only=True, data_only=on) for on in (True, False))
+            with closing(values), closing(formulas):
+                sheet, start = _choose_sheet(name, values.worksheets, sheet_name, search)
+                # A streamed sheet does not list its merged cells, and one that is loaded whole makes an object of each.
+                with sheet._get_source() as source:
+                    xml = source.read()
+                rows = _sheet_rows(sheet, formulas[sheet.title] if _FORMULA.search(xml) else None)
+                yield from [(0, [None])] if start.sign == Sign.NO_HEADER else ()
+                yield from _filled_down(islice(rows, start.row, None), _MERGED.findall(xml), start)
     except InputError:
         raise
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
@@ -136,28 +135,37 @@ def workbook_rows(path: Path, name: str, sheet_name: str | None, search: HeaderS
         ) from None
 
 
-def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+def _sheet_rows(sheet: Any, formulas: Any = None) -> Iterator[tuple[int, list[Any]]]:
+    """Yield each row's number and values. `formulas` is the same sheet with formulas in place of their values."""
+    for one in filter(None, (sheet, formulas)):
+        one.reset_dimensions()  # Some programs store a wrong size for the sheet, which would cut rows off.
+    typed = formulas.iter_rows(values_only=True) if formulas else repeat(repeat(None))
+    for number, (cells, written) in enumerate(zip(sheet.iter_rows(), typed, strict=False), 1):
+        row = list(map(_value, cells, written))
+        yield number, row if any(value is not None for value in row) else []
+
+
+def _value(cell: Any, typed: Any) -> Any:
+    """A cell's saved value. Programs write any text that begins with "=" as a formula, with no value or with 0."""
     from openpyxl.utils.escape import unescape
 
-    # Some programs store a wrong size for the sheet, which would cut rows off.
-    sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield number, [unescape(value) if isinstance(value, str) else value for value in row]
+    if isinstance(typed, str) and typed.startswith("=") and cell.data_type == "n" and not cell.value:
+        if _CALCULATION.search(typed):
+            return Uncalculated(typed) if cell.value is None else cell.value
+        return typed if cell.value is None or " " in typed else cell.value
+    return unescape(cell.value) if isinstance(cell.value, str) else cell.value
 
 
-def _filled_down(sheet: Any, header: int) -> Rows:
-    """The rows from the header on. A merged cell's value stands in each of its rows that has anything of its own."""
+def _filled_down(rows: Iterable[tuple[int, list[Any]]], ranges: list[bytes], start: Start) -> Rows:
+    """A merged cell's value stands in each of its rows that has anything of its own. A header's does not."""
     from openpyxl.utils.cell import range_boundaries
 
     starting = defaultdict(list)
-    # A streamed sheet does not list its merged cells, and one that is loaded whole makes an object of every cell.
-    with sheet._get_source() as source:
-        for found in _MERGED.finditer(source.read()):
-            left, top, _, bottom = range_boundaries(found[1].decode())
-            if top > header:
-                starting[top].append((left - 1, bottom))
+    for left, top, _, bottom in (range_boundaries(cells.decode()) for cells in ranges):
+        if top > start.row + 1 or start.sign == Sign.NO_HEADER:
+            starting[top].append((left - 1, bottom))
     above: dict[int, tuple[Any, int]] = {}
-    for number, row in islice(_sheet_rows(sheet), header - 1, None):
+    for number, row in rows:
         above = {place: merged for place, merged in above.items() if merged[1] >= number}
         if above and any(as_text(as_cell(cell)) for place, cell in enumerate(row) if place not in above):
             row += [None] * (max(above) + 1 - len(row))
@@ -167,25 +175,26 @@ def _filled_down(sheet: Any, header: int) -> Rows:
         yield number, row
 
 
-def _choose_sheet(file: str, sheets: list[Any], name: str | None, search: HeaderSearch) -> tuple[Any, int]:
-    """The sheet to read, and the number of its header row."""
+def _choose_sheet(file: str, sheets: list[Any], name: str | None, search: HeaderSearch) -> tuple[Any, Start]:
+    """The sheet that has such a table, and where that starts. One whose header names the columns goes first."""
     if name is None:
         chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     elif not (chosen := [sheet for sheet in sheets if sheet.title.strip().casefold() == name.strip().casefold()]):
         raise unknown_name("sheet", name, [sheet.title for sheet in sheets])
     found = []
     for sheet in chosen:
-        head = islice(_sheet_rows(sheet), HEADER_ROWS)
-        if header := next((number for number, row in head if search.layout_of(row) is not None), None):
-            found.append((sheet, header))
+        head = [[as_text(as_cell(cell)) for cell in row] for _, row in islice(_sheet_rows(sheet), 2 * HEADER_ROWS)]
+        if start := search.start(head):
+            found.append((search.doubt(start, head), sheet, start, head[start.row]))
     if not found:
-        raise search.error(file)
-    if len(found) > 1:
-        titles = ", ".join(repr(sheet.title) for sheet, _ in found)
-        raise InputError(f"{file} has such a table on several sheets: {titles}. Choose one with `sheet=`.")
+        raise NoHeaderError(f"{file} is empty.")
+    doubt, sheet, start, first_row = min(found, key=lambda one: one[0])
+    if doubt < 2 and len(titles := [repr(one[1].title) for one in found if one[0] == doubt]) > 1:
+        raise InputError(f"{file} has such a table on several sheets: {', '.join(titles)}. Choose one with `sheet=`.")
+    search.check(file, start, first_row)
     if len(sheets) > 1:
-        log.info("Reading the sheet %r of %s.", found[0][0].title, file)
-    return found[0]
+        log.info("Reading the sheet %r of %s.", sheet.title, file)
+    return sheet, start
 
 
 @contextmanager

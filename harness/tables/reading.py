@@ -1,34 +1,42 @@
 """Read a user's table: a file, a dataset folder, a Hub dataset or one in memory."""
 
+import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from itertools import chain, islice
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from connectives.errors import InputError, unknown_name
 from connectives.harness.tables.delimited import DECOMPRESSORS
 from connectives.harness.tables.folders import dataset_sheets
 from connectives.harness.tables.formats import READABLE, check_size, file_sheet, memory_sheets
-from connectives.harness.tables.sheets import HeaderSearch, NoHeaderError, ReadOptions, Sheet, joined_table, table_parts
-from connectives.harness.tables.table import Layout, UserTable
+from connectives.harness.tables.header import TEXT_NAMES, TEXT_ROLES, HeaderSearch
+from connectives.harness.tables.sheets import ReadOptions, Sheet, joined_table, table_parts
+from connectives.harness.tables.table import Layout, UserTable, name_key
+
+log = logging.getLogger(__name__)
 
 Source = Any  # a file, a dataset folder, a Hub dataset's id, a DataFrame, a Dataset or a DatasetDict
-
-T = TypeVar("T")
 
 _FILES = (*READABLE, ".xls", ".ods", ".numbers", ".zip", ".text", ".md", *DECOMPRESSORS)
 _HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+(@\S+)?")
 
+# What a table must be for each option to serve it.
+_APPLIES_TO = {
+    "encoding": "text files",
+    "quoting": "CSV and TSV files",
+    "sheet": "workbooks",
+    "data_config": "dataset folders and Hub datasets",
+}
+# What `heeded` holds for each table of the command that is running, with its columns' names.
+_tables: ContextVar[list[tuple[set[str], Sequence[str]]]] = ContextVar("tables")
+
 
 def read_table(source: Source, options: ReadOptions, layouts: Sequence[Layout]) -> UserTable:
-    """Read the table whose header has all the columns of one of `layouts`. Whatever stands above it is a title.
-
-    Layouts with columns that the user names go first. The layout `()` takes a single column under any name.
-    """
+    """Read the table that has all the columns of one of `layouts`."""
     with checked_table(source, options, layouts) as table:
         return table
 
@@ -36,43 +44,76 @@ def read_table(source: Source, options: ReadOptions, layouts: Sequence[Layout]) 
 @contextmanager
 def checked_table(source: Source, options: ReadOptions, layouts: Sequence[Layout]) -> Iterator[UserTable]:
     """`read_table` as a block of `UserTable.faults`: one error tells the file's faults and those that you refuse."""
-    table = _with_header(options, layouts, partial(_read, source, options))
-    _check_roles(table, options)
-    with table.faults():
-        yield table
+    with all_heeded(options):
+        table = _read(source, options, HeaderSearch(layouts, options.columns))
+        _enter(table)
+        with table.faults():
+            yield table
 
 
-def stream_table(
-    name: str, open_sheet: Callable[[HeaderSearch], Sheet], options: ReadOptions, layouts: Sequence[Layout]
-) -> Iterator[UserTable]:
+def stream_table(name: str, sheet: Sheet, search: HeaderSearch) -> Iterator[UserTable]:
     """Read as `read_table` does, but a few rows at a time and with no limit on their number or length."""
-
-    def start(search: HeaderSearch) -> Iterator[UserTable]:
-        parts = table_parts(name, open_sheet(search), search)
-        return chain(list(islice(parts, 1)), parts)
-
-    for part in _with_header(options, layouts, start):
-        _check_roles(part, options)
+    for number, part in enumerate(table_parts(name, sheet, search)):
+        if not number:
+            _enter(part)
         yield part
+
+
+@contextmanager
+def all_heeded(options: ReadOptions) -> Iterator[None]:
+    """Refuse an option that served none of the tables that were read in the outermost such block."""
+    if _tables.get(None) is not None:
+        yield
+        return
+    token = _tables.set(tables := list[tuple[set[str], Sequence[str]]]())
+    try:
+        yield
+    finally:
+        _tables.reset(token)
+    heeded = {one for served, _ in tables for one in served}
+    for name in options.given():
+        if not tables and getattr(options, name):
+            raise InputError(f"`{name}=` is for your own tables, and none is read. Leave it out.")
+        if name in _APPLIES_TO and name not in heeded:
+            raise InputError(f"`{name}=` is for {_APPLIES_TO[name]}, and changes nothing here. Leave it out.")
+    columns = list(dict.fromkeys(column for _, names in tables for column in names))
+    for role, name in options.columns.items():
+        if f"column={role}" in heeded:
+            continue
+        if name and name_key(name) not in map(name_key, columns):
+            raise unknown_name(f"column for the {role}:", name, columns)
+        raise InputError(f"`column=` has the role {role}, which changes nothing in this table. Leave it out.")
+    labels = sorted(one.removeprefix("label=") for one in heeded if one.startswith("label="))
+    for value in options.labels:
+        if not labels:
+            raise InputError("`label=` changes nothing, since no labels are read. Leave it out.")
+        if value not in labels:
+            raise InputError(f"`label=` matches no row. {unknown_name('label', value, labels[:200])}")
+
+
+def note_read(heeded: set[str], columns: Sequence[str] = ()) -> None:
+    """Tell `all_heeded` of an input, with the options that served it. More may be added to that set later."""
+    _tables.get([]).append((heeded, columns))
+
+
+def _enter(table: UserTable) -> None:
+    """Check a table's roles, and list it for `all_heeded`."""
+    for column, count in Counter(map(table.name_of, table.layout)).items():
+        if count > 1:
+            raise InputError(
+                f"The column {column!r} of {table.source} has two roles. Give each its own with `column=`."
+            )
+    names = set(map(name_key, table.columns))
+    table.heeded.update(f"column={role}" for role, name in table.roles.items() if name or name_key(role) in names)
+    for role in set(table.layout) & set(TEXT_ROLES):
+        if name_key(name := table.name_of(role) or role) not in (role, *TEXT_NAMES):
+            log.info("%s: the texts are those of %r.", table.source, name)
+    note_read(table.heeded, list(table.columns))
 
 
 def names_hub_dataset(source: str | Path) -> bool:
     """Whether a name that is neither a file nor a folder is meant as a dataset on the Hub."""
     return Path(source).suffix.lower() not in _FILES and bool(_HUB_ID.fullmatch(str(source)))
-
-
-def _with_header(options: ReadOptions, layouts: Sequence[Layout], read: Callable[[HeaderSearch], T]) -> T:
-    """Read by the layouts that name columns, and failing those as a single column."""
-    named = sorted(filter(None, layouts), key=lambda layout: -sum(bool(options.columns.get(role)) for role in layout))
-    try:
-        return read(HeaderSearch(named, options.columns))
-    except NoHeaderError as error:
-        if () not in layouts:
-            raise
-        try:
-            return read(HeaderSearch([()], options.columns))
-        except NoHeaderError:
-            raise error from None
 
 
 def _read(source: Source, options: ReadOptions, search: HeaderSearch) -> UserTable:
@@ -85,16 +126,7 @@ def _read(source: Source, options: ReadOptions, search: HeaderSearch) -> UserTab
         return joined_table(name, iter([file_sheet(path, name, path.suffix.lower(), options, search)]), search)
     # A Hub id stays text, since a Path would give it a backslash on Windows.
     if path.is_dir() or names_hub_dataset(name):
-        return joined_table(name, dataset_sheets(str(path) if path.is_dir() else name, options, search), search)
+        table = joined_table(name, dataset_sheets(str(path) if path.is_dir() else name, options, search), search)
+        table.heeded.add("data_config")
+        return table
     raise InputError(f"There is no file {source}. Give a file's path, or a Hub dataset as OWNER/NAME.")
-
-
-def _check_roles(table: UserTable, options: ReadOptions) -> None:
-    for role, name in options.columns.items():
-        if name and role not in table:
-            raise unknown_name(f"column for the {role}:", name, table.columns)
-    for column, count in Counter(map(table.name_of, table.layout)).items():
-        if count > 1:
-            raise InputError(
-                f"The column {column!r} of {table.source} has two roles. Give each its own with `column=`."
-            )

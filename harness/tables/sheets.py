@@ -1,21 +1,21 @@
-"""From the rows of a file, whatever its format, to a table: what the user says of it, its header and its columns."""
+"""From the rows of a file, whatever its format, to a table: what the user says of it, and its columns."""
 
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
 from connectives.harness.options import Options, option
+from connectives.harness.tables.header import TEXT_NAMES, HeaderSearch
 from connectives.harness.tables.table import (
     MAX_BYTES,
     MAX_CELL,
     MAX_ROWS,
     Kind,
-    Layout,
     UserTable,
     as_cell,
     as_text,
@@ -27,9 +27,6 @@ from connectives.harness.tables.table import (
 
 log = logging.getLogger(__name__)
 
-
-# How far down a header is looked for.
-HEADER_ROWS = 100
 _ROWS_AT_ONCE = 256
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
@@ -66,7 +63,7 @@ class FileOptions(Options):
         """Refuse a misspelt role, which would otherwise have no effect."""
         roles = list(dict.fromkeys(known))
         for role in self.columns:
-            if role not in roles:
+            if role not in (*roles, *TEXT_NAMES):
                 raise InputError(
                     f"{unknown_name('column role', role, roles)} The role comes first: "
                     + '`column={"claim": "Motion"}`.'
@@ -104,60 +101,12 @@ def _mapping(argument: str, form: str, given: Any, split: Callable[[str, str, in
     return mapping
 
 
-class NoHeaderError(InputError):
-    """No row names the columns of any layout."""
-
-
-def reads_like_a_row(name: str) -> bool:
-    """Whether the only column's header is more likely its first text."""
-    return len(name.split()) > 3 or name.endswith((".", "!"))
-
-
-class HeaderSearch:
-    """Tries rows as the header, and remembers the nearest miss for the error message."""
-
-    def __init__(self, layouts: Sequence[Layout], names: Mapping[str, str]) -> None:
-        self.layouts = layouts
-        self.names = names
-        self.nearest: list[str] = []
-        self.nearness = (0, 0)
-
-    def anew(self) -> "HeaderSearch":
-        """The same search for another file."""
-        return HeaderSearch(self.layouts, self.names)
-
-    def layout_of(self, row: Iterable[Any]) -> Layout | None:
-        """The first layout whose columns this row names."""
-        cells = [text for cell in row if (text := as_text(as_cell(cell)))]
-        if not cells:
-            return None
-        keys = set(map(name_key, cells))
-        for layout in self.layouts:
-            found = sum(name_key(self.names.get(role, role)) in keys for role in layout)
-            if found == len(layout):
-                return layout
-            # Among equal misses the first row of several cells is likeliest to be the header.
-            if (nearness := (found, min(len(cells), 2))) > self.nearness:
-                self.nearest, self.nearness = cells, nearness
-        return None
-
-    def error(self, source: str) -> InputError:
-        if not self.nearest:
-            return NoHeaderError(f"{source} is empty.")
-        wanted = "; or ".join(", ".join(self.names.get(role) or role for role in layout) for layout in self.layouts)
-        return NoHeaderError(
-            f"{source} needs a header row with the columns: {wanted}. "
-            f"The nearest row has: {', '.join(map(quoted, self.nearest[:20]))}. "
-            'Rename the columns, or map them with `column={"ROLE": "NAME"}`.'
-        )
-
-
 @dataclass(frozen=True)
 class Sheet:
     """One file, or one split of a dataset."""
 
     rows: Rows
-    """The header first, and each with its number."""
+    """The header first, and each with its number. Where there is none, its cells are empty."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """By the name in the header."""
     separator: str = ""
@@ -165,6 +114,8 @@ class Sheet:
     split: str = ""
     place: str = ""
     """What its rows are called by, within a dataset."""
+    heeds: tuple[str, ...] = ()
+    """The options that apply to its format."""
 
 
 def too_many_rows(source: object) -> InputError:
@@ -196,27 +147,30 @@ def joined_table(source: str, sheets: Iterator[Sheet], search: HeaderSearch) -> 
 def table_parts(source: str, sheet: Sheet, search: HeaderSearch) -> Iterator[UserTable]:
     """Yield a sheet of any size as tables of a few rows each. Their cells may be of any length."""
     header = next(sheet.rows)
-    if search.layouts != [()] and search.layout_of(header[1]) is None:
-        raise search.error(source)
     while rows := list(islice(sheet.rows, _ROWS_AT_ONCE)):
         if part := _table(source, replace(sheet, rows=chain([header], rows)), search, any_cells=True):
             part.found.settle()
+            search = HeaderSearch([part.layout], part.roles)  # The first rows decide for all.
             yield part
 
 
 def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = False) -> UserTable | None:
     name = f"{source}, {sheet.place}" if sheet.place else source
     header = [as_text(as_cell(cell)) for cell in next(sheet.rows)[1]]
-    if (layout := () if search.layouts == [()] else search.layout_of(header)) is None:
-        raise search.error(name)
     filled_header = [name for name in header if name]
+    # An empty row is passed over, but not the empty comment of a table that has nothing else.
+    keeps_empty = len(header) == 1 and ("premise",) in search.layouts
     rows: list[Sequence[Any]] = []
     numbers, texts = [], []
+    subheading: list[str] = []
     for number, cells in sheet.rows:
         row = [as_text(as_cell(cell)) for cell in cells]
-        if [text for text in row if text] == filled_header:
+        if not rows and _is_subheading(header, row):
+            log.info("%s, row %d belongs to a survey platform's header, and is skipped.", name, number)
+            subheading = subheading or row
+        elif filled_header and [text for text in row if text] == filled_header:
             log.info("%s, row %d repeats the header, and is skipped.", name, number)
-        elif any(row):
+        elif any(row) or (keeps_empty and len(row) == 1):
             if len(rows) == MAX_ROWS:
                 raise too_many_rows(source)
             numbers.append(number)
@@ -225,34 +179,48 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
     if not rows:
         return None
     used = {place for row in texts for place, text in enumerate(row) if text}
-    if not layout and len(used | {place for place, name in enumerate(header) if name}) > 1:
-        raise NoHeaderError
+    if not sheet.separator:
+        header += [""] * (max(used, default=0) + 1 - len(header))
+    layout, roles = search.match(name, header, texts)
     columns: dict[str, list[str]] = {}
     originals: dict[str, list[Any]] = {}
-    kinds, written = {}, []
+    kinds, written, last_needed = {}, [], -1
+    needed = {name_key(roles.get(role, role)) for role in layout}
     stored = {as_text(name): kind for name, kind in sheet.kinds.items()}
     for place in sorted(used | {place for place, name in enumerate(header) if name}):
-        if sheet.separator and place >= len(header):
+        if place >= len(header):
             break  # Its rows are refused.
-        written.append(header[place] if place < len(header) else "")
+        written.append(header[place])
         key = unused_name(written[-1] or f"column {place + 1}", columns)
+        last_needed = place if name_key(key) in needed else last_needed
         kinds[key] = replace(stored.get(written[-1], Kind()), untyped=bool(sheet.separator))
         columns[key] = [row[place] if place < len(row) else "" for row in texts]
         originals[key] = [cells[place] if place < len(cells) else None for cells in rows]
         if kinds[key].classes:
             _name_classes(columns[key], originals[key], kinds[key].classes)
     places = [sheet.place] * len(rows) if sheet.place else ()
-    table = UserTable(source, layout, columns, originals, numbers, written, search.names, places, kinds)
+    table = UserTable(source, layout, columns, originals, numbers, written, roles, places, kinds)
+    table.subheadings.update(zip(header, subheading, strict=False))
+    table.heeded.update(sheet.heeds)
     table.found.gathering = True
     if sheet.separator:
-        required = {name_key(search.names.get(role, role)) for role in layout}
-        for problems, remedy in misplaced(header, texts, required, sheet.separator):
+        for problems, remedy in misplaced(len(header), texts, last_needed + 1, sheet.separator):
             table.refuse(problems, remedy)
         table.found.broken = set(table.found.rows)
     if not any_cells:
         _check_cells(table, rows)
     table.found.gathering = False
     return table
+
+
+def _is_subheading(header: Sequence[str], row: Sequence[str]) -> bool:
+    """Whether it is Qualtrics' row of question texts or of import ids, or SurveyMonkey's row of answer types."""
+    below = {name_key(name): cell for name, cell in zip(header, row, strict=False)}
+    return (
+        any(name_key(below.get(name, "")) == name for name in ("responseid", "startdate"))
+        or any(cell.startswith('{"ImportId"') for cell in row)
+        or (below.get("respondentid") == "" and any(cell.endswith("Response") for cell in row))
+    )
 
 
 def _name_classes(texts: list[str], originals: list[Any], classes: Sequence[str]) -> None:
@@ -278,11 +246,13 @@ def _check_cells(table: UserTable, rows: Sequence[Sequence[Any]]) -> None:
 def _stacked(tables: Sequence[UserTable]) -> UserTable:
     """Columns are matched by name, and are empty where a file lacks them."""
     first = tables[0]
-    if other := next((table for table in tables if table.layout != first.layout), None):
-        raise InputError(
-            f"{first.source}: {first.splits[0]} has the columns {', '.join(first.layout)}, but {other.splits[0]} has "
-            f"{', '.join(other.layout)}. Give all the same."
-        )
+    read = [", ".join(name_key(table.name_of(role) or role) for role in table.layout) for table in tables]
+    for table, names in zip(tables, read, strict=True):
+        if names != read[0]:
+            raise InputError(
+                f"{first.source}: {first.splits[0]} has the columns {read[0]}, but {table.splits[0]} has {names}. "
+                "Give all the same."
+            )
     keyed = [_by_key(table) for table in tables]
     names: dict[str, str] = {}
     columns: dict[str, list[str]] = {}
@@ -301,6 +271,7 @@ def _stacked(tables: Sequence[UserTable]) -> UserTable:
             columns[name] += table.columns[own[key]] if key in own else [""] * len(table)
             originals[name] += table.originals[own[key]] if key in own else [None] * len(table)
         if table is not first:
+            first.heeded.update(table.heeded)
             first.found.reports += table.found.reports
             first.found.rows |= table.found.rows
             first.found.broken |= table.found.broken
@@ -323,10 +294,9 @@ def _by_key(table: UserTable) -> dict[str, str]:
 
 
 def misplaced(
-    header: Sequence[str], rows: Sequence[Sequence[str]], required: Set[str], separator: str
+    width: int, rows: Sequence[Sequence[str]], least: int, separator: str
 ) -> Iterator[tuple[dict[int, str], str]]:
-    """Each kind of problem by the row's index, with its remedy. `required` holds the keys of columns' names."""
-    width = len(header)
+    """Each kind of problem by the row's index, with its remedy. Of `width` cells, a row needs the first `least`."""
     if all(len(row) == width for row in rows):
         return
     columns = _Columns(rows, width)
@@ -339,7 +309,6 @@ def misplaced(
         },
         f"Put a cell that contains {separator!r} in double quotation marks, or name the extra column.",
     )
-    least = max((place + 1 for place, name in enumerate(header) if name_key(name) in required), default=0)
     yield (
         {
             index: f"there {'is only 1 cell' if len(row) == 1 else f'are only {len(row)} cells'} "

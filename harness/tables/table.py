@@ -45,6 +45,10 @@ class Unguarded(str):
     """Text that stood behind an apostrophe in its file."""
 
 
+class Uncalculated(str):
+    """A workbook's formula that was saved without its value."""
+
+
 def as_cell(value: Any) -> Cell:
     """Text, a number or None. Lists and records become JSON, and anything else its text."""
     if isinstance(value, str):
@@ -158,6 +162,10 @@ class UserTable:
     """Each row's file or split, where the numbers start again in each."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """How the source stored each column."""
+    subheadings: dict[str, str] = field(default_factory=dict)
+    """By the name in the header, the question that a survey platform wrote below it."""
+    heeded: set[str] = field(default_factory=set, compare=False)
+    """The options that served it: `sheet`, `column=ROLE`, `label=VALUE` and so on."""
     found: Faults = field(default_factory=Faults, compare=False, repr=False)
 
     def __len__(self) -> int:
@@ -193,9 +201,13 @@ class UserTable:
         cells, self.found.blank = self[role], set()
         empty = {index: f"the {role} is empty" for index, cell in enumerate(cells) if not (cell or or_empty)}
         errors = {index: f"the {role} is {cell}" for index, cell in enumerate(cells) if cell in _SPREADSHEET_ERRORS}
+        originals = self.originals[self.name_of(role) or role]
+        unsaved = (index for index, cell in enumerate(originals) if isinstance(cell, Uncalculated))
+        formulas = dict.fromkeys(unsaved, f"the {role} is a formula with no saved value")
+        self.refuse(formulas, "Open the workbook in a spreadsheet, and save it again.")
         self.refuse(empty, "Fill in every row, or delete the row.")
         self.refuse(errors, "A spreadsheet took it for a formula. Type it again in a cell that is formatted as text.")
-        self.found.blank = {self.row_name(index) for index in empty | errors}
+        self.found.blank = {self.row_name(index) for index in empty | errors | formulas}
         return cells
 
     def without(self, indices: Iterable[int]) -> "UserTable":

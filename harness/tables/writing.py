@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -58,12 +59,14 @@ class TableOutput(Options):
         return None if self.output is None else Path(self.output).expanduser()
 
     def check(self, source: object) -> None:
-        """Refuse, before the work is done, an output that cannot be written or is the input `source`."""
+        """Refuse, before the work is done, an output that cannot be written or is among the input `source`."""
         if self.path is None:
             return
-        # Not even on request: the title and the other sheets would be lost.
-        if isinstance(source, str | Path) and self.path.resolve() == Path(source).expanduser().resolve():
-            raise InputError(f"{self.path} is the input. Name another file for `output=`.")
+        if isinstance(source, str | Path) and self.path.is_file():
+            # Not even on request: the title and the other sheets would be lost.
+            root = Path(source).expanduser()
+            if any(file.is_file() and file.samefile(self.path) for file in chain([root], root.rglob("*"))):
+                raise InputError(f"{self.path} is the input, or a part of it. Name another file for `output=`.")
         check_table_path(self.path, self.overwrite)
 
 

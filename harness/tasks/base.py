@@ -116,8 +116,6 @@ class Task(ABC, Generic[RowT, OptionsT]):
     metrics: Metrics
     layouts: Sequence[Layout]
     """The sets of columns by which a user's table is known as this task's."""
-    weak_layouts: Sequence[Layout] = ()
-    """Further ones, for a table that is no other task's."""
     optional_columns: Sequence[str] = ()
     trains: bool = False
     options_type: type[TaskOptions] = TaskOptions

@@ -12,6 +12,7 @@ from connectives.files import check, digest
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import REMEDY, read_results, results_file
 from connectives.harness.tables.columns import dropped_rows
+from connectives.harness.tables.header import TEXT_NAMES
 from connectives.harness.tables.reading import Source, checked_table
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.base import Task
@@ -80,7 +81,6 @@ def user_corpus(
     """
     asked = [TASKS[kind]] if kind else list(TASKS.values())
     known = [(layout, task) for task in asked for layout in task.layouts]
-    known += [(layout, task) for task in asked for layout in task.weak_layouts]
     tasks, layouts = dict(reversed(known)), [layout for layout, _ in known]
     reading.check_roles(chain(*layouts, *(task.optional_columns for task in TASKS.values())))
     name = unnamed
@@ -89,6 +89,8 @@ def user_corpus(
             path = Path(source).expanduser()
             name = path.stem if path.is_file() else path.resolve().name if path.is_dir() else str(source)
         task = tasks[table.layout]
+        unread = table.roles.keys() - {*table.layout, *task.optional_columns, *TEXT_NAMES}
+        table.heeded.difference_update(f"column={role}" for role in unread if table.roles[role])
         if dropped := dropped_rows(table, reading.labels):
             if len(dropped) == len(table):
                 raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")

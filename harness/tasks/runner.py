@@ -13,7 +13,7 @@ from connectives.errors import InputError
 from connectives.harness.models.base import Model, ModelOptions, Models, UnspellableError, as_models
 from connectives.harness.options import Options, declared, one_or_more, option
 from connectives.harness.results.store import Outcome
-from connectives.harness.tables.reading import Source
+from connectives.harness.tables.reading import Source, all_heeded
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks import suite
 from connectives.harness.tasks.base import Job, TaskOptions, why_unreadable
@@ -22,6 +22,8 @@ from connectives.harness.tasks.registry import TASKS, builtin_corpus, config_nam
 from connectives.languages import LANGUAGES
 
 log = logging.getLogger(__name__)
+
+_NAMED_AS_SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val)(id|idation|ing|set|data)?(?![a-z])", re.IGNORECASE)
 
 Jobs = Sequence[tuple[Corpus, Job]]
 
@@ -125,24 +127,38 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
     kinds = [name for name in names if isinstance(name, str) and name in TASKS]
     if kinds and (len(kinds) > 1 or not one_or_more(asked.data)):
         raise InputError(f'`task="{kinds[0]}"` says how to read `data=`. Give tables and one kind, or name a config.')
-    corpora = [user_corpus(one, reading, keywords, name, *kinds) for name, one in _named("data", asked.data)]
+    with all_heeded(reading):
+        corpora = [user_corpus(one, reading, keywords, name, *kinds) for name, one in _named("data", asked.data)]
+        tests, train = (
+            [
+                builtin_corpus(one, asked.source) if _means_a_config(one) else user_corpus(one, reading, None, name)
+                for name, one in _named(side, getattr(asked, side))
+            ]
+            for side in ("test", "train")
+        )
+    _refuse_split_files([corpus.name for corpus in corpora if "train" in corpus.splits])
     corpora += [builtin_corpus(name, asked.source) for name in _distinct(names) if name not in kinds]
-    tests, train = (
-        [
-            builtin_corpus(one, asked.source) if _means_a_config(one) else user_corpus(one, reading, None, name)
-            for name, one in _named(side, getattr(asked, side))
-        ]
-        for side in ("test", "train")
-    )
-    if reading.label and not any(one.user_data for one in corpora + tests + train):
-        log.warning("`label=` is for your own tables, and changes nothing in a built-in config.")
+    if asked.source and all(one.user_data for one in corpora + tests + train):
+        raise InputError("`source=` is for built-in configs, and none is read. Leave it out.")
     if wrong := [one for one in tests + train if train and (one.kind != train[0].kind or not TASKS[one.kind].trains)]:
         raise InputError(f"`train=` is for stance, and {wrong[0].name} is a {TASKS[wrong[0].kind].title} task.")
     corpora += [test.with_train(train) if train else test for test in tests]
     if len({corpus.name for corpus in corpora}) < len(corpora):
         raise InputError("Two of the tables have the same name, and so would their results. Rename one.")
+    if asked.train_limit and not any("train" in corpus.splits for corpus in corpora):
+        raise InputError("`train_limit=` changes nothing, since there is no train split. Use `limit=`.")
     seed = TaskOptions.pick(keywords).seed
     return [corpus.limited(TASKS[corpus.kind].sample, asked.limit, asked.train_limit, seed) for corpus in corpora]
+
+
+def _refuse_split_files(names: Sequence[str]) -> None:
+    """Refuse tables that were each split into train and test, though their names say that they are the splits."""
+    splits = {found[1].casefold() if (found := _NAMED_AS_SPLIT.search(name)) else "" for name in names}
+    if len(splits) > 1 and ("train" in splits or len(splits - {""}) > 1):
+        raise InputError(
+            f"{' and '.join(names)} look like the splits of one corpus, and `data=` would split each again. "
+            "Give them as `train=` and `test=`, or run each alone."
+        )
 
 
 def _named(argument: str, given: Any) -> list[tuple[str, Source]]:

@@ -118,13 +118,10 @@ def test_figures_are_also_given_where_people_were_surer(choose):
             "name no connective: the columns count_total",
         ),
         ({"answer": ["so", "but", "Other", "N/A"]}, "no connectives: the answers 'Other'"),
-        ({"rating_so": [1, -99], "rating_but": [3, 7]}, "rating -99 lies far off the scale"),
-        ({"rating_so": [1, 999], "rating_but": [3, 7]}, "rating 999 lies far off the scale"),
         ({"answer": ["so/thus", "but"]}, "'so/thus' is scored as one text"),
         ({"answer": ["parce qu'", "mais"]}, "not joined to the next word"),
         ({"answer": ["So", "But"]}, 'pass `connectives=["so", "but"]`'),
         ({"masked": ["It rained. [MASK] we left.", "[MASK] we go."], "answer": ["so", "but"]}, '["So", "But"]'),
-        ({"arg1": "It rained.", "arg2": ["So we left.", "But we sang."], "answer": ["so", "but"]}, "still stands"),
     ],
 )
 def test_a_likely_slip_gets_a_note(choose, table, note):
@@ -234,10 +231,6 @@ def test_the_other_methods_give_their_own_scores(tmp_path, save, method):
     assert results.rows()[["logp_so", "logp_in fact"]].to_numpy() == pytest.approx(scorer.score(texts, words))
     assert "accuracy" not in results[0].shown
     assert ("reads nothing after the gap" in notes(results[0])) == (method == "next")
-
-
-def test_a_renaming_that_changes_nothing_gets_a_note(choose):
-    assert "renames 'sp'" in notes(choose({"answer": ["so", "but"]}, label={"sp": "so"})[0])
 
 
 def test_a_scale_to_100_has_no_code_for_missing(choose):

@@ -64,12 +64,6 @@ def test_a_long_cell_and_a_stray_quotation_mark_lose_no_row(tmp_path):
     assert list(mine(tmp_path / "texts.tsv", WORDS, column={"text": "post"}, encoding="cp1252")["masked"]) == MASKED
 
 
-def test_a_workbook_without_a_header_does_not_lose_its_first_text_in_silence(tmp_path, caplog):
-    write_table(tmp_path / "a.xlsx", {"It rained all day.": TEXTS})
-    assert list(mine(tmp_path / "a.xlsx", WORDS)["masked"]) == MASKED
-    assert "'It rained all day.' is read as the header. If it is a row, put a name above it" in caplog.text
-
-
 def test_an_endless_stream_stops_where_it_is_told():
     def endless():
         while True:

@@ -31,20 +31,6 @@ def test_dropping_neutral_spares_a_spelling_that_was_given_another_meaning(tiny_
     assert zero_shot(tiny_model, frame().replace({"pro": "2"}), label={"neutral": "drop", 2: "support"}).rows == 60
 
 
-@pytest.mark.parametrize(
-    ("numbers", "label", "reading"),
-    [
-        (("-1", "1", "0"), {-1: "attack"}, "1 is read as support, 0 as attack and -1 as attack"),
-        (("0", "1", "2.0"), {"unsure": "drop"}, "2 is read as neutral, 1 as support and 0 as attack"),
-        (("-1", "1", "0"), {-1: "attack", 0: "neutral", 1: "support"}, None),
-    ],
-)
-def test_three_numbers_are_never_guessed_at_in_silence(tiny_model, numbers, label, reading):
-    rows = frame(list(KINDS)).replace(dict(zip(KINDS, numbers, strict=True)))
-    notes = [note for note in zero_shot(tiny_model, rows, label=label).warnings if "is read as" in note]
-    assert [reading in note for note in notes] == [True] * bool(reading)
-
-
 def test_a_semeval_table_is_read_as_it_is(tiny_model, tmp_path, capsys):
     rows = frame(list(KINDS)).replace({"con": "AGAINST", "pro": "FAVOR", "None": "NONE"}).assign(claim="Cars")
     rows.set_axis(["Target", "Tweet", "Stance"], axis=1).to_csv(file := tmp_path / "own.txt", sep="\t", index=False)
@@ -52,15 +38,6 @@ def test_a_semeval_table_is_read_as_it_is(tiny_model, tmp_path, capsys):
     assert (result.rows, result.details["dropped"]) == (40, 20)
     predict(tmp_path, "--data", file, "--model", tiny_model, "--label", "neutral=drop")
     assert f"Macro-F1 {result.metrics['macro_f1'].value:.3f}" in capsys.readouterr().out
-    predict(tmp_path, "--data", file, "--model", tiny_model, "--column", "label=Stanze")
-    printed = capsys.readouterr()
-    assert ("no column 'Stanze'" in printed.err, "Macro-F1" in printed.out) == (True, False)
-
-
-def test_a_short_first_comment_is_not_lost_in_silence(tiny_model, tmp_path, capsys):
-    (tmp_path / "own.csv").write_text("Cars kill\nAir is clean\n")
-    predict(tmp_path, "--data", tmp_path / "own.csv", "--model", tiny_model, "--claim", "We should go.")
-    assert "'Cars kill', is read as the header" in capsys.readouterr().err
 
 
 def test_predict_says_when_a_label_that_counts_has_no_rows():

@@ -2,6 +2,8 @@
 
 import csv
 
+import openpyxl
+
 from connectives.harness.tables.sheets import ReadOptions
 
 PLAIN = ReadOptions()
@@ -30,6 +32,17 @@ ARABIC = [
 def save(path, rows, encoding="utf-8", **dialect):
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, **dialect).writerows(rows)
+    return path
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
     return path
 
 

@@ -82,7 +82,7 @@ def test_a_crash_is_not_hidden_where_no_row_is_at_fault(tmp_path):
 
 
 def test_no_command_imports_torch_to_refuse_a_table(tmp_path):
-    save(tmp_path / "test.csv", changed(STANCE, 3, "premise", ""))
+    save(tmp_path / "test.csv", changed(STANCE, 3, "claim", ""))
     script = f"""
 import sys
 from connectives.harness.cli.main import main
@@ -92,4 +92,4 @@ for data in ("test.csv", "."):
         assert not {{"torch", "transformers", "lightgbm"}} & set(sys.modules), command
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr.count("row 3: the premise is empty")) == (0, 6), done.stderr
+    assert (done.returncode, done.stderr.count("row 3: the claim is empty")) == (0, 6), done.stderr

@@ -10,7 +10,7 @@ from connectives.harness.tables import formats as typed_formats
 from connectives.harness.tables.reading import read_table
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.writing import write_table
-from tests.tables.samples import PLAIN, save
+from tests.tables.samples import PLAIN, save, workbook
 
 LAYOUTS = [("claim", "premise")]
 CLAIMS, PREMISES = ["Tea, not coffee; always.", "NA"], ['She said "no".', "None"]
@@ -20,17 +20,6 @@ ROWS = [["claim", "premise"], *map(list, zip(CLAIMS, PREMISES, strict=True))]
 def read(path, options=PLAIN):
     table = read_table(path, options, LAYOUTS)
     return table["claim"], table["premise"]
-
-
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
@@ -73,7 +62,7 @@ def test_a_single_column_keeps_its_commas(tmp_path):
     assert read_table(path, PLAIN, [("text",)])["text"] == ["One, two; three", "Four, five"]
 
 
-@pytest.mark.parametrize("encoding", ["cp1256", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1256", "utf-16-le"])
 def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding):
     path = save(tmp_path / "a.csv", [ROWS[0], ["مطر", "شمس"]], encoding)
     with pytest.raises(InputError, match="`encoding="):
@@ -123,26 +112,6 @@ def test_merged_cells_fill_down_but_neither_across_nor_into_empty_rows(tmp_path)
         "note": ["n", "", "", "", ""],
     }
     assert table.numbers == [3, 4, 6, 7, 9]
-
-
-@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet", ".xlsx"])
-def test_a_lone_column_may_have_any_name_and_two_may_not(tmp_path, suffix):
-    write_table(path := tmp_path / f"a{suffix}", {"Your view": CLAIMS})
-    table = read_table(path, PLAIN, [*LAYOUTS, ()])
-    assert (table.layout, table.columns) == ((), {"Your view": CLAIMS})
-    write_table(path, {"Your view": CLAIMS, "Mine": PREMISES})
-    with pytest.raises(InputError, match="needs a header row with the columns: claim, premise\\."):
-        read_table(path, PLAIN, [*LAYOUTS, ()])
-
-
-def test_a_lone_column_is_neither_split_at_commas_nor_a_title(tmp_path):
-    (path := tmp_path / "a.csv").write_text("It is too dear.\nYes, do\nNo, never\n")
-    assert read_table(path, PLAIN, [*LAYOUTS, ()]).columns == {"It is too dear.": ["Yes, do", "No, never"]}
-    path.write_text("Poll\nid,view\n1,Yes\n")
-    with pytest.raises(InputError, match="needs a header row"):
-        read_table(path, PLAIN, [*LAYOUTS, ()])
-    path.write_text("Poll\n\nclaim,premise\na,b\n")
-    assert read_table(path, PLAIN, [*LAYOUTS, ()])["premise"] == ["b"]
 
 
 def test_rows_keep_their_numbers_when_others_are_dropped(tmp_path):

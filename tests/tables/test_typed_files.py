@@ -57,12 +57,12 @@ def test_a_cell_of_several_lines_is_one_cell(tmp_path, cell):
 
 
 def test_in_a_single_column_every_line_may_be_a_row(read):
-    text = 'view\nGood\n"Long nails last\nFine\nThe shelf is 12"\n'
+    text = 'text\nGood\n"Long nails last\nFine\nThe shelf is 12"\n'
     with pytest.raises(InputError, match="rows 3 to 5"):
-        read(text, [()])
-    assert len(read(text, [()], quoting="none")) == 4
-    for program in ('view\r\nGood\r\n"One.\nTwo."\r\n', 'view\n"Good, very"\n"One.\nTwo."\n', 'view\nA\n"One\ntwo"\n'):
-        assert len(read(program, [()])) == 2
+        read(text, [("text",)])
+    assert len(read(text, [("text",)], quoting="none")) == 4
+    for program in ('text\r\nGood\r\n"One.\nTwo."\r\n', 'text\n"Good, very"\n"One.\nTwo."\n', 'text\nA\n"One\ntwo"\n'):
+        assert len(read(program, [("text",)])) == 2
 
 
 def test_a_named_quoting_is_followed(read):

@@ -4,17 +4,17 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Literal
 
 from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
 from connectives.errors import InputError
-from connectives.harness.tables.columns import DROP
+from connectives.harness.tables.columns import DROP, word_key
 from connectives.harness.tables.table import UserTable, is_missing, quoted
 from connectives.languages import LANGUAGES
-from connectives.text import CLAUSE_ENDS, SENTENCE_ENDS, folded
+from connectives.text import CLAUSE_ENDS, SENTENCE_ENDS
 
 Measure = Literal["answer", "counts", "ratings"]
 Verdict = dict[str, float]
@@ -25,13 +25,11 @@ MAX_COUNT = 1_000_000
 _COLUMN = re.compile(r"(count|rating)[_ ]+(\S.*)", re.IGNORECASE)
 _NO_CONNECTIVES = ("other", "others", "total", "sum", "all", "none", "na", "n", "mean", "sd")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})")
+_FRACTION = re.compile(r"(?![1-9]\d{0,2}[.,]\d{3}$)\d+([.,])\d*[1-9]\d*")
+_ONE_FIELD = re.compile(r'(?:\{\s*"[^"]*"\s*:|\[)\s*"([^"]*)"\s*[]}]')
+_MARKUP = re.compile(r"[][{}<>\\]")
 _AROUND_AN_ANSWER = f'{SENTENCE_ENDS}{CLAUSE_ENDS}"„“”«» '
-_CODES_FOR_MISSING = frozenset({-9999, -999, -99, -77, -9, 99, 999, 9999})
-
-
-def word_key(word: str) -> str:
-    """Case, diacritics and the keyboard do not make another connective."""
-    return folded(arabic.fold_persian(arabic.normalise(word)).strip())
+_CODES_FOR_MISSING = frozenset({-9999, -999, -99, -88, -77, -66, -9, 66, 77, 88, 97, 98, 99, 888, 998, 999, 9999})
 
 
 def pooled(verdicts: Iterable[Mapping[str, float]], measure: Measure, option: Callable[[str], str | None]) -> Verdict:
@@ -60,10 +58,10 @@ def read_verdicts(
     measure, verdicts = _as_written(table, language, notes)
     written = Counter(word for verdict in verdicts for word in verdict)
     names = {word_key(word): name for word, name in renamed.items()}
-    if idle := [word for word in renamed if word_key(word) not in map(word_key, written)]:
-        notes.append(f"`label=` renames {', '.join(map(quoted, idle))}, which no answer or column has.")
+    keys = set(map(word_key, written))
+    table.heeded.update(f"label={word}" for word in (*keys, *(word for word in renamed if word_key(word) in keys)))
     if measure == "ratings":
-        notes += _codes_for_missing({rating for verdict in verdicts for rating in verdict.values()})
+        _refuse_off_scale(table, verdicts)
     # Between arg1 and arg2, a connective stands inside the sentence.
     inside = {word: word if "masked" in table.layout else word.replace("İ", "i").lower() for word in written}
     meant = {word: names.get(word_key(word), inside[word]) for word in written}
@@ -79,7 +77,7 @@ def read_verdicts(
 
 def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Measure, list[Verdict]]:
     columns = _word_columns(table, notes)
-    answers = [_bare(cell) for cell in table.optional("answer") or ()]
+    answers = _answers(table, "answer") if table.optional("answer") else []
     chosen = {word_key(word) for word in answers if word and not word.isdigit()}
     # Beside answers, rating_confidence and count_words are about something else.
     for named in columns.values():
@@ -97,7 +95,7 @@ def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Meas
         return "ratings", [{} if rating is None else {word: rating} for word, rating in ratings]
     if is_tally(table) and (column := table.name_of("count")):
         notes.append(f'{column} is taken for the number of votes. If it is not, add `column={{"count": ""}}`.')
-        words = answers if "answer" in table else map(_bare, table["connective"])
+        words = answers if "answer" in table else _answers(table, "connective")
         counts = zip(words, _numbers(table, column, counts=True), strict=True)
         return "counts", [{word: count or 0} if word else {} for word, count in counts]
     if "answer" in table:
@@ -119,17 +117,34 @@ def is_tally(table: UserTable) -> bool:
     return "count" in table and "participant" not in table and ("answer" in table or "connective" in table)
 
 
-def _bare(cell: str) -> str:
-    return "" if is_missing(cell) else cell.strip(_AROUND_AN_ANSWER)
+def _answers(table: UserTable, role: str) -> list[str]:
+    """The bare words, also where they stand in a record of one field, as jsPsych saves them."""
+    cells = [found[1] if (found := _ONE_FIELD.fullmatch(cell)) else cell for cell in table[role]]
+    cells = ["" if is_missing(cell) else cell.strip(_AROUND_AN_ANSWER) for cell in cells]
+    table.refuse(
+        {i: f"the {role} {quoted(cell)} is no connective" for i, cell in enumerate(cells) if _MARKUP.search(cell)},
+        "Give each answer a row of its own, with the word alone.",
+    )
+    return cells
 
 
-def _codes_for_missing(ratings: set[float]) -> list[str]:
-    scale = max(map(abs, ratings - _CODES_FOR_MISSING), default=math.inf)
-    return [
-        f"The rating {code:g} lies far off the scale, and is counted. If it stands for no answer, empty those cells."
-        for code in sorted(ratings & _CODES_FOR_MISSING)
-        if abs(code) > 5 * scale or (code < 0 <= min(ratings - _CODES_FOR_MISSING, default=-1))
-    ]
+def _refuse_off_scale(table: UserTable, verdicts: Sequence[Verdict]) -> None:
+    """A code for "no answer", or a slip of the finger, would outweigh all other ratings."""
+    usual = sorted(one for verdict in verdicts for one in verdict.values() if one not in _CODES_FOR_MISSING)
+    if not usual:
+        return
+    reach = max(-usual[len(usual) // 10], usual[len(usual) * 9 // 10], 1)
+
+    def is_off(rating: float) -> bool:
+        if rating in _CODES_FOR_MISSING:
+            return abs(rating) > 5 * reach or rating < 0 <= usual[0]
+        return reach <= 10 and abs(rating) > 5 * max(reach, 2)  # A slider's ratings may crowd at its low end.
+
+    ratings = ((index, one) for index, verdict in enumerate(verdicts) for one in verdict.values())
+    table.refuse(
+        {index: f"the rating {one:g} lies far off the scale" for index, one in ratings if is_off(one)},
+        "If it stands for no answer, empty the cell.",
+    )
 
 
 def _word_columns(table: UserTable, notes: list[str]) -> dict[str, dict[str, str]]:
@@ -163,13 +178,14 @@ def _by_row(table: UserTable, columns: Mapping[str, str], counts: bool) -> list[
 def _numbers(table: UserTable, column: str, counts: bool) -> list[float | None]:
     values: list[float | None] = []
     problems = {}
+    # 1,200 is 1.2 in Berlin and 1200 in London, unless another cell shows that the mark is a decimal one.
+    decimal = {found[1] for cell in table.columns[column] if (found := _FRACTION.fullmatch(cell))}
     for index, (cell, original) in enumerate(zip(table.columns[column], table.originals[column], strict=True)):
         try:
             value = None if is_missing(cell) else float(cell.replace(",", "."))
         except ValueError:
             value = math.nan
-        # 1,200 is 1.2 in Berlin and 1200 in London.
-        unclear = counts and isinstance(original, str) and "," in cell and _THOUSANDS.fullmatch(cell)
+        unclear = counts and isinstance(original, str) and _THOUSANDS.fullmatch(cell) and cell[-4] not in decimal
         if value is not None and (unclear or not (0 if counts else -MAX_COUNT) <= value <= MAX_COUNT):
             problems[index] = f"{column} is {quoted(cell)}"
         values.append(value)

@@ -10,7 +10,7 @@ from connectives.errors import InputError, some_of
 from connectives.files import digest
 from connectives.harness.display.text import counted
 from connectives.harness.results.store import Row
-from connectives.harness.tables.columns import clauses, languages, row_list
+from connectives.harness.tables.columns import clauses, gaps, languages, refuse_left_in, row_list, word_key
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import UserTable, quoted
 from connectives.harness.tasks.base import ConnectiveList, LanguageOption, TaskOptions, listed
@@ -21,11 +21,10 @@ from connectives.harness.tasks.choice.answers import (
     is_tally,
     pooled,
     read_verdicts,
-    word_key,
 )
 from connectives.harness.tasks.corpus import Corpus, Item, Items
 from connectives.languages import LANGUAGES
-from connectives.text import MASK, Casing, is_chinese_or_japanese, is_unspaced, so_but_parts
+from connectives.text import MASK, Casing, is_chinese_or_japanese, so_but_parts
 from connectives.text import words as words_of
 
 MAX_OPTIONS = 200
@@ -34,7 +33,7 @@ LAYOUTS = [("masked",), ("arg1", "arg2")]
 # The first of these that a table has says which items are resampled together.
 _GROUPS = ("group", "scenario_id", "pair_id", "item")
 _ANSWERS = ("answer", "connective", "rating", "count", "votes", "participant")
-OPTIONAL = ("context", "id", "genre", "source", "split", *_ANSWERS, *_GROUPS)
+OPTIONAL = ("context", "id", "genre", "source", "split", "label", *_ANSWERS, *_GROUPS)
 
 _EXAMPLE = '`connectives=["so", "but"]`'
 
@@ -57,6 +56,9 @@ def choice_items(table: UserTable, options: ReadOptions) -> Items:
     answered = [bool(one) if measure == "ratings" else any(one.values()) for one in people]
     if not any(answered):
         raise InputError(f"No item of {table.source} has an answer. Fill in people's answers, counts or ratings.")
+    favourites = {rows[0]: favourite(one) for rows, one in zip(members, people, strict=True) if one}
+    rights = [text.partition(MASK)[2] for text in texts]
+    refuse_left_in(table, rights, [[favourites.get(row) or ""] for row in range(len(table))])
     if silent := [rows[0] for rows, kept in zip(members, answered, strict=True) if not kept]:
         notes.append(f"Left out, with no votes: {counted(len(silent), 'item')} ({row_list(table, silent)}).")
     if len(set(table.optional("split") or ())) > 1:
@@ -77,16 +79,7 @@ def choice_items(table: UserTable, options: ReadOptions) -> Items:
 def _texts(table: UserTable, notes: list[str]) -> list[str]:
     """Each row's text, with the gap marked."""
     if "masked" in table.layout:
-        texts = _with_contexts(table, clauses(table, "masked"), notes)
-        table.refuse(
-            {
-                i: f"the text has {text.count(MASK) or 'no'} {MASK}"
-                for i, text in enumerate(texts)
-                if text.count(MASK) != 1
-            },
-            f"Write {MASK} exactly once, where the connective belongs.",
-        )
-        return texts
+        return _with_contexts(table, list(map(MASK.join, gaps(table, "masked"))), notes)
     contexts, arg1s, arg2s = table.optional("context") or [""] * len(table), *(clauses(table, r) for r in LAYOUTS[1])
     parts = list(zip(contexts, arg1s, arg2s, strict=True))
     table.refuse(
@@ -318,11 +311,8 @@ def _some(words: Sequence[str]) -> str:
 
 
 def _warnings(items: Sequence[Row], options: Sequence[str]) -> Iterator[str]:
-    gaps = [item["masked"].split(MASK) for item in items]
-    left_in = sum(_begins(right, item["answer"]) for item, (_, right) in zip(items, gaps, strict=True))
-    if 5 * left_in > len(items):
-        yield f"In {counted(left_in, 'item')}, people's answer still stands after the gap. Take it out."
-    opening = sum(bool(_ENDS_A_SENTENCE.search(left)) for left, _ in gaps) > len(gaps) / 2
+    lefts = [item["masked"].partition(MASK)[0] for item in items]
+    opening = sum(bool(_ENDS_A_SENTENCE.search(left)) for left in lefts) > len(lefts) / 2
     if odd := [word for word in options if (word[0].islower() if opening else word[0].isupper())]:
         better = ", ".join(f'"{word.capitalize() if opening else word.lower()}"' for word in options[:6])
         yield (
@@ -333,12 +323,6 @@ def _warnings(items: Sequence[Row], options: Sequence[str]) -> Iterator[str]:
         yield f"{quoted(several[0])} is scored as one text. To score one word for it, rename it with `label=`."
     if elided := [word for word in options if word.endswith(("'", "’"))]:
         yield f"{quoted(elided[0])} is scored with the gap's own spaces, so it is not joined to the next word."
-
-
-def _begins(text: str, answer: str | None) -> bool:
-    if not answer or not word_key(text).startswith(word := word_key(answer)):
-        return False
-    return is_unspaced(word[-1]) or word_key(text)[len(word) :].startswith((" ", ",", "،"))
 
 
 def _lost_capitals(rows: Sequence[Row]) -> list[str]:

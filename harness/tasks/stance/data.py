@@ -2,12 +2,10 @@
 
 import logging
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from difflib import get_close_matches
 from itertools import chain
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,9 +25,10 @@ from connectives.harness.tables.columns import (
     row_ids,
     row_list,
 )
-from connectives.harness.tables.reading import Source, read_table
-from connectives.harness.tables.sheets import NoHeaderError, ReadOptions, reads_like_a_row
-from connectives.harness.tables.table import UserTable, as_text, quoted
+from connectives.harness.tables.header import NoHeaderError
+from connectives.harness.tables.reading import Source, checked_table
+from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import UserTable, as_text, is_missing, quoted
 from connectives.harness.tasks.corpus import Items
 
 log = logging.getLogger(__name__)
@@ -49,18 +48,15 @@ PREMISES = ("premise", "text", "comment", "tweet")
 LAYOUTS = [
     ("claim", "premise", "label"),
     ("target", "premise", "label"),
-    *(("claim", name, "label") for name in PREMISES[1:-1]),
-    ("target", "tweet", "stance"),  # as in SemEval-2016 and the corpora after it
+    ("target", "premise", "stance"),  # as in SemEval-2016 and the corpora after it
+    ("claim", "premise", "stance"),
 ]
-# A so/but table has a target and a label too, and may well have comments.
-WEAK_LAYOUTS = [("target", name, "label") for name in PREMISES[1:]]
 OPTIONAL = ("topic", "split", "id")
 
 TEST_SHARE = 0.2
 # The fewest rows of each label. Training needs several, because it cross-validates.
 MIN_ROWS = {"train": 5, "validation": 1, "test": 1}
 _DRAWS = 100
-_NAMED_AS_SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val|valid|validation)(ing|set)?(?![a-z])", re.IGNORECASE)
 
 _SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -93,7 +89,7 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
     """Without a seed, no split is drawn: the rows keep the user's, or are all in test."""
     role = label_role(table) or "label"
     labels = LABELS.read(table, role, options.labels, both=seed is not None)
-    notes = LABELS.guesses(table[role], labels, options.labels)
+    notes: list[str] = []
     first, second, _ = table.layout
     claims, premises = clauses(table, first), clauses(table, second)
     groupings = {"claim": list(map(clause_key, claims)), "premise": list(map(clause_key, premises))}
@@ -171,11 +167,6 @@ def assign_splits(
         notes.append(f"Split as given: {sizes(splits)}.")
         return splits
     reason = f"Every row is in the split {given[0]}" if given else "There is no split column"
-    if given or _NAMED_AS_SPLIT.search(PurePath(table.source).stem):
-        notes.append(
-            "This looks like one split of a corpus, and was split again. "
-            "To use files as they are, give `train=` and `test=`."
-        )
     for position, (unit, groups) in enumerate(groupings.items()):
         if test := _draw_test_groups(groups, labels, seed):
             splits = ["test" if group in test else "train" for group in groups]
@@ -338,65 +329,47 @@ def read_comments(
     source: Source, options: ReadOptions, claim: str | None = None, target: str | None = None
 ) -> Comments:
     """`claim` or `target` is that of every row."""
-    # The options that `run` needed for the same file do no harm here.
     options.check_roles([*chain(*LAYOUTS), *OPTIONAL])
-    used = {role: name for role, name in options.columns.items() if role in (*_SIDES, *PREMISES)}
     shared = claim if target is None else target
-    layouts: list[tuple[str, ...]] = [(side, premise) for premise in PREMISES for side in _SIDES]
-    if shared is not None:
-        if not has_words(shared):
-            raise InputError(
-                "The claim or target is empty. Give the statement or the topic that the comments are about."
-            )
-        layouts = [*((premise,) for premise in PREMISES), ()]
+    if shared is not None and not has_words(shared):
+        raise InputError("The claim or target is empty. Give the statement or the topic that the comments are about.")
+    layouts = [(side, "premise") for side in _SIDES] if shared is None else [("premise",)]
     try:
-        table = read_table(source, replace(options, column=used), layouts)
+        with checked_table(source, options, layouts) as table:
+            premises = table.filled("premise", or_empty=True)
+            claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
+            labels = _labels(table, options)
     except NoHeaderError as error:
         hint = " If all rows are about one claim, give it as `claim=` or `target=`." if shared is None else ""
         raise InputError(f"{error}{hint}") from None
-    if not table.layout:
-        [name] = table.columns
-        if reads_like_a_row(name):
-            raise InputError(
-                f"The first row of {table.source}, {quoted(name)}, is its header but reads like a comment. "
-                "Put a row with the word comment above it, or in its place."
-            )
-        log.warning(
-            "%s: the first row, %s, is read as the header. If it is a comment, put the word comment above it.",
-            table.source,
-            quoted(name),
-        )
-    with table.faults():
-        premises = table.filled(table.layout[-1] if table.layout else next(iter(table.columns)), or_empty=True)
-        claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
     if shared is not None and (ignored := [side for side in _SIDES if side in table]):
         log.warning("%s has a column %s, but every row gets %s.", table.source, ignored[0], quoted(shared))
-    is_target = target is not None or table.layout[:1] == ("target",)
+    is_target = target is not None or table.layout[0] == "target"
     pairs = list(zip(map(Target, claims) if is_target else claims, premises, strict=True))
     unusable = {row: "no words" if text else "empty" for row, text in enumerate(premises) if not has_words(text)}
     if len(unusable) == len(table):
         raise InputError(f"No comment in {table.source} has a word. Name the comments' column with `column=`.")
-    return Comments(table, pairs, _labels(table, options), unusable)
+    return Comments(table, pairs, labels, unusable)
 
 
 def _labels(table: UserTable, options: ReadOptions) -> dict[int, int]:
-    """A column of that name may mean anything, and never stops the labelling."""
-    named = {role: options.columns[role] for role in _LABEL_ROLES if role in options.columns}
-    table = replace(table, roles={**table.roles, **named})
-    try:
-        if absent := [name for role, name in named.items() if role not in table]:
-            if absent[0]:
-                log.warning("There is no macro-F1, because %s has no column %s.", table.source, quoted(absent[0]))
-            return {}
-        if (role := label_role(table)) not in _LABEL_ROLES or not table.optional(role):
-            return {}
-        empty = (index for index, cell in enumerate(table[role]) if not cell)
-        left_out = {*dropped_rows(table, options.labels), *empty}
-        labelled = table.without(left_out)
-        labels = LABELS.read(labelled, role, options.labels, both=False)
-    except InputError as error:
-        log.warning("There is no macro-F1, because the labels are not understood:\n%s", error)
+    """The labels that some rows have. A column of that name with no stance in it is about something else."""
+    if (role := label_role(table)) not in _LABEL_ROLES:
         return {}
-    for note in LABELS.guesses(labelled[role], labels, options.labels):
-        log.warning(note)
-    return dict(zip((index for index in range(len(table)) if index not in left_out), labels, strict=True))
+    cells = table[role]
+    left_out = {*dropped_rows(table, options.labels), *(i for i, cell in enumerate(cells) if _is_unlabelled(cell))}
+    # A spelling may be for rows that have no label yet, unless it looks like a slip for one that is there.
+    unmapped = {cell.casefold() for cell in cells} - options.labels.keys()
+    for value in options.labels:
+        if LABELS.find(value) is not None or not get_close_matches(value, unmapped, cutoff=0.8):
+            table.heeded.add(f"label={value}")
+    if not (rows := [index for index in range(len(table)) if index not in left_out]):
+        return {}
+    if not (options.labels or role in table.roles or any(LABELS.find(cells[row]) is not None for row in rows)):
+        log.warning("%s: no %s is a stance. To use them, map them with `label=`.", table.source, role)
+        return {}
+    return dict(zip(rows, LABELS.read(table.without(left_out), role, options.labels, both=False), strict=True))
+
+
+def _is_unlabelled(cell: str) -> bool:
+    return is_missing(cell) and LABELS.find(cell) is None  # None is neutral.

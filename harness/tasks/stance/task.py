@@ -59,7 +59,7 @@ class StanceOptions(SystemOptions):
 class Stance(Task[StanceRow, StanceOptions]):
     kind = title = "stance"
     metrics, trains = metrics.METRICS, True
-    layouts, weak_layouts, optional_columns = data.LAYOUTS, data.WEAK_LAYOUTS, data.OPTIONAL
+    layouts, optional_columns = data.LAYOUTS, data.OPTIONAL
     options_type, details_type, row_type = StanceOptions, StanceDetails, StanceRow
 
     def read(self, table: UserTable, reading: ReadOptions, name: str, options: StanceOptions | None) -> Items:
@@ -70,6 +70,8 @@ class Stance(Task[StanceRow, StanceOptions]):
 
     def job(self, corpus: Corpus, options: StanceOptions, loading: ModelOptions) -> Job:
         families = options.families(Setup(loading=loading, language=corpus.language, corpus=corpus))
+        if "train_limit" in corpus.limits and not any(reader.learns for reader, _ in families):
+            raise InputError("`train_limit=` changes nothing, since nothing is trained. Use `limit=`.")
         if options.folds is None:
             design = Design.of(corpus, ("train", "test"))
         elif corpus.trained_on:
