@@ -28,6 +28,7 @@ from connectives.harness.tables.table import (
 log = logging.getLogger(__name__)
 
 _ROWS_AT_ONCE = 256
+_IMPORT_ID = '{"ImportId"'
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
@@ -162,13 +163,10 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
     keeps_empty = len(header) == 1 and ("premise",) in search.layouts
     rows: list[Sequence[Any]] = []
     numbers, texts = [], []
-    subheading: list[str] = []
-    for number, cells in sheet.rows:
+    subheading, body = _without_subheadings(header, sheet.rows)
+    for number, cells in body:
         row = [as_text(as_cell(cell)) for cell in cells]
-        if not rows and _is_subheading(header, row):
-            log.info("%s, row %d belongs to a survey platform's header, and is skipped.", name, number)
-            subheading = subheading or row
-        elif filled_header and [text for text in row if text] == filled_header:
+        if filled_header and [text for text in row if text] == filled_header:
             log.info("%s, row %d repeats the header, and is skipped.", name, number)
         elif any(row) or (keeps_empty and len(row) == 1):
             if len(rows) == MAX_ROWS:
@@ -213,14 +211,23 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
     return table
 
 
-def _is_subheading(header: Sequence[str], row: Sequence[str]) -> bool:
-    """Whether it is Qualtrics' row of question texts or of import ids, or SurveyMonkey's row of answer types."""
-    below = {name_key(name): cell for name, cell in zip(header, row, strict=False)}
-    return (
-        any(name_key(below.get(name, "")) == name for name in ("responseid", "startdate"))
-        or any(cell.startswith('{"ImportId"') for cell in row)
-        or (below.get("respondentid") == "" and any(cell.endswith("Response") for cell in row))
-    )
+def _without_subheadings(header: Sequence[str], rows: Rows) -> tuple[list[str], Rows]:
+    """Give a survey platform's second header row, if there is one, and the rows below the whole header.
+
+    Qualtrics writes a row of question texts, and in a text file one of ids. SurveyMonkey writes the answers' types.
+    """
+    top = list(islice(rows, 2))
+    first, second, *_ = (*([as_text(as_cell(cell)) for cell in cells] for _, cells in top), [], [])
+    below = {name_key(name): name_key(cell) for name, cell in zip(header, first, strict=False)}
+    if any(cell.startswith(_IMPORT_ID) for cell in second):
+        return first, rows
+    if (
+        any(cell.startswith(_IMPORT_ID) for cell in first)
+        or any(below.get(name) == name for name in ("responseid", "startdate"))
+        or (below.get("respondentid") == "" and any(cell.endswith("Response") for cell in first))
+    ):
+        return first, chain(top[1:], rows)
+    return [], chain(top, rows)
 
 
 def _name_classes(texts: list[str], originals: list[Any], classes: Sequence[str]) -> None:
@@ -247,10 +254,10 @@ def _stacked(tables: Sequence[UserTable]) -> UserTable:
     """Columns are matched by name, and are empty where a file lacks them."""
     first = tables[0]
     read = [", ".join(name_key(table.name_of(role) or role) for role in table.layout) for table in tables]
-    for table, names in zip(tables, read, strict=True):
-        if names != read[0]:
+    for table, other in zip(tables, read, strict=True):
+        if other != read[0]:
             raise InputError(
-                f"{first.source}: {first.splits[0]} has the columns {read[0]}, but {table.splits[0]} has {names}. "
+                f"{first.source}: {first.splits[0]} has the columns {read[0]}, but {table.splits[0]} has {other}. "
                 "Give all the same."
             )
     keyed = [_by_key(table) for table in tables]

@@ -19,7 +19,7 @@ TABLE = {"id": ["007", "8"], "url": ["first", "second"], "Text": TEXTS}
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"])
 def test_a_table_gives_each_item_its_group_and_source(tmp_path, suffix):
     write_table(tmp_path / f"texts{suffix}", TABLE)
-    items = mine(tmp_path / f"texts{suffix}", WORDS, quoting="standard")
+    items = mine(tmp_path / f"texts{suffix}", WORDS)
     assert list(items.columns) == list(CHOICE_COLUMNS)
     assert items[["id", "masked", "answer", "source"]].values.tolist() == [
         ["007#1", MASKED[0], "so", "first"],
@@ -79,7 +79,7 @@ def test_an_endless_stream_stops_where_it_is_told():
         ("a.txt", "text".encode("utf-16-le"), "not utf-8 text"),
         ("a.txt.gz", gzip.compress(b"text", mtime=0)[:12], "Could not read"),
         ("a.docx", b"PK", "Save it as .txt"),
-        ("a.csv", b"title,post\na,b\n", "nearest row has: 'title', 'post'"),
+        ("a.csv", b"name,born\na,1\n", "nearest row has: 'name', 'born'"),
         ("a.csv", b"id,text\n1,a,b\n", "row 2: there are 3 cells"),
         ("a.csv", b"id,text\n", "holds no text"),
         ("a.jsonl", b'{"text": "a"}\n{"text":\n', "row 2: this is not valid JSON"),

@@ -28,7 +28,8 @@ def test_dropping_neutral_drops_it_in_any_spelling(tiny_model, spellings, label)
 
 
 def test_dropping_neutral_spares_a_spelling_that_was_given_another_meaning(tiny_model):
-    assert zero_shot(tiny_model, frame().replace({"pro": "2"}), label={"neutral": "drop", 2: "support"}).rows == 60
+    rows = frame(list(KINDS)).replace({"pro": "2"})
+    assert zero_shot(tiny_model, rows, label={"neutral": "drop", 2: "support"}).rows == 40
 
 
 def test_a_semeval_table_is_read_as_it_is(tiny_model, tmp_path, capsys):
@@ -62,7 +63,7 @@ def test_folds_report_claims_that_the_topics_do_not_keep_apart(tiny_model):
     [result] = connectives.run(tiny_model, data=frame().assign(topic=np.arange(60) % 5), folds=np.int64(2))
     assert any("5 of 5 test topics" in note for note in result.warnings)
     for corpus in ({"task": "sample"}, {"data": frame()}):
-        with pytest.raises(InputError, match="would cut test"):
+        with pytest.raises(InputError, match="`train_limit=`"):
             connectives.run(tiny_model, **corpus, folds=2, train_limit=20)
 
 
