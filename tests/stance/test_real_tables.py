@@ -105,6 +105,7 @@ def test_of_two_columns_one_name_tells_both():
     ("pairs", "message"),
     [
         (frame()[["premise", "label"]], "Name one claim"),
+        ({"claim": ["We go."], "text": ["It helps."], "comment": ["Odd."]}, "and one premise"),
         (DatasetDict(test=Dataset.from_pandas(frame())), "Give one of them"),
         ({"claim": "We go.", "premise": "It helps."}, "is one pair"),
         ({"claim": ["We go."], "premise": []}, "differ in length"),

@@ -25,7 +25,7 @@ from connectives.harness.tables.columns import (
     row_ids,
     row_list,
 )
-from connectives.harness.tables.header import NoHeaderError
+from connectives.harness.tables.header import TEXT_NAMES, NoHeaderError
 from connectives.harness.tables.reading import Source, checked_table
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import UserTable, as_text, is_missing, quoted
@@ -44,7 +44,6 @@ LABELS = Spellings(
 
 Pair = tuple[str, str]  # the first may be a `Target`
 
-PREMISES = ("premise", "text", "comment", "tweet")
 LAYOUTS = [
     ("claim", "premise", "label"),
     ("target", "premise", "label"),
@@ -287,11 +286,12 @@ def labels_of(table: Any, labels: Any) -> list[Any]:
 
 def _sides(columns: Collection[str]) -> tuple[str, str]:
     """The claim's column and the premise's. Of two columns, one that has no known name takes the part that is left."""
-    first, second = (next((name for name in some if name in columns), None) for some in (("claim", "target"), PREMISES))
-    known = {"claim", "target", *PREMISES, "label", "stance", "split", "id"}
+    texts = ["premise"] if "premise" in columns else [name for name in columns if name in TEXT_NAMES]
+    first, second = next((name for name in _SIDES if name in columns), None), next(iter(texts), None)
+    known = {*_SIDES, *texts, *_LABEL_ROLES, "split", "id"}
     others = iter([name for name in columns if name not in known] if len(columns) == 2 else ())
     first, second = first or next(others, None), second or next(others, None)
-    if first is None or second is None:
+    if first is None or second is None or texts[1:]:
         raise InputError(f"The table has the columns {', '.join(columns)}. Name one claim or target, and one premise.")
     return first, second
 
