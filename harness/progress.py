@@ -10,7 +10,7 @@ import tqdm.auto
 
 log = logging.getLogger(__name__)
 
-Advance = Callable[[float], object]
+Advance = Callable[[int], object]
 
 SECONDS_BETWEEN_LINES: float = 30
 _LINE = "{desc}: {percentage:.0f}% of {total:,} {unit}, about {remaining} left."
@@ -27,7 +27,7 @@ class _LogLines(io.TextIOBase):
 def progress(total: int, name: str, unit: str) -> Iterator[Advance]:
     """Yield a function that counts finished work. `unit` is in the plural."""
     if _shows_bars():
-        bar = tqdm.auto.tqdm(total=total, desc=name, unit=f" {unit}", unit_scale=True, delay=2, leave=False)
+        bar = tqdm.auto.tqdm(total=total, desc=name, unit=f" {unit}", delay=2, leave=False)
     else:
         # The last interval alone sets the pace: the start is spent on cached scores and on loading the model.
         pace = {"delay": SECONDS_BETWEEN_LINES, "mininterval": SECONDS_BETWEEN_LINES, "miniters": 1, "smoothing": 1}

@@ -10,10 +10,11 @@ import math
 import sqlite3
 import struct
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from itertools import accumulate, groupby
+from dataclasses import dataclass
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from numpy.typing import NDArray
 
 log = logging.getLogger(__name__)
 
-TOP = 5  # every reading keeps this many of the likeliest tokens
+TOP = 5  # of the likeliest tokens
 _BUNDLE_TOKENS = 16_384  # after so many, a prefix is computed again, which bounds the memory
 
 Tokens = NDArray[np.int32]
@@ -30,6 +31,8 @@ Floats = NDArray[np.float32]
 
 FORMAT = 1
 _SIZES = struct.Struct("<3I")  # of the tokens, the top tokens and the vector
+_ARRAYS = ("log_probs", "top_tokens", "top_log_probs", "vectors")  # of `Readings`, with a row for each pass
+_KEYS_AT_ONCE = 999  # the most that every SQLite takes in one query
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 
@@ -52,31 +55,46 @@ class Request(NamedTuple):
     vector: bool
     shared: int = 0
     """As in `Term`."""
+    top: bool = False
+    """Whether the likeliest tokens are wanted."""
+
+
+def by_wish(requests: Iterable[Request]) -> list[list[int]]:
+    """Group the indices of requests that want the same from their passes."""
+    alike = defaultdict(list)
+    for index, request in enumerate(requests):
+        alike[request.tokens.tobytes(), request.vector, request.top].append(index)
+    return list(alike.values())
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What one pass gave. `tokens` is sorted, and `vector` is empty unless it was asked for."""
+class Readings:
+    """What some passes gave for the same sorted `tokens`, a row for each. What nobody asked for has no columns."""
 
+    passes: list[Pass]
     tokens: Tokens
     log_probs: Floats
     top_tokens: Tokens
     top_log_probs: Floats
-    vector: Floats
+    vectors: Floats
 
     def answers(self, request: Request) -> bool:
-        has_tokens = np.array_equal(request.tokens, self.tokens) or np.isin(request.tokens, self.tokens).all()
-        return bool(has_tokens) and (self.vector.size > 0 or not request.vector)
+        lacks = (request.vector and not self.vectors.size) or (request.top and not self.top_tokens.size)
+        return not lacks and set(request.tokens.tolist()) <= set(self.tokens.tolist())
 
     def take(self, tokens: Tokens) -> Floats:
-        return self.log_probs[np.searchsorted(self.tokens, tokens)]
+        return self.log_probs[:, np.searchsorted(self.tokens, tokens)]
 
-    def extended(self, newer: "Reading") -> "Reading":
-        """This reading plus what only the newer has, so that a score once given never moves."""
+    def select(self, rows: list[int]) -> "Readings":
+        arrays = (getattr(self, name)[rows] for name in _ARRAYS)
+        return Readings([self.passes[row] for row in rows], self.tokens, *arrays)
+
+    def extended(self, newer: "Readings") -> "Readings":
+        """Add what only newer readings of the same passes have, so that a score once given never moves."""
         tokens, first = np.unique(np.concatenate([self.tokens, newer.tokens]), return_index=True)
-        log_probs = np.concatenate([self.log_probs, newer.log_probs])[first]
-        vector = self.vector if self.vector.size else newer.vector
-        return replace(self, tokens=tokens, log_probs=log_probs, vector=vector)
+        log_probs = np.hstack([self.log_probs, newer.log_probs])[:, first]
+        top, vectors = self if self.top_tokens.size else newer, self.vectors if self.vectors.size else newer.vectors
+        return Readings(self.passes, tokens, log_probs, top.top_tokens, top.top_log_probs, vectors)
 
 
 def rounds(
@@ -106,8 +124,11 @@ def rounds(
 def _bundles(ordered: Sequence[Request], budget: int) -> Iterator[tuple[list[Request], int]]:
     """Requests that no batch may part, and how many tokens they cost."""
     for prefix, alike in groupby(ordered, key=lambda request: request.input.ids[: request.shared]):
+        if not prefix:
+            yield from (([request], len(request.input.ids)) for request in alike)
+            continue
         # A short prefix is cheap to repeat, and thousands of texts may have it.
-        most = min(max(budget, 32 * len(prefix)), _BUNDLE_TOKENS) if prefix else 0
+        most = min(max(budget, 32 * len(prefix)), _BUNDLE_TOKENS)
         bundle: list[Request] = []
         tokens = 0
         for request in alike:
@@ -128,23 +149,25 @@ class ScoreCache:
         self.path = root / f"scores-{FORMAT}" / f"{name}.sqlite"
         self._warned = False
 
-    def get(self, passes: Sequence[Pass]) -> dict[Pass, Reading]:
-        found: dict[Pass, Reading] = {}
+    def get(self, passes: Sequence[Pass]) -> list[Readings]:
+        found: list[Readings] = []
         if self.path.exists():
-            self._transact(lambda database: found.update(_select(database, passes)))
+            self._transact(lambda database: found.extend(_select(database, {_key(one): one for one in passes})))
         return found
 
-    def put(self, readings: Mapping[Pass, Reading]) -> None:
+    def put(self, batch: list[Readings]) -> list[Readings]:
+        """Store readings, and give them together with what is stored for their passes, by this run or by another."""
+        merged = list(batch)
+
         def write(database: sqlite3.Connection) -> None:
             database.execute("BEGIN IMMEDIATE")
-            # Another run may have stored other connectives for these passes in the meantime.
-            stored = _select(database, list(readings))
-            rows = [
-                _pack(_key(one), stored[one].extended(new) if one in stored else new) for one, new in readings.items()
-            ]
-            database.executemany("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", rows)
+            keys = {one: _key(one) for readings in batch for one in readings.passes}
+            merged[:] = [part for readings in batch for part in _merged(database, readings, keys)]
+            rows = chain.from_iterable(_pack(readings, keys) for readings in merged)
+            database.executemany("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", sorted(rows))
 
         self._transact(write)
+        return merged
 
     def _transact(self, work: Callable[[sqlite3.Connection], None], repair: bool = True) -> None:
         try:
@@ -169,31 +192,44 @@ class ScoreCache:
 
 
 def _key(one: Pass) -> bytes:
-    numbers = [one.position, *one.ids, *((-1, *one.targets) if one.targets else ())]
-    return hashlib.blake2b(np.array(numbers, "<i4").tobytes(), digest_size=16).digest()
+    numbers = (one.position, *one.ids, -1, *one.targets) if one.targets else (one.position, *one.ids)
+    return hashlib.blake2b(struct.pack(f"<{len(numbers)}i", *numbers), digest_size=16).digest()
 
 
-def _select(database: sqlite3.Connection, passes: Sequence[Pass]) -> dict[Pass, Reading]:
-    found = {}
-    for one in passes:
-        key = _key(one)
-        row = database.execute("SELECT CAST(data AS BLOB), crc FROM readings WHERE key = ?", (key,)).fetchone()
-        if row and row[0] and zlib.crc32(key + row[0]) == row[1]:
-            found[one] = _unpack(row[0])
-    return found
+def _select(database: sqlite3.Connection, passes: dict[bytes, Pass]) -> Iterator[Readings]:
+    """Find the undamaged rows of some keys. Those with the same sizes and tokens are unpacked as one array."""
+    keys, alike = sorted(passes), defaultdict[bytes, dict[Pass, bytes]](dict)
+    for first in range(0, len(keys), _KEYS_AT_ONCE):
+        some = keys[first : first + _KEYS_AT_ONCE]
+        query = f"SELECT key, CAST(data AS BLOB), crc FROM readings WHERE key IN ({','.join('?' * len(some))})"
+        for key, data, checksum in database.execute(query, some):
+            if data and zlib.crc32(key + data) == checksum:
+                alike[data[: _SIZES.size + 4 * _SIZES.unpack_from(data)[0]]][passes[key]] = data
+    for header, rows in alike.items():
+        found = np.frombuffer(b"".join(rows.values()), _layout(*_SIZES.unpack_from(header)))
+        yield Readings(list(rows), found["tokens"][0], **{name: found[name] for name in _ARRAYS})
 
 
-def _pack(key: bytes, reading: Reading) -> tuple[bytes, bytes, int]:
-    tokens = np.concatenate([reading.tokens, reading.top_tokens]).astype("<i4")
-    floats = np.concatenate([reading.log_probs, reading.top_log_probs, reading.vector]).astype("<f4")
-    sizes = _SIZES.pack(len(reading.tokens), len(reading.top_tokens), len(reading.vector))
-    data = sizes + tokens.tobytes() + floats.tobytes()
-    return key, data, zlib.crc32(key + data)
+def _merged(database: sqlite3.Connection, new: Readings, keys: dict[Pass, bytes]) -> Iterator[Readings]:
+    rows = {one: row for row, one in enumerate(new.passes)}
+    for stored in _select(database, {keys[one]: one for one in new.passes}):
+        yield stored.extended(new.select([rows.pop(one) for one in stored.passes]))
+    if rows:
+        yield new.select(list(rows.values()))
 
 
-def _unpack(data: bytes) -> Reading:
-    asked, top, vector = _SIZES.unpack_from(data)
-    both = asked + top
-    tokens: Any = np.frombuffer(data, "<i4", both, _SIZES.size)
-    floats: Any = np.frombuffer(data, "<f4", both + vector, _SIZES.size + tokens.nbytes)
-    return Reading(tokens[:asked], floats[:asked], tokens[asked:], floats[asked:both], floats[both:])
+def _layout(tokens: int, top: int, vector: int) -> np.dtype[np.void]:
+    """The bytes of a stored row."""
+    integers = {"sizes": 3, "tokens": tokens, "top_tokens": top}
+    floats = {"log_probs": tokens, "top_log_probs": top, "vectors": vector}
+    return np.dtype([(name, "<f4" if name in floats else "<i4", (size,)) for name, size in (integers | floats).items()])
+
+
+def _pack(readings: Readings, keys: dict[Pass, bytes]) -> Iterator[tuple[bytes, bytes, int]]:
+    sizes = len(readings.tokens), readings.top_tokens.shape[1], readings.vectors.shape[1]
+    rows = np.empty(len(readings.passes), _layout(*sizes))
+    rows["sizes"] = sizes
+    for name in ("tokens", *_ARRAYS):
+        rows[name] = getattr(readings, name)
+    for one, data in zip(readings.passes, rows.view(f"V{rows.itemsize}").tolist(), strict=True):
+        yield (key := keys[one]), data, zlib.crc32(key + data)

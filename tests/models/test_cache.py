@@ -41,6 +41,19 @@ def test_a_new_connective_never_moves_a_stored_score(tiny_model, passes):
     assert not passes
 
 
+def test_top_words_and_vectors_are_computed_on_request_and_then_kept(tiny_model, passes):
+    scorer = Scorer.from_pretrained(tiny_model)
+    first = scorer.score(TEXTS[:10], WORDS)
+    extras = scorer.read(TEXTS, ["so"], top_words=True, vectors=True)
+    fresh = Scorer.from_pretrained(tiny_model, cache=False).read(TEXTS, ["so"], top_words=True, vectors=True)
+    assert [top[0][0] for top in extras.top_words] == [top[0][0] for top in fresh.top_words]
+    np.testing.assert_allclose(extras.vectors, fresh.vectors, atol=1e-4)
+    passes.clear()
+    assert scorer.read(TEXTS, [], top_words=True).top_words == extras.top_words
+    assert (scorer.score(TEXTS[:10], WORDS) == first).all()
+    assert not passes
+
+
 def test_other_weights_another_dtype_or_another_text_never_get_old_scores(tmp_path):
     folder = tiny.save(tmp_path / "model")
     first = score(folder)

@@ -169,7 +169,7 @@ def test_an_adapter_says_what_it_lacks(tmp_path, monkeypatch):
 def test_auto_keeps_float32_for_a_model_that_fails_in_bfloat16(tmp_path, monkeypatch, model_type, config):
     monkeypatch.setattr(hardware, "fast_at_bfloat16", lambda device: True)
     model = tiny.save(tmp_path, model_type, **config)
-    scorer = Scorer.from_pretrained(model)
+    scorer = Scorer.from_pretrained(model, dtype="auto")
     assert scorer.dtype == "float32"
     assert np.isfinite(scorer.score(TEXTS, WORDS)).all()
     with pytest.raises(InputError, match='`dtype="float32"`'):

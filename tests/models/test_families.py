@@ -91,7 +91,7 @@ def test_bart_gets_one_mask_for_a_whole_connective(tmp_path, model_type):
     folder = tiny.save(tmp_path, model_type, "bpe", max_position_embeddings=40, **sizes)
     model, tokenizer = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder), tiny.tokenizer("bpe")
     texts, expected = [TEXTS[0], *TEXTS[2:]], []
-    for text, word in ((text, word) for text in texts for word in written(WORDS, text.split("[MASK]")[0])):
+    for text, word in ((one, word) for one in texts for word in written(WORDS, one.split("[MASK]")[0])):
         left, right = text.split("[MASK]")
         start, end = (len(tokenizer(part)["input_ids"]) - 1 for part in (left.rstrip(), left + word))
         labels = torch.tensor([tokenizer(left + word + right)["input_ids"]])

@@ -172,9 +172,10 @@ def test_remote_code_runs_only_on_request(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("flags", "dtype"), [({"avx2": True}, "float32"), ({"avx512_bf16": True}, "bfloat16")])
-def test_auto_takes_bfloat16_only_where_the_cpu_has_it(monkeypatch, flags, dtype):
+def test_auto_takes_bfloat16_only_where_the_cpu_has_it_and_is_no_default(tiny_model, monkeypatch, flags, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags)
     assert hardware.choose_dtype("auto", "cpu") == dtype
+    assert Scorer.from_pretrained(tiny_model, device="cpu").dtype == "float32"
 
 
 @pytest.mark.parametrize("options", [{"dtype": "int4"}, {"device": "abacus"}, {"device": "cuda:99"}, {"threads": 0}])

@@ -1,10 +1,14 @@
+import numpy as np
 import pytest
 import torch
+import transformers
 
 from connectives import InputError, Scorer
 from connectives.harness.models.local import hardware
-from connectives.harness.models.local.packed import Packed, PaddedStretch
-from connectives.harness.models.passes import Pass
+from connectives.harness.models.local.architectures import ENTAILMENT
+from connectives.harness.models.local.packed import Packed, PackedBert, PaddedStretch
+from connectives.harness.models.local.runner import Runner
+from connectives.harness.models.passes import Pass, Request
 from tests import tiny
 
 LENGTHS = [120, 97, 96, 81, 33, 32, 32, 17, 16, 5, 3]
@@ -29,3 +33,36 @@ def test_a_token_of_the_text_that_the_model_lacks_is_refused(tmp_path):
     words.save_pretrained(tiny.save(tmp_path))
     with pytest.raises(InputError, match="tokens that its model lacks"):
         Scorer.from_pretrained(tmp_path).score(["The quagga ran, [MASK] we left."], ["so"])
+
+
+DEBERTA = {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "share_att_key": True, "pooler_hidden_size": 32}
+
+
+@pytest.mark.parametrize("padded", [False, True])
+@pytest.mark.parametrize(
+    ("model_type", "config", "fast"),
+    [
+        (
+            "deberta-v2",
+            DEBERTA | {"position_buckets": 16, "norm_rel_ebd": "layer_norm", "position_biased_input": False},
+            True,
+        ),
+        ("deberta-v2", DEBERTA | {"max_relative_positions": 20}, True),
+        ("roberta", {"type_vocab_size": 1}, True),
+        ("deberta-v2", DEBERTA | {"share_att_key": False}, False),
+    ],
+)
+def test_entailment_gives_the_scores_of_the_models_own_forward_pass(
+    tmp_path, monkeypatch, model_type, config, fast, padded
+):
+    monkeypatch.setattr(hardware, "faster_with_onednn", lambda dtype: padded and torch.backends.mkldnn.is_available())
+    auto, labels = transformers.AutoModelForSequenceClassification, {0: "neutral", 1: "entailment", 2: "contradiction"}
+    folder = tiny.save(tmp_path, model_type, "bpe", auto=auto, id2label=labels, max_position_embeddings=128, **config)
+    runner = Runner.open(folder, used_as=ENTAILMENT, dtype="float32", device="cpu", cache=False)
+    draw = np.random.default_rng(0)
+    passes = [Pass(tuple(draw.integers(5, 200, length).tolist()), 0) for length in LENGTHS]
+    [found] = runner.answer({one: Request(one, np.arange(3, dtype=np.int32), False) for one in passes})
+    model = auto.from_pretrained(folder).requires_grad_(False)
+    expected = torch.cat([model(torch.tensor([one.ids])).logits for one in found.passes]).log_softmax(1).flip(1)
+    np.testing.assert_allclose(found.log_probs, expected, atol=1e-4)
+    assert isinstance(runner.engine.loaded()[1], PackedBert) == fast

@@ -24,7 +24,7 @@ from connectives.harness.models.local.architectures import (
     is_sharded,
 )
 from connectives.harness.models.local.checkpoint import LiveModel
-from connectives.harness.models.local.packed import packed_forward
+from connectives.harness.models.local.packed import packed_classifier, packed_forward
 from connectives.harness.models.local.plain import (
     CausalForward,
     Classification,
@@ -34,12 +34,13 @@ from connectives.harness.models.local.plain import (
 )
 from connectives.harness.models.local.shared_prefix import prepared_shared_prefix, shared_prefix
 from connectives.harness.models.local.vocabulary import Backend, input_device, is_plain
-from connectives.harness.models.passes import TOP, Reading, Request
+from connectives.harness.models.passes import TOP, Readings, Request, by_wish
 
 log = logging.getLogger(__name__)
 
 _GPU_TOKENS = 16_384
 _CPU_TOKENS = 2_048  # beyond this, a batch's fixed costs no longer count and the allocator starts to fault pages
+_CPU_NUMBERS = 2**19  # in a layer's input: a narrow model needs more tokens to outweigh those costs
 _CPU_MULTIPLICATIONS = 4e11  # a few seconds on two cores: a kill loses one batch
 # Not cuDNN's, torch's first choice on an H100: it plans each new shape for longer than a whole batch takes.
 _CUDA_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -62,6 +63,7 @@ BACKENDS = [
     Candidate(CAUSAL, shared_prefix, live=True),
     Candidate(CAUSAL, CausalForward, live=True),
     Candidate(ENCODER_DECODER, EncoderDecoder, live=True),
+    Candidate(ENTAILMENT, packed_classifier, live=False),
     Candidate(ENTAILMENT, Classification, live=True),
 ]
 
@@ -108,8 +110,11 @@ class Engine:
         if self.device != "cpu":
             return _GPU_TOKENS
         config = self.checkpoint.config.get_text_config()
-        weights = 12 * getattr(config, "hidden_size", 768) ** 2 * getattr(config, "num_hidden_layers", 12)
-        return int(np.clip(_CPU_MULTIPLICATIONS / weights, 128, _CPU_TOKENS))
+        width = getattr(config, "hidden_size", 768)
+        weights = 12 * width**2 * getattr(config, "num_hidden_layers", 12)
+        return int(
+            np.clip(min(_CPU_MULTIPLICATIONS / weights, max(_CPU_TOKENS, _CPU_NUMBERS / width)), 128, _GPU_TOKENS)
+        )
 
     def _load(self) -> tuple[Any, Backend]:
         hardware.keep_freed_memory()
@@ -131,7 +136,7 @@ class Engine:
     def unload(self) -> None:
         self._loaded = None
 
-    def read(self, requests: Sequence[Request]) -> list[Reading]:
+    def read(self, requests: Sequence[Request]) -> list[Readings]:
         """Answer the requests, in smaller batches from the first time that the device runs out of memory."""
         if not requests:
             return []
@@ -155,9 +160,11 @@ class Engine:
             'Try `dtype="bfloat16"` or `device="cpu"`.'
         )
 
-    def _read(self, requests: Sequence[Request]) -> list[Reading]:
+    def _read(self, requests: Sequence[Request]) -> list[Readings]:
         model, backend = self.loaded()
-        wanted = np.unique(np.concatenate([request.tokens for request in requests]))
+        groups = [(rows, requests[rows[0]]) for rows in by_wish(requests)]
+        wanted = np.unique(np.concatenate([wish.tokens for _, wish in groups]))
+        top_count = TOP if any(wish.top for _, wish in groups) else 0
         largest = max(wanted.max(initial=0), *(max(request.input.ids) for request in requests))
         if largest >= getattr(model.config.get_text_config(), "vocab_size", np.inf):
             raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
@@ -173,24 +180,24 @@ class Engine:
                 stack.enter_context(projection.register_forward_hook(partial(_precise_logits, columns)))
             states, logits, lead = backend([request.input for request in requests])
             everything = logits.float().log_softmax(dim=1)
-            if lead is not None:
-                everything += lead[:, None]
-            top = everything.topk(min(TOP, logits.shape[1]))
-            log_probs = everything[:, columns.to(logits.device)].cpu().numpy()
-            top_tokens, top_log_probs = top.indices.int().cpu().numpy(), top.values.cpu().numpy()
-            vectors = states.float().cpu().numpy()
-        if not (np.isfinite(log_probs).all() and np.isfinite(top_log_probs).all()):
+            top = everything.topk(min(top_count, logits.shape[1]))
+            picked = torch.cat([everything[:, columns.to(logits.device)], top.values], dim=1)
+            log_probs = (picked if lead is None else picked + lead[:, None]).cpu().numpy()
+            top_tokens = top.indices.int().cpu().numpy()
+            vectors = states[:, : None if any(wish.vector for _, wish in groups) else 0].float().cpu().numpy()
+        if not (np.isfinite(log_probs).all() and np.isfinite(vectors).all()):
             remedy = "Its weights may be damaged" if self.dtype == "float32" else 'Use `dtype="float32"`'
             raise InputError(f"{self.checkpoint.name} gives NaN or infinite scores in {self.dtype}. {remedy}.")
         return [
-            Reading(
-                request.tokens,
-                log_probs[row, np.searchsorted(wanted, request.tokens)],
-                top_tokens[row],
-                top_log_probs[row],
-                vectors[row] if request.vector else np.empty(0, np.float32),
+            Readings(
+                [requests[row].input for row in rows],
+                wish.tokens,
+                log_probs[np.ix_(rows, np.searchsorted(wanted, wish.tokens))],
+                top_tokens[rows],
+                log_probs[rows, len(wanted) :],
+                vectors[rows, : None if wish.vector else 0],
             )
-            for row, request in enumerate(requests)
+            for rows, wish in groups
         ]
 
 
@@ -216,7 +223,7 @@ class LiveEngine(Engine):
         live = self.checkpoint
         return live.model, choose_backend(live.family, live.model, live.tokenizer, live=True)
 
-    def read(self, requests: Sequence[Request]) -> list[Reading]:
+    def read(self, requests: Sequence[Request]) -> list[Readings]:
         with _undisturbed(self.checkpoint.model):
             return super().read(requests)
 

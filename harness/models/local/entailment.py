@@ -48,9 +48,9 @@ class Entailer(ModelInfo):
             passes += [Pass(tuple(ids), 0) for ids in encoded["input_ids"]]
         requests, found = {one: Request(one, columns, False) for one in passes}, {}
         with progress(len(requests), Path(self.name).name, "passes") as advance:
-            for one, reading in self._runner.answer(requests):
-                found[one] = reading.log_probs
-                advance(1)
+            for readings in self._runner.answer(requests):
+                found.update(zip(readings.passes, readings.log_probs, strict=True))
+                advance(len(readings.passes))
         return Scores(
             np.array([found[one] for one in passes], float), np.array([len(one.ids) == most for one in passes])
         )

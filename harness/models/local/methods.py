@@ -26,6 +26,7 @@ Ids = tuple[int, ...]
 Sides = tuple[Ids, Ids]  # left and right of a gap
 
 _ANY_WORD = "a"
+_TEXTS_AT_ONCE = 1024
 MAX_CONNECTIVE_TOKENS = 32
 
 
@@ -59,9 +60,14 @@ class GapTokenizer:
         self._fillings = lru_cache(64)(self._spell_all)
 
     def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
-        options = {"add_special_tokens": False, "split_special_tokens": True, "return_attention_mask": False}
-        ids: list[list[int]] = self.tokenizer(list(texts), verbose=False, **options)["input_ids"]
-        return ids
+        if (backend := getattr(self.tokenizer, "backend_tokenizer", None)) is None:
+            options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+            return list(self.tokenizer(list(texts), **options)["input_ids"])
+        # transformers would also compute offsets and masks. It sets these three anew in each of its own calls.
+        backend.no_truncation()
+        backend.no_padding()
+        backend.encode_special_tokens = True
+        return [one.ids for one in backend.encode_batch_fast(texts, add_special_tokens=False)]
 
     def encode(self, texts: Sequence[str]) -> list[Ids]:
         encoded = self._tokenise(texts)
@@ -76,6 +82,10 @@ class GapTokenizer:
 
     def cuts(self, gaps: Sequence[TidyGap], question: Question) -> Iterator[list[tuple[Sides, Fillings]]]:
         """Give each gap's tokens, such that with a connective put back they are those of the whole sentence."""
+        for first in range(0, len(gaps), _TEXTS_AT_ONCE):
+            yield from self._cuts(gaps[first : first + _TEXTS_AT_ONCE], question)
+
+    def _cuts(self, gaps: Sequence[TidyGap], question: Question) -> Iterator[list[tuple[Sides, Fillings]]]:
         # The space before the mask belongs to the connective's token.
         lefts = self.encode([gap.left.rstrip() for gap in gaps])
         # Tokenised alone, a right side would begin a new word: SentencePiece puts a space before its comma.
@@ -153,14 +163,27 @@ def trim(sides: Sides, room: int) -> Sides:
     return left[len(left) - kept :], right[: room - kept]
 
 
-class Term(NamedTuple):
-    """A pass, and the token that each of some connectives (columns) takes from it. A score is the sum of its terms."""
+@dataclass(frozen=True, eq=False)
+class Share:
+    """The token that each of some connectives (columns) takes from a pass. Many passes have the same such object."""
 
-    input: Pass
     columns: NDArray[np.intp]
     tokens: Tokens
     at_gap: bool
-    """Whether it reads the gap with nothing in it yet."""
+    """Whether the pass reads the gap with nothing in it yet."""
+
+
+@lru_cache(4096)
+def _share(tokens: tuple[tuple[int, int], ...], at_gap: bool) -> Share:
+    columns, ids = np.array(tokens, np.intp).reshape(-1, 2).T
+    return Share(columns, ids.astype(np.int32), at_gap)
+
+
+class Term(NamedTuple):
+    """A pass, and what connectives take from it. A score is the sum of its terms."""
+
+    input: Pass
+    share: Share
     trimmed: bool
     shared: int = 0
     """How many of the pass's first ids the gap's other passes have too, and a backend may compute once."""
@@ -181,8 +204,9 @@ Wanted = dict[Ids, dict[int, int]]
 """For each filling of the gap, the token that each column reads."""
 
 
-def as_arrays(tokens: dict[int, int]) -> tuple[NDArray[np.intp], Tokens]:
-    return np.array(list(tokens), np.intp), np.array(list(tokens.values()), np.int32)
+def _steps(wanted: Wanted, empty: Ids = ()) -> list[tuple[Ids, Share]]:
+    """Pair each filling with what is read from its pass. `empty` is the filling of a gap with nothing in it."""
+    return [(slot, _share(tuple(tokens.items()), slot == empty)) for slot, tokens in wanted.items()]
 
 
 def frame(words: GapTokenizer) -> tuple[Ids, Ids]:
@@ -190,13 +214,6 @@ def frame(words: GapTokenizer) -> tuple[Ids, Ids]:
     framed, [word] = tuple(words.tokenizer("a")["input_ids"]), words.encode(["a"])
     start = next(index for index in range(len(framed)) if framed[index : index + len(word)] == word)
     return framed[:start], framed[start + len(word) :]
-
-
-class _Step(NamedTuple):
-    slot: Ids
-    """What fills the gap."""
-    columns: NDArray[np.intp]
-    tokens: Tokens
 
 
 class Mask:
@@ -214,21 +231,21 @@ class Mask:
         self._end = tuple(framed[framed.index(self._mask) + 1 :])
         self._steps = lru_cache(1024)(self._plan)
 
-    def _plan(self, fillings: Fillings) -> list[_Step]:
+    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Share]]:
         """Connectives of one length share their first pass, and further ones for as long as they begin alike."""
         mask = self._mask
         wanted: Wanted = defaultdict(dict, {(mask,): {}} if fillings.at_gap else {})
         for column, ids in fillings.tokens.items():
             for filled, token in enumerate(ids):
                 wanted[ids[:filled] + (mask,) * (len(ids) - filled)][column] = token
-        return [_Step(slot, *as_arrays(tokens)) for slot, tokens in wanted.items()]
+        return _steps(wanted, (mask,))
 
     def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
-        for slot, columns, tokens in self._steps(fillings):
+        for slot, share in self._steps(fillings):
             left, right = kept = trim(sides, self._tokenizer.room - len(slot))
             position = len(self._start) + len(left) + slot.index(self._mask)
             one = Pass((*self._start, *left, *slot, *right, *self._end), position)
-            yield Term(one, columns, tokens, len(slot) == 1, kept is not sides)
+            yield Term(one, share, kept is not sides)
 
 
 class SpanMask(Mask):
@@ -236,18 +253,18 @@ class SpanMask(Mask):
 
     family: ClassVar[Family] = SPAN_MASKED
 
-    def _plan(self, fillings: Fillings) -> list[_Step]:
+    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Share]]:
         wanted: Wanted = defaultdict(dict, {(): {}} if fillings.at_gap else {})
         for column, ids in fillings.tokens.items():
             wanted[ids[:-1]][column] = ids[-1]
-        return [_Step(slot, *as_arrays(tokens)) for slot, tokens in wanted.items()]
+        return _steps(wanted)
 
     def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
-        for slot, columns, tokens in self._steps(fillings):
+        for slot, share in self._steps(fillings):
             left, right = kept = trim(sides, self._tokenizer.room - 1 - len(slot))
             ids = (*self._start, *left, self._mask, *right, *self._end)
             one = Pass(ids, len(self._start) + len(left) + len(slot), slot)
-            yield Term(one, columns, tokens, not slot, kept is not sides, len(ids))
+            yield Term(one, share, kept is not sides, len(ids))
 
 
 class Sentence:
@@ -284,9 +301,9 @@ class Sentence:
         for column, ids in fillings.tokens.items():
             *targets, last = (*ids, *right)
             wanted.setdefault(tuple(targets), {})[column] = last
-        for between, tokens in wanted.items():
+        for between, share in _steps(wanted):
             one = Pass(prefix + between, len(prefix) + len(between) - 1, between)
-            yield Term(one, *as_arrays(tokens), not between, kept is not sides, len(prefix))
+            yield Term(one, share, kept is not sides, len(prefix))
 
 
 class Next(Sentence):
@@ -308,13 +325,13 @@ class Infill:
         self._tokenizer = words
         self._opening, self._closing = sentinels(words.tokenizer, words.model_name)
         self._start, self._end = frame(words)
-        self._wanted = lru_cache(1024)(self._plan)
+        self._steps = lru_cache(1024)(self._plan)
 
-    def _plan(self, fillings: Fillings) -> Wanted:
+    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Share]]:
         wanted: Wanted = {(): {}} if fillings.at_gap else {}
         for column, ids in fillings.tokens.items():
             wanted.setdefault(ids, {})[column] = self._closing
-        return wanted
+        return _steps(wanted)
 
     def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
         left, right = kept = trim(sides, self._tokenizer.room - 1)
@@ -322,9 +339,9 @@ class Infill:
             sentinel = self._tokenizer.tokenizer.decode([self._opening])
             raise InputError(f"A text holds {sentinel}, which {self._tokenizer.model_name} takes for a gap. Remove it.")
         ids = (*self._start, *left, self._opening, *right, *self._end)
-        for targets, tokens in self._wanted(fillings).items():
+        for targets, share in self._steps(fillings):
             one = Pass(ids, 1 + len(targets), targets)
-            yield Term(one, *as_arrays(tokens), not targets, kept is not sides, len(ids))
+            yield Term(one, share, kept is not sides, len(ids))
 
 
 METHODS: list[type[Method]] = [Mask, SpanMask, Sentence, Next, Infill]

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from connectives.harness.models.local import hardware
+from connectives.harness.models.local.architectures import label_order, max_length
 from connectives.harness.models.local.linear import Linear, Weights, fastest, project
 from connectives.harness.models.local.vocabulary import Backend, Output
 from connectives.harness.models.passes import Pass
@@ -23,6 +24,33 @@ _STEP = 16  # floats in a vector register: torch's softmax is several times slow
 _SHORT = 96  # beyond this, the fused kernel's cost for each head and text no longer counts
 
 Maker = Callable[[Weights], Linear]
+
+
+class Relative(NamedTuple):
+    """DeBERTa's keys and queries for each distance between two tokens, as (heads, distances, width of a head)."""
+
+    keys: Tensor
+    queries: Tensor
+    rows: Tensor
+    """Their row for each distance, from the most negative to the most positive."""
+
+    def scores(self, query: Tensor, key: Tensor) -> Tensor:
+        """What the distances add to `query @ key.mT`. Both are (texts, heads, their first tokens, width of a head)."""
+        zero = len(self.rows) // 2
+        rows = self.rows[zero - key.shape[2] + 1 : zero + query.shape[2]]
+        return _by_distance(query, self.keys[:, rows.flip(0)]) + _by_distance(key, self.queries[:, rows]).mT
+
+
+def _by_distance(x: Tensor, table: Tensor) -> Tensor:
+    """Multiply each token by the table, and shift each row of the product one further, which takes no copy."""
+    product = torch.einsum("thnw,hdw->thnd", x, table)
+    (*outer, tokens, distances), (*strides, down, across) = product.shape, product.stride()
+    shape = (*outer, tokens, distances - tokens + 1)
+    return product.as_strided(shape, (*strides, down - across, across), (tokens - 1) * across)
+
+
+def _scale(query: Tensor, relative: Relative | None) -> float:
+    return float((query.shape[-1] * (1 if relative is None else 3)) ** -0.5)
 
 
 class Stretch:
@@ -38,11 +66,16 @@ class Stretch:
         places = torch.arange(self.length, device=self.masks.device)
         return ((self.masks.view(-1, 1, 1, 1) if at_masks else places[:, None]) - places).abs() <= window
 
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, at_masks: bool, window: int | None) -> Tensor:
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, at_masks: bool, window: int | None, relative: Relative | None
+    ) -> Tensor:
         """Each has the shape (rows, heads, width of a head), and so has the result."""
         q, k, v = (part.unflatten(0, (self.texts, -1)).transpose(1, 2) for part in (query, key, value))
-        attended = functional.scaled_dot_product_attention(q, k, v, attn_mask=self.visible(at_masks, window))
-        return attended.transpose(1, 2).flatten(0, 1)
+        scale = _scale(q, relative)
+        mask = self.visible(at_masks, window) if relative is None else relative.scores(q, k).mul_(scale)
+        return (
+            functional.scaled_dot_product_attention(q, k, v, attn_mask=mask, scale=scale).transpose(1, 2).flatten(0, 1)
+        )
 
 
 class PaddedStretch(Stretch):
@@ -80,11 +113,13 @@ class PaddedStretch(Stretch):
             self._biases[at_masks, window] = torch.where(seen, 0, torch.finfo(dtype).min / 2).to(dtype)
         return self._biases[at_masks, window]
 
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, at_masks: bool, window: int | None) -> Tensor:
-        width = query.shape[2]
-        scores = (query[:, :, None] if at_masks else self._by_head(query)) @ self._by_head(key).mT
-        torch.add(self._bias(at_masks, window, scores.dtype), scores, alpha=width**-0.5, out=scores)
-        attended = (scores.softmax(-1) @ self._by_head(value)).view(-1, width)
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, at_masks: bool, window: int | None, relative: Relative | None
+    ) -> Tensor:
+        q, k = query[:, :, None] if at_masks else self._by_head(query), self._by_head(key)
+        scores = q @ k.mT if relative is None else (q @ k.mT).add_(relative.scores(q, k))
+        torch.add(self._bias(at_masks, window, scores.dtype), scores, alpha=_scale(q, relative), out=scores)
+        attended = (scores.softmax(-1) @ self._by_head(value)).flatten(0, 2)
         return (attended if at_masks else attended.index_select(0, self.back)).view(query.shape)
 
 
@@ -115,15 +150,16 @@ class Packed:
             parts = lengths[texts], mask_positions[texts]
             self.stretches.append(PaddedStretch(*parts, heads) if length <= short else Stretch(*parts))
 
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, window: int | None = None) -> Tensor:
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, window: int | None = None, relative: Relative | None = None
+    ) -> Tensor:
         """`query` has a row for each token, or one for each text's mask. `window` is how far a token can see."""
         at_masks = len(query) != len(key)
         tokens, texts = [one.tokens for one in self.stretches], [one.texts for one in self.stretches]
         q, k, v = (part.unflatten(1, (self.heads, -1)) for part in (query, key, value))
-        parts = zip(
-            self.stretches, q.split(texts if at_masks else tokens), k.split(tokens), v.split(tokens), strict=True
-        )
-        outputs = [stretch.attend(own_q, own_k, own_v, at_masks, window) for stretch, own_q, own_k, own_v in parts]
+        split = zip(q.split(texts if at_masks else tokens), k.split(tokens), v.split(tokens), strict=True)
+        parts = zip(self.stretches, split, strict=True)
+        outputs = [stretch.attend(*own, at_masks, window, relative) for stretch, own in parts]
         return (outputs[0] if len(outputs) == 1 else torch.cat(outputs)).flatten(1)
 
 
@@ -167,38 +203,30 @@ class BertLayer(NamedTuple):
     down: Linear
     attention_norm: nn.Module
     norm: nn.Module
+    relative: Relative | None
 
 
-def _bert_layer(layer: Any, linear: Maker, last: bool) -> BertLayer:
+def _bert_layer(layer: Any, linear: Maker, last: bool, relative: Relative | None = None) -> BertLayer:
     if hasattr(layer, "ffn"):  # DistilBERT
         attention = layer.attention
-        qkv = attention.q_lin, attention.k_lin, attention.v_lin
+        qkv: tuple[Any, ...] = attention.q_lin, attention.k_lin, attention.v_lin
         rest = attention.out_lin, layer.ffn.lin1, layer.ffn.lin2
         norms = layer.sa_layer_norm, layer.output_layer_norm
     else:
         attention, output = layer.attention.self, layer.attention.output
-        qkv = attention.query, attention.key, attention.value
+        qkv = tuple(getattr(attention, f"{name}_proj" if relative else name) for name in ("query", "key", "value"))
         rest = output.dense, layer.intermediate.dense, layer.output.dense
         norms = output.LayerNorm, layer.output.LayerNorm
     out, up, down = ((fastest if last else linear)(_taken(one)) for one in rest)
-    return BertLayer(Attention.of(_taken(*qkv), linear, last), out, up, down, *norms)
+    return BertLayer(Attention.of(_taken(*qkv), linear, last), out, up, down, *norms, relative)
 
 
 class PackedBert:
-    """BERT, RoBERTa, XLM-R, CamemBERT and DistilBERT."""
+    """BERT and its kin. `head` turns the vectors at the masks into logits."""
 
-    def __init__(self, model: Any, linear: Maker) -> None:
+    def __init__(self, model: Any, layers: list[BertLayer], head: Callable[[Tensor], Tensor]) -> None:
         self.device, self.dtype, self.heads = model.device, model.dtype, model.config.num_attention_heads
-        self.embeddings = model.base_model.embeddings
-        if model.config.model_type == "distilbert":
-            layers = model.base_model.transformer.layer
-            self.head = nn.Sequential(
-                model.vocab_transform, model.activation, model.vocab_layer_norm, model.vocab_projector
-            )
-        else:
-            layers = model.base_model.encoder.layer
-            self.head = model.cls if model.config.model_type == "bert" else model.lm_head
-        self.layers = [_bert_layer(layer, linear, layer is layers[-1]) for layer in layers]
+        self.embeddings, self.layers, self.head = model.base_model.embeddings, layers, head
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
         batch = Packed(passes, self.heads, self.device, self.dtype)
@@ -207,9 +235,53 @@ class PackedBert:
             query, key, value = layer.qkv(x, batch)
             if layer is self.layers[-1]:
                 x = x[batch.mask_rows]
-            x = layer.attention_norm(layer.out.add_to(x, batch.attend(query, key, value)))
+            x = layer.attention_norm(layer.out.add_to(x, batch.attend(query, key, value, relative=layer.relative)))
             x = layer.norm(layer.down.add_to(x, layer.up.gelu(x)))
         return Output(x, self.head(x))
+
+
+def _masked_bert(model: Any, linear: Maker) -> PackedBert:
+    """BERT, RoBERTa, XLM-R, CamemBERT and DistilBERT."""
+    if model.config.model_type == "distilbert":
+        layers = model.base_model.transformer.layer
+        head = nn.Sequential(model.vocab_transform, model.activation, model.vocab_layer_norm, model.vocab_projector)
+    else:
+        layers, head = model.base_model.encoder.layer, model.cls if model.config.model_type == "bert" else model.lm_head
+    return PackedBert(model, [_bert_layer(layer, linear, layer is layers[-1]) for layer in layers], head)
+
+
+def _relative(encoder: Any, attention: Any, longest: int) -> Relative:
+    table = encoder.get_rel_embedding()
+    ahead = encoder.get_rel_pos(table.new_empty(1, _padded(longest), 0))[0, :, 0]
+    rows = (torch.cat([-ahead[1:].flip(0), ahead]) + len(table) // 2).clamp(0, len(table) - 1)
+    keys, queries = (
+        fastest(Weights.of(one))(table).unflatten(1, (attention.num_attention_heads, -1)).transpose(0, 1)
+        for one in (attention.key_proj, attention.query_proj)
+    )
+    return Relative(keys, queries, rows)
+
+
+def packed_classifier(model: Any, tokenizer: Any) -> Backend | None:
+    """The fast path for entailment with DeBERTa-v3, RoBERTa or XLM-R, which classify a pair by its first token."""
+    config, deberta = model.config, model.config.model_type == "deberta-v2"
+    usual = config.model_type in ("roberta", "xlm-roberta") or (
+        deberta
+        and config.relative_attention
+        and getattr(config, "share_att_key", False)
+        and sorted(config.pos_att_type or ()) == ["c2p", "p2c"]
+        and model.base_model.encoder.conv is None
+    )
+    if not (usual and config.type_vocab_size < 2 and _is_stock(model, "hidden_act")):
+        return None
+    encoder, longest, columns = model.base_model.encoder, max_length(config, tokenizer), [*label_order(config).values()]
+    layers = [
+        _bert_layer(
+            one, fastest, one is encoder.layer[-1], _relative(encoder, one.attention.self, longest) if deberta else None
+        )
+        for one in encoder.layer
+    ]
+    head = nn.Sequential(model.pooler, model.classifier) if deberta else model.classifier
+    return PackedBert(model, layers, lambda x: head(x[:, None])[:, columns])
 
 
 class ModernBertLayer(NamedTuple):
@@ -273,12 +345,12 @@ class PackedModernBert:
 
 # By model type: its class, its backend, and the name of its config's activation.
 KNOWN: dict[str, tuple[str, Callable[[Any, Maker], Backend], str]] = {
-    "bert": ("BertForMaskedLM", PackedBert, "hidden_act"),
-    "camembert": ("CamembertForMaskedLM", PackedBert, "hidden_act"),
-    "distilbert": ("DistilBertForMaskedLM", PackedBert, "activation"),
+    "bert": ("BertForMaskedLM", _masked_bert, "hidden_act"),
+    "camembert": ("CamembertForMaskedLM", _masked_bert, "hidden_act"),
+    "distilbert": ("DistilBertForMaskedLM", _masked_bert, "activation"),
     "modernbert": ("ModernBertForMaskedLM", PackedModernBert, "hidden_activation"),
-    "roberta": ("RobertaForMaskedLM", PackedBert, "hidden_act"),
-    "xlm-roberta": ("XLMRobertaForMaskedLM", PackedBert, "hidden_act"),
+    "roberta": ("RobertaForMaskedLM", _masked_bert, "hidden_act"),
+    "xlm-roberta": ("XLMRobertaForMaskedLM", _masked_bert, "hidden_act"),
 }
 
 
@@ -287,19 +359,23 @@ def packed_forward(model: Any, _tokenizer: Any, linear: Maker = fastest) -> Back
 
     It uses the model up. `linear` makes the layers that all tokens pass: those for the masks alone cost little.
     """
-    kind, config = type(model), model.config
-    if config.model_type not in KNOWN or not kind.__module__.startswith("transformers.models."):
+    if model.config.model_type not in KNOWN:
         return None
-    name, build, activation = KNOWN[config.model_type]
-    rope = getattr(config, "rope_parameters", None) or {}
-    usual = (
-        kind.__name__ == name
-        and getattr(config, activation) == "gelu"
-        and getattr(config, "quantization_config", None) is None
-        and getattr(config, "is_causal", None) is not True
-        and all(parameters["rope_type"] == "default" for parameters in rope.values() if isinstance(parameters, dict))
-    )
-    if not usual:
+    name, build, activation = KNOWN[model.config.model_type]
+    if type(model).__name__ != name or not _is_stock(model, activation):
         return None
     _with_quick_projection(model)
     return build(model, linear)
+
+
+def _is_stock(model: Any, activation: str) -> bool:
+    """Whether it has transformers' own code, and the settings that the fast path assumes."""
+    config, rope = model.config, getattr(model.config, "rope_parameters", None) or {}
+    return (
+        type(model).__module__.startswith("transformers.models.")
+        and getattr(config, activation) == "gelu"
+        and getattr(config, "quantization_config", None) is None
+        and getattr(config, "is_causal", None) is not True
+        and not getattr(config, "is_decoder", False)
+        and all(parameters["rope_type"] == "default" for parameters in rope.values() if isinstance(parameters, dict))
+    )

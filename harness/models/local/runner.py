@@ -20,7 +20,7 @@ from connectives.harness.models.local.architectures import ENTAILMENT, Family, u
 from connectives.harness.models.local.checkpoint import Checkpoint, check_device_map
 from connectives.harness.models.local.engine import Engine
 from connectives.harness.models.local.hardware import choose_device, choose_dtype, use_threads
-from connectives.harness.models.passes import Pass, Reading, Request, ScoreCache, rounds
+from connectives.harness.models.passes import Pass, Readings, Request, ScoreCache, by_wish, rounds
 
 PASSES_AT_ONCE = 4096  # token ids and readings are held for only so many, which bounds the memory
 _PATIENCE = timedelta(days=7)  # the others wait while the main process downloads, fits or uploads
@@ -32,8 +32,8 @@ class ProcessGroup:
     def __init__(self, device: str, size: int = 1, rank: int = 0, group: Any = None) -> None:
         self.device, self.size, self.rank, self._group = device, size, rank, group
 
-    def read(self, engine: Engine, batches: Sequence[Sequence[Request]]) -> list[Reading]:
-        """Have each process score its batch, and give all the readings in order."""
+    def read(self, engine: Engine, batches: Sequence[Sequence[Request]]) -> list[Readings]:
+        """Have each process score its batch, and give all the readings."""
         if self.size == 1:
             return engine.read(batches[0])
         model = replace(engine.checkpoint)  # a copy without the loaded tokenizer
@@ -42,7 +42,7 @@ class ProcessGroup:
         for answer in answers:
             if isinstance(answer, Exception):
                 raise answer
-        return [reading for answer in answers for reading in answer]
+        return [readings for answer in answers for readings in answer]
 
     def serve(self) -> None:
         """Score what the main process sends, until it is done."""
@@ -62,13 +62,13 @@ class ProcessGroup:
         torch.distributed.scatter_object_list(received, jobs, src=0, group=self._group)
         return received[0]
 
-    def _gather(self, answer: list[Reading] | Exception) -> list[Any]:
+    def _gather(self, answer: list[Readings] | Exception) -> list[Any]:
         answers = [None] * self.size
         torch.distributed.gather_object(answer, answers if self.rank == 0 else None, dst=0, group=self._group)
         return answers
 
 
-def _attempt(engine: Engine, batch: Sequence[Request]) -> list[Reading] | Exception:
+def _attempt(engine: Engine, batch: Sequence[Request]) -> list[Readings] | Exception:
     """A process that raised instead would leave the others waiting for its answer."""
     try:
         return engine.read(batch)
@@ -145,20 +145,17 @@ class Runner:
         stored = ScoreCache(cache_root(), identity) if cache else None
         return cls(Engine(checkpoint, dtype, processes.device), processes, stored)
 
-    def answer(self, requests: dict[Pass, Request]) -> Iterator[tuple[Pass, Reading]]:
-        """Yield each pass with its reading, in any order. New ones are stored after every batch."""
-        stored = self.cache.get(list(requests)) if self.cache else {}
-        missing = []
-        for one, request in requests.items():
-            if one in stored and stored[one].answers(request):
-                yield one, stored[one]
-            else:
-                missing.append(request)
+    def answer(self, requests: dict[Pass, Request]) -> Iterator[Readings]:
+        """Yield the readings of all passes, in any order. New ones are stored after every batch."""
+        missing = dict(requests)
+        for stored in self.cache.get(list(requests)) if self.cache else ():
+            asked = [requests[one] for one in stored.passes]
+            for rows in by_wish(asked):
+                if stored.answers(asked[rows[0]]):
+                    yield stored.select(rows)
+                    for row in rows:
+                        del missing[stored.passes[row]]
         by_prefix = self.engine.checkpoint.family.left_to_right
-        for batches in rounds(missing, self.engine.budget, self.processes.size, by_prefix):
-            passes = [request.input for batch in batches for request in batch]
-            readings = dict(zip(passes, self.processes.read(self.engine, batches), strict=True))
-            if self.cache:
-                self.cache.put(readings)
-            for one, reading in readings.items():
-                yield one, stored[one].extended(reading) if one in stored else reading
+        for batches in rounds(list(missing.values()), self.engine.budget, self.processes.size, by_prefix):
+            computed = self.processes.read(self.engine, batches)
+            yield from self.cache.put(computed) if self.cache else computed

@@ -3,9 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,24 +16,45 @@ from connectives.harness.models.base import USUAL_SPELLING, Model, Scores, Spell
 from connectives.harness.models.gaps import Place, Text, TidyGap, as_gaps
 from connectives.harness.models.local.checkpoint import LiveModel
 from connectives.harness.models.local.engine import LiveEngine
-from connectives.harness.models.local.methods import GapTokenizer, Question, Term, choose_method
+from connectives.harness.models.local.methods import GapTokenizer, Question, Share, Term, choose_method
 from connectives.harness.models.local.runner import PASSES_AT_ONCE, ProcessGroup, Runner
-from connectives.harness.models.passes import TOP, Floats, Pass, Reading, Request, Tokens
-from connectives.harness.progress import Advance, progress
+from connectives.harness.models.passes import TOP, Floats, Pass, Readings, Request, Tokens
+from connectives.harness.progress import progress
 
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class _Table:
-    """A row for each distinct gap. `top_tokens` and `vectors` have no columns unless they were asked for."""
+_Uses = dict[Pass, list[tuple[int, Term]]]  # the rows that take something from a pass
 
-    log_probs: NDArray[np.float64]
-    trimmed: NDArray[np.bool_]
-    unreadable: NDArray[np.bool_]
-    top_tokens: Tokens
-    top_log_probs: Floats
-    vectors: Floats
+
+class _Table:
+    """A row for each distinct gap. The vectors have no columns unless they were asked for."""
+
+    def __init__(self, rows: int, connectives: int) -> None:
+        self.log_probs, self.vectors = np.zeros((rows, connectives)), np.zeros((rows, 0), np.float32)
+        self.top_tokens, self.top_log_probs = np.zeros((rows, TOP), np.int32), np.zeros((rows, TOP), np.float32)
+        self.trimmed, self.unreadable, self._begun = np.zeros((3, rows), np.bool_)
+
+    def add(self, readings: Readings, uses: _Uses, top_words: bool, vectors: bool) -> int:
+        """Add the terms of some passes to their rows, and count the rows that had none before."""
+        by_share, begun = defaultdict(list), 0
+        for place, one in enumerate(readings.passes):
+            for row, term in uses[one]:
+                by_share[term.share].append((place, row, term.trimmed))
+        for share, terms in by_share.items():
+            places, rows, trimmed = np.array(terms).T
+            self.log_probs[np.ix_(rows, share.columns)] += readings.take(share.tokens)[places]
+            self.trimmed[rows] |= trimmed > 0
+            begun += len(rows) - int(self._begun[rows].sum())
+            self._begun[rows] = True
+            if share.at_gap and top_words:
+                self.top_tokens[rows] = readings.top_tokens[places]
+                self.top_log_probs[rows] = readings.top_log_probs[places]
+            if share.at_gap and vectors:
+                if not self.vectors.size:
+                    self.vectors = np.zeros((len(self.vectors), readings.vectors.shape[1]), np.float32)
+                self.vectors[rows] = readings.vectors[places]
+        return begun
 
 
 class Scorer(Model):
@@ -156,7 +175,7 @@ class Scorer(Model):
     def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64]:
         gaps = list(as_gaps(texts))
         counts = np.zeros((len(gaps), len(connectives)), np.int64)
-        for row, cuts in enumerate(self._tokenizer.cuts(gaps, Question(tuple(connectives))) if gaps else ()):
+        for row, cuts in enumerate(self._tokenizer.cuts(gaps, Question(tuple(connectives)))):
             for _, fillings in cuts:
                 counts[row, list(fillings.tokens)] = list(map(len, fillings.tokens.values()))
         return counts
@@ -180,82 +199,55 @@ class Scorer(Model):
         distinct: dict[TidyGap, int] = {}
         order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, spelling.tidying, spelling.arabic)]
         table = self._score_all(list(distinct), question, top_words, vectors)
-        if len(distinct) < len(order):
-            table = _Table(**{name: array[order] for name, array in vars(table).items()})
-        if trimmed := int(table.trimmed.sum()):
+        if trimmed := int(table.trimmed[order].sum()):
             log.warning(
                 "%d of %d texts are too long for %s and were trimmed at their far ends.", trimmed, len(order), self.name
             )
-        if unreadable := int(table.unreadable.sum()):
+        if unreadable := int(table.unreadable[order].sum()):
             log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(order), self.name)
-        top = self._top_words(table) if top_words else None
-        return Scores(table.log_probs, table.trimmed, top, table.vectors if vectors else None)
+        top = self._top_words(table.top_tokens[order], table.top_log_probs[order]) if top_words else None
+        return Scores(table.log_probs[order], table.trimmed[order], top, table.vectors[order] if vectors else None)
 
-    def _top_words(self, table: _Table) -> list[TopWords]:
+    def _top_words(self, top_tokens: Tokens, top_log_probs: Floats) -> list[TopWords]:
         decode = partial(self._tokenizer.tokenizer.decode, clean_up_tokenization_spaces=False)
-        words = {token: decode([token]).strip() for token in np.unique(table.top_tokens).tolist()}
+        words = {token: decode([token]).strip() for token in np.unique(top_tokens).tolist()}
         return [
             [(words[token], log_prob) for token, log_prob in zip(tokens, log_probs, strict=True)]
-            for tokens, log_probs in zip(table.top_tokens.tolist(), table.top_log_probs.tolist(), strict=True)
+            for tokens, log_probs in zip(top_tokens.tolist(), top_log_probs.tolist(), strict=True)
         ]
 
     def _score_all(self, gaps: list[TidyGap], question: Question, top_words: bool, vectors: bool) -> _Table:
-        count, kept = len(gaps), TOP if top_words else 0
-        scores = _Table(
-            np.zeros((count, len(question.connectives))),
-            np.zeros(count, np.bool_),
-            np.zeros(count, np.bool_),
-            np.zeros((count, kept), np.int32),
-            np.zeros((count, kept), np.float32),
-            np.zeros((count, 0), np.float32),
-        )
+        table = _Table(len(gaps), len(question.connectives))
         # Similar lengths go together, and the characters tell them well enough.
-        rows = sorted(range(count), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
+        rows = sorted(range(len(gaps)), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
         if self._method.family.left_to_right:
             rows.sort(key=lambda row: gaps[row].left)
-        size = max(1, PASSES_AT_ONCE * self._runner.processes.size // max(1, self._passes(gaps[:1], question)))
-        with progress(count, Path(self.name).name, "texts") as advance:
-            for first in range(0, count, size):
-                chunk = {row: gaps[row] for row in rows[first : first + size]}
-                self._score_chunk(chunk, question, scores, vectors, advance)
-        return scores
+        uses: _Uses = defaultdict(list)
+        with progress(len(gaps), Path(self.name).name, "texts") as advance:
+            for row, cuts in zip(rows, self._tokenizer.cuts([gaps[row] for row in rows], question), strict=True):
+                for sides, fillings in cuts:
+                    if self._tokenizer.is_unreadable(sides[0] + sides[1]):
+                        table.unreadable[row] = True
+                    for term in self._method.terms(sides, fillings):
+                        uses[term.input].append((row, term))
+                if len(uses) >= PASSES_AT_ONCE * self._runner.processes.size or row == rows[-1]:
+                    for readings in self._runner.answer(_requests(uses, top_words, vectors)):
+                        advance(table.add(readings, uses, top_words, vectors))
+                    uses.clear()
+        if vectors and gaps and not table.vectors.size:
+            raise InputError(f"{self.name} has no vector for each token. Leave out `vectors=`.")
+        return table
 
-    def _passes(self, gaps: list[TidyGap], question: Question) -> int:
-        cuts = chain(*self._tokenizer.cuts(gaps, question)) if gaps else ()
-        return sum(len(list(self._method.terms(*cut))) for cut in cuts)
 
-    def _score_chunk(
-        self, gaps: dict[int, TidyGap], question: Question, scores: _Table, vectors: bool, advance: Advance
-    ) -> None:
-        uses: dict[Pass, list[tuple[int, Term]]] = defaultdict(list)
-        for row, cuts in zip(gaps, self._tokenizer.cuts(list(gaps.values()), question), strict=True):
-            for sides, fillings in cuts:
-                scores.unreadable[row] = self._tokenizer.is_unreadable(sides[0] + sides[1])
-                for term in self._method.terms(sides, fillings):
-                    scores.trimmed[row] |= term.trimmed
-                    uses[term.input].append((row, term))
-        requests = {
-            one: Request(
-                one,
-                np.unique(np.concatenate([term.tokens for _, term in terms])),
-                vectors and any(term.at_gap for _, term in terms),
-                terms[0][1].shared,
-            )
-            for one, terms in uses.items()
-        }
-        for one, reading in self._runner.answer(requests):
-            for row, term in uses[one]:
-                scores.log_probs[row, term.columns] += reading.take(term.tokens)
-                if term.at_gap:
-                    self._keep_extras(scores, row, reading, vectors)
-            advance(len(gaps) / len(uses))
+def _requests(uses: _Uses, top_words: bool, vectors: bool) -> dict[Pass, Request]:
+    """Ask each pass for all that its terms take from it."""
 
-    def _keep_extras(self, scores: _Table, row: int, reading: Reading, vectors: bool) -> None:
-        if scores.top_tokens.size:
-            scores.top_tokens[row], scores.top_log_probs[row] = reading.top_tokens, reading.top_log_probs
-        if vectors:
-            if not reading.vector.size:
-                raise InputError(f"{self.name} has no vector for each token. Leave out `vectors=`.")
-            if not scores.vectors.size:
-                scores.vectors = np.zeros((len(scores.vectors), reading.vector.size), np.float32)
-            scores.vectors[row] = reading.vector
+    @cache
+    def wish(*shares: Share) -> tuple[Tokens, bool]:
+        return np.unique(np.concatenate([share.tokens for share in shares])), any(share.at_gap for share in shares)
+
+    requests = {}
+    for one, terms in uses.items():
+        tokens, at_gap = wish(*[term.share for _, term in terms])
+        requests[one] = Request(one, tokens, vectors and at_gap, terms[0][1].shared, top_words and at_gap)
+    return requests

@@ -35,7 +35,7 @@ from connectives.harness.tasks.corpus import Corpus, Items
 from connectives.harness.tasks.so_but import data, metrics
 from connectives.harness.tasks.so_but.metrics import SoButDetails, SoButRow, TopWord
 from connectives.languages import LANGUAGES, Language
-from connectives.text import MASK, Casing, so_but_parts
+from connectives.text import MASK, Casing, Gap, so_but_parts
 
 if TYPE_CHECKING:
     from connectives.harness.tasks.view import View
@@ -201,7 +201,7 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         )
 
     def _scored_rows(
-        self, model: Model, gaps: list[tuple[str, str]], by_relation: dict[str, str]
+        self, model: Model, gaps: Sequence[Gap], by_relation: dict[str, str]
     ) -> tuple[list[SoButRow], int]:
         """Score each item with and without its context, and count those that were trimmed."""
         bare = [so_but_parts("", item["arg1"], item["arg2"], self._inside) for item in self._items]
