@@ -116,4 +116,4 @@ def test_a_task(tiny_model, tmp_path, monkeypatch, capsys):
     assert str(result.metrics["wins"]) in capsys.readouterr().out
     assert main(["compare", str(tmp_path / "one"), str(tmp_path / "two")]) == 0
     assert main(["report", str(tmp_path / "one")]) == 0
-    assert "Wins: the written word is the likelier" in (tmp_path / "one/report/report.html").read_text(encoding="utf-8")
+    assert "The written word is the likelier" in (tmp_path / "one/report/report.html").read_text(encoding="utf-8")

@@ -68,6 +68,7 @@ def report_command(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="The report's folder. By default DIR/report, or ./report for several.",
     )
+    add("--quote", action="store_true", help="Show the worst errors also of your own data and of restricted corpora.")
     parser.set_defaults(execute=_report)
 
 
@@ -76,13 +77,13 @@ def _report(keywords: Keywords) -> None:
     output = keywords["output"] or (run_folder(given[0]) if len(given) == 1 else Path()) / "report"
     if output.suffix.lower() in (".html", ".htm"):
         raise InputError(f"--output names a folder, not the page. Try --output {output.with_suffix('')}.")
-    runs = [run for path in given for run in _runs_in(path)]
-    if not runs:
-        raise InputError(f"{given[0]} holds a report, not a run. Name the folder that `connectives run` wrote.")
+    # `results/*` also names an earlier report.
+    wanted = [path for path in given if _runs_in(path) or not (path / MANIFEST).is_file()] or given
+    runs = [run for path in wanted for run in _runs_in(path) or [path]]
 
     from connectives.harness.report.page import write_report
 
-    print(f"Wrote {write_report(runs, output)}, with its figures and tables beside it.")
+    print(f"Wrote {write_report(runs, output, keywords['quote'])}, with its figures and tables beside it.")
 
 
 def _runs_in(path: Path) -> list[Path]:
@@ -93,8 +94,7 @@ def _runs_in(path: Path) -> list[Path]:
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         linked = [Path(folder, name) for name in subfolders if Path(folder, name).is_symlink()]
         inside += [one for one in (Path(folder), *linked) if (one / RESULTS_FILE).is_file()]
-    # `results/*` also names an earlier report.
-    return inside or ([] if (path / MANIFEST).is_file() else [path])
+    return inside
 
 
 def build_command(parser: argparse.ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """What a report is made of: groups of results on the same test rows, and the tables and figures that show them."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -7,11 +8,12 @@ from typing import Any, Literal
 from connectives.dataset_scripts.config import Config
 from connectives.harness.display.text import counted
 from connectives.harness.display.verdict import chance_of, direction
-from connectives.harness.results.result import Metrics, Result
+from connectives.harness.results.result import Metric, Metrics, Result
 from connectives.harness.results.store import load_rows, member
 
 SHOWN = 10
 LENGTH = 300  # characters of a clause
+_CONNECTIVE = re.compile(r"[^\s\d@./]{1,15}( [^\s\d@./]{1,15}){0,2}")  # up to three words, and no address or number
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Number:
     style: str = ".3f"
     mark: str = ""
     bold: bool = False
+    link: str = ""
 
     def __str__(self) -> str:
         return format(self.value, self.style).replace("-", "−")
@@ -47,6 +50,8 @@ Cell = str | Label | Number | None
 class Column:
     title: str
     kind: Literal["label", "number", "sentence"] = "number"
+    metric: Metric | None = None
+    """What its numbers are, for the glossary."""
 
 
 @dataclass(frozen=True)
@@ -63,20 +68,6 @@ class TableBlock:
     notes: dict[str, str] = field(default_factory=dict)
     """Notes by their mark."""
     signatures: dict[str, str] = field(default_factory=dict)
-    folded: bool = False
-    terms: dict[str, str] = field(default_factory=dict)
-    """What its columns mean, by their titles."""
-
-    @property
-    def wide(self) -> bool:
-        """Whether a phone must show each row as a card."""
-        return len(self.columns) > 3 or any(column.kind == "sentence" for column in self.columns)
-
-    @property
-    def stacked(self) -> bool:
-        """Whether a row has so many intervals that each must go under its value to fit a page."""
-        rows = (row for part in self.parts.values() for row in part)
-        return any(sum(isinstance(cell, Number) and cell.interval is not None for cell in row) > 3 for row in rows)
 
 
 @dataclass(frozen=True)
@@ -106,8 +97,12 @@ class Listing:
     result: Result
     folder: Path
     row_type: type
+    quoted: bool
+    """Whether the report may show the text of its rows."""
+    model: str = ""
+    """What its model is called throughout the report."""
     label: str = ""
-    """Unique within its group."""
+    """The model with how it was used. It is unique within its group."""
     name: str = ""
     """The stem of its files."""
 
@@ -119,6 +114,12 @@ class Listing:
     def lost_rows(self) -> bool:
         """A mean over random sets of connectives never had any."""
         return not self.has_rows and "draws" not in self.result.details
+
+    def option_names(self, options: list[str]) -> list[str]:
+        """Number the options that may be somebody's free answer, unless the rows may be quoted."""
+        if self.quoted or not self.result.user_data:
+            return options
+        return [word if _CONNECTIVE.fullmatch(word) else f"option {n}" for n, word in enumerate(options, 1)]
 
     def rows(self) -> list[Any] | None:
         return load_rows(self.folder, self.result, self.row_type)
@@ -138,6 +139,8 @@ class Group:
     """Whether another group has the same task, with other data."""
     metrics: Metrics
     row_noun: str
+    models: dict[str, str]
+    """What the report calls each model, also within a joined result."""
 
     @property
     def first(self) -> Result:
@@ -188,7 +191,10 @@ def limit_of(result: Result) -> str:
 
 def example_table(
     group: Group, entry: Listing, name: str, title: str, caption: str, columns: list[Column], cells: list[list[Cell]]
-) -> TableBlock:
+) -> Block:
+    """Make a table that quotes rows, or say why there is none."""
+    if not entry.quoted:
+        return Remark(title, "Left out, as these sentences may be private. A report made with --quote has them.")
     if config := group.config:
         terms = f"are under the licence {config.license}" if config.redistributable else "may not be made public"
         caption += f" The sentences of {config.name} {terms}."

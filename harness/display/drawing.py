@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -20,7 +21,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from connectives.harness.display.blocks import Picture
-from connectives.harness.display.text import shorten_name
+from connectives.harness.display.text import one_line
 
 # Blue is always support or causal, and orange attack or concessive. Both are safe for colour-blind readers.
 BLUE, ORANGE = "#1f6fb2", "#d9701a"
@@ -64,14 +65,22 @@ def add_axes(figure: Figure, left: float, bottom: float, width: float, height: f
     return figure.add_axes((left, bottom, width, height))
 
 
+def _wrapped(name: str, width: int = 44) -> str:
+    """A name is never cut, since it must read the same as in the tables."""
+    return fill(one_line(name), width)
+
+
+def row_height(names: Sequence[str], least: float = LINE) -> float:
+    """Give the inches that a chart's rows need for these names."""
+    return max(least, 0.07 + 0.12 * max(len(_wrapped(name).splitlines()) for name in names))
+
+
 def name_rows(axes: Axes, names: Sequence[str], colours: Sequence[str] | None = None) -> None:
     """Row i is at y = i, from the top. Plain text is much quicker to draw than ticks."""
     axes.set(yticks=[], ylim=(len(names) - 0.5, -0.5))
     gap = -0.06 / axes.get_position().width
     for y, (name, colour) in enumerate(zip(names, colours or [INK] * len(names), strict=True)):
-        axes.text(
-            gap, y, shorten_name(name, 60), ha="right", va="center", color=colour, transform=axes.get_yaxis_transform()
-        )
+        axes.text(gap, y, _wrapped(name), ha="right", va="center", color=colour, transform=axes.get_yaxis_transform())
 
 
 def heat_map(
@@ -80,7 +89,7 @@ def heat_map(
     """A grid with a colour bar. Cell (i, j) is at x = j, y = i, and NaN is grey."""
     figure = new_figure()
     cell = float(np.clip(5.2 / len(columns), 0.13, 0.62))
-    width, height = cell * len(columns), (LINE if len(rows) > 12 else 0.26) * len(rows)
+    width, height = cell * len(columns), row_height(rows, LINE if len(rows) > 12 else 0.26) * len(rows)
     axes = add_axes(figure, 0, 0, width, height)
     mesh = axes.pcolormesh(
         np.arange(len(columns) + 1) - 0.5,
@@ -98,7 +107,7 @@ def heat_map(
         axes.text(
             x,
             -0.05 / height,
-            shorten_name(name, 48),
+            one_line(name),
             rotation=40 if cell > 0.2 else 90,
             rotation_mode="anchor",
             ha="right",
@@ -120,7 +129,7 @@ def picture(axes: Axes, name: str, title: str, subject: str, caption: str) -> Pi
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         drawn = figure.get_tightbbox()
-        heading = figure.text(drawn.x0, drawn.y1 + 0.1, shorten_name(subject, 110), color=GREY, va="bottom")
+        heading = figure.text(drawn.x0, drawn.y1 + 0.1, _wrapped(subject, 100), color=GREY, va="bottom")
         area = drawn.union([drawn, heading.get_window_extent().transformed(figure.dpi_scale_trans.inverted())])
         area = area.padded(0.06)
         figure.savefig(png, format="png", dpi=DPI, bbox_inches=area)

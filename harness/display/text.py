@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from markupsafe import Markup, escape
 from tabulate import tabulate
@@ -14,6 +15,7 @@ from connectives.files import digest
 _LETTER = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
 # Splitting on this leaves the Arabic phrases at the odd positions.
 _ARABIC_PHRASE = re.compile(f"([{_LETTER}]+(?: [{_LETTER}]+)*)")
+_LATIN_PHRASE = re.compile(r"(?<![\\\w])[A-Za-z][A-Za-z0-9]*(?: [A-Za-z0-9]+)+")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 _LATEX = str.maketrans(
@@ -31,7 +33,7 @@ _LATEX = str.maketrans(
         '"': r"\textquotedbl{}",
         "−": "$-$",
         "°": r"\textdegree{}",
-        "†": r"\dag{}",
+        "\u200b": r"\allowbreak{}",
         "α": r"$\alpha$",
         "ρ": r"$\rho$",
     }
@@ -49,10 +51,24 @@ def shorten(text: object, length: int) -> str:
     return line if len(line) <= length else f"{line[: length - 1].rstrip()}…"
 
 
-def shorten_name(name: object, length: int) -> str:
-    """Cut from the middle, because names that are alike mostly differ at the end."""
-    line, half = one_line(name), (length - 1) // 2
-    return line if len(line) <= length else f"{line[:half]}…{line[-half:]}"
+def breakable(text: str) -> str:
+    """Put a zero-width space where a long name or address may break: after `_` and `/`, and else every 12 letters."""
+    return re.sub(r"[_/](?=[^\W_])|[!-,.0-^`-~]{12}(?=[!-~]{3})", "\\g<0>\u200b", text)
+
+
+def reworded(value: Any, wording: Mapping[str, str]) -> Any:
+    """Copy nested lists and mappings, with these whole words or paths replaced in all of their text."""
+    changed = sorted((old for old, new in wording.items() if old != new), key=len, reverse=True)
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, changed))})(?!\w)")
+
+    def copy(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {copy(key): copy(item) for key, item in part.items()}
+        if isinstance(part, list):
+            return [copy(item) for item in part]
+        return pattern.sub(lambda found: wording[found[0]], part) if isinstance(part, str) else part
+
+    return copy(value) if changed else value
 
 
 def counted(count: int, noun: str) -> str:
@@ -103,10 +119,11 @@ def markdown(text: str, sentence: bool = False) -> str:
 
 
 def latex(text: str, sentence: bool = False) -> str:
-    """Arabic goes into polyglossia's `\\textarabic`: with `sentence` as a whole, otherwise phrase by phrase."""
+    """Arabic goes into `\\textarabic`: with `sentence` as a whole, otherwise phrase by phrase."""
     escaped = re.sub(r"([-',])(?=\1)", r"\1{}", one_line(text).translate(_LATEX))  # -- and the like are ligatures
     if sentence and is_arabic(text):
-        return rf"\textarabic{{{escaped}}}"
+        # XeLaTeX would set Latin words in reverse order.
+        return r"\textarabic{" + _LATIN_PHRASE.sub(r"\\foreignlanguage{english}{\g<0>}", escaped) + "}"
     return _ARABIC_PHRASE.sub(r"\\textarabic{\1}", escaped)
 
 

@@ -1,12 +1,17 @@
 """A report's files: its tables as Markdown and LaTeX, and writing them without replacing what is the user's."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from math import ceil
+from operator import itemgetter
 from pathlib import Path
 
+from connectives.arabic import is_arabic
 from connectives.errors import InputError
 from connectives.files import write_bytes
 from connectives.harness.display.blocks import Cell, Column, Label, Number, TableBlock
-from connectives.harness.display.text import capitalised, latex, markdown, one_line
+from connectives.harness.display.text import breakable, capitalised, latex, markdown, one_line
 from connectives.harness.results.store import (
     PAGE,
     SUBFOLDERS,
@@ -17,21 +22,25 @@ from connectives.harness.results.store import (
     write_manifest,
 )
 
-_EMPTY = "–"
-
 _REMEDY = "Nothing was written. Move it away, or name another folder with `output=`."
 
+# The page of LaTeX's article class at 8 pt, in digits across and lines down. Journals' pages are larger.
+_PAGE_WIDTH, _PAGE_LINES = 81, 52
+_BETWEEN_COLUMNS, _NAME_WIDTH = 2, 24
 
-def _caption(table: TableBlock) -> str:
-    return " ".join([table.caption, *(f"{capitalised(term)}: {meaning}." for term, meaning in table.terms.items())])
+
+def _terms(columns: Sequence[Column]) -> list[str]:
+    metrics = dict.fromkeys(column.metric for column in columns)
+    return [f"{capitalised(metric.name)}: {metric.meaning}." for metric in metrics if metric and metric.meaning]
 
 
 def to_markdown(table: TableBlock) -> str:
     def line(cells: list[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
+    caption = " ".join([table.caption, *_terms(table.columns)])
     lines = [
-        f"**{markdown(f'{table.title}: {table.subject}')}.** {markdown(_caption(table))}",
+        f"**{markdown(f'{table.title}: {table.subject}')}.** {markdown(caption)}",
         "",
         line([markdown(column.title) for column in table.columns]),
         line(["---:" if column.kind == "number" else ":---" for column in table.columns]),
@@ -53,70 +62,112 @@ def _markdown_cell(cell: Cell, column: Column) -> str:
         return f"{f'**{cell}**' if cell.bold else cell}{markdown(cell.mark)} {cell.range}".rstrip()
     if isinstance(cell, Label):
         return markdown(f"{cell.text} ({cell.mark})" if cell.mark else cell.text)
-    return _EMPTY if cell is None else markdown(cell, column.kind == "sentence")
+    return "–" if cell is None else markdown(cell, column.kind == "sentence")
 
 
 def to_latex(table: TableBlock) -> str:
-    """A `table*` float for `\\input`. It is scaled down only where it is wider than the page."""
-    stacked = table.stacked
-    sentences = max(1, sum(column.kind == "sentence" for column in table.columns))
-    layouts = {"label": "l", "number": "r", "sentence": rf"p{{{0.66 / sentences:.2f}\linewidth}}"}
-    # Values line up on the left where only some of them are followed by an interval.
-    aligners = [layouts[column.kind] for column in table.columns]
-    for row in next(iter(table.parts.values())):
-        for index, cell in enumerate(row):
-            if isinstance(cell, Number) and cell.interval and not stacked:
-                aligners[index] = "l"
-    lines = [
-        r"\begin{table*}",
-        r"\centering\small",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(aligners)}}}",
-        r"\toprule",
-        " & ".join(latex(column.title) for column in table.columns) + r" \\",
-    ]
-    for heading, rows in table.parts.items():
-        lines.append(r"\midrule")
-        if heading:
-            lines.append(rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{latex(heading)}}}}} \\")
-        for row in rows:
-            cells = (_latex_cell(cell, column, stacked) for cell, column in zip(row, table.columns, strict=True))
-            lines.append(" & ".join(cells) + r" \\")
-    lines += [r"\bottomrule", r"\end{tabular}}"]
-    if table.notes:
-        notes = (rf"{_superscript(mark)}\,{latex(note)}\par" for mark, note in table.notes.items())
-        lines += [r"\par\smallskip{\footnotesize\raggedright", *notes, "}"]
-    lines += [
-        rf"\caption{{{latex(f'{table.title}: {table.subject}. {_caption(table)}')}}}",
-        rf"\label{{tab:{table.name}}}",
-        r"\end{table*}",
-    ]
-    comments = [r"Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."]
-    if any(r"\textarabic" in line for line in lines):
-        comments.append(r"For its Arabic, use XeLaTeX or LuaLaTeX with polyglossia and \setotherlanguage{arabic}.")
+    """Write `table*` floats for `\\input`, in 8 pt. Text wraps, and what is too wide or too long is split."""
+    floats = [lines for shown in _columns_by_page(table) for lines in _floats(table, shown)]
+    subject = f"{table.title}: {table.subject}"
+    comments = [r"Needs \usepackage[T1]{fontenc} and \usepackage{booktabs}."]
+    if any(r"\textarabic" in line for lines in floats for line in lines):
+        comments.append(r"Its Arabic needs XeLaTeX or LuaLaTeX, and \textarabic: see docs/report.md.")
     comments += [f"Signature of {name}: {text}" for name, text in table.signatures.items()]
-    return "\n".join([*(f"% {one_line(comment)}" for comment in comments), *lines]) + "\n"
+    written = [f"% {one_line(comment)}" for comment in comments]
+    for number, lines in enumerate(floats):
+        caption = f"{subject}, continued." if number else f"{subject}. {table.caption}"
+        label = f"{table.name}--{number + 1}" if number else table.name
+        written += [
+            r"\begin{table*}",
+            *lines,
+            rf"\caption{{{latex(breakable(caption))}}}\label{{tab:{label}}}",
+            r"\end{table*}",
+        ]
+    return "\n".join(written) + "\n"
 
 
-def _superscript(mark: str) -> str:
-    return rf"\textsuperscript{{{latex(mark)}}}" if mark else ""
-
-
-def _latex_cell(cell: Cell, column: Column, stacked: bool) -> str:
+def _text(cell: Cell) -> str:
+    """The widest line of a cell, before any wrapping."""
     if isinstance(cell, Number):
-        value = rf"\textbf{{{latex(str(cell))}}}" if cell.bold else latex(str(cell))
-        value += _superscript(cell.mark)
-        if not cell.interval:
-            return value
-        interval = rf"{{\scriptsize {cell.range}}}"
-        return (
-            rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{value}\\[-2pt]{interval}\end{{tabular}}"
-            if stacked
-            else f"{value} {interval}"
-        )
-    if isinstance(cell, Label):
-        return latex(cell.text) + _superscript(cell.mark)
-    return "--" if cell is None else latex(cell, column.kind == "sentence")
+        return max(f"{cell}{cell.mark}", cell.range.replace(", ", ""), key=len)
+    return cell.text + cell.mark if isinstance(cell, Label) else cell or ""
+
+
+def _width(text: str) -> int:
+    return ceil(len(text) + 0.6 * len(re.findall("[A-Zmw%@+]", text)))
+
+
+def _batches(sizes: Mapping[int, int], room: int) -> list[list[int]]:
+    """Deal the keys out in order, so that each batch's sizes fit the room."""
+    batches: list[list[int]] = [[]]
+    for key, size in sizes.items():
+        if batches[-1] and size + sum(sizes[other] for other in batches[-1]) > room:
+            batches.append([])
+        batches[-1].append(key)
+    return batches
+
+
+def _columns_by_page(table: TableBlock) -> Iterator[dict[int, int]]:
+    """Give each page's columns with their widths. The columns up to the first name are on every page."""
+    least, wanted = {}, {}
+    for index, column in enumerate(table.columns):
+        texts = [column.title, *(_text(row[index]) for rows in table.parts.values() for row in rows)]
+        least[index] = max(_width(word) for text in texts for word in re.split("[ \u200b]|(?<=-)", breakable(text)))
+        wanted[index] = least[index] if column.kind == "number" else max(map(_width, texts))
+    kinds = [column.kind for column in table.columns]
+    names = range(len(kinds) if "sentence" in kinds else kinds.index("label") + 1)
+    room = _PAGE_WIDTH - sum(min(wanted[index], _NAME_WIDTH) + _BETWEEN_COLUMNS for index in names)
+    for batch in _batches({index: least[index] + _BETWEEN_COLUMNS for index in least if index not in names}, room):
+        shown = [*names, *batch]
+        spare = _PAGE_WIDTH - sum(least[index] + _BETWEEN_COLUMNS for index in shown)
+        share = min(1, spare / max(1, sum(wanted[index] - least[index] for index in shown)))
+        yield {index: least[index] + int(share * (wanted[index] - least[index])) for index in shown}
+
+
+def _floats(table: TableBlock, widths: dict[int, int]) -> Iterator[list[str]]:
+    """Give the body of each float that these columns need, with as many rows as fit on a page."""
+
+    def height(row: Sequence[Cell]) -> int:
+        wrapped = max(ceil(1.25 * _width(_text(row[i])) / width - 0.25) for i, width in widths.items())
+        return max(wrapped, 2 if any(isinstance(cell, Number) and cell.interval for cell in row) else 1)
+
+    def line(row: Sequence[Cell], place: str = "t") -> str:
+        return " & ".join(_latex_cell(row[i], table.columns[i], width, place) for i, width in widths.items()) + r" \\"
+
+    columns, header = [table.columns[index] for index in widths], [column.title for column in table.columns]
+    rows = [(heading, row) for heading, part in table.parts.items() for row in part]
+    caption = table.title + table.subject + table.caption  # in larger type, so it counts twice
+    prose = [caption, caption, *_terms(columns), *table.notes.values()]
+    room = _PAGE_LINES - height(header) - 2 * len(table.parts) - sum(ceil(len(text) / _PAGE_WIDTH) for text in prose)
+    filled = {n: height(row) for n, (_, row) in enumerate(rows) if any(row[i] for i in list(widths)[1:])}
+    for batch in _batches(filled, max(room, 10)):
+        sides = "".join("r" if column.kind == "number" else "l" for column in columns)
+        lines = [r"\centering\footnotesize\setlength{\tabcolsep}{4pt}", rf"\begin{{tabular}}{{{sides}}}", r"\toprule"]
+        lines.append(line(header, "b"))
+        for heading, part in groupby((rows[number] for number in batch), key=itemgetter(0)):
+            title = [rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{latex(heading)}}}}} \\"] if heading else []
+            lines += [r"\midrule", *title, *(line(row) for _, row in part)]
+        marks = {mark for n in batch for i in widths for mark in getattr(rows[n][1][i], "mark", "").split(",")}
+        notes = [f"({mark}) {note}" for mark, note in table.notes.items() if any(one.startswith(mark) for one in marks)]
+        below = [rf"{latex(breakable(note))}\par" for note in (*_terms(columns), *notes)]
+        yield [*lines, r"\bottomrule", r"\end{tabular}\par\smallskip\raggedright", *below, r"\normalsize"]
+
+
+def _latex_cell(cell: Cell, column: Column, width: int, place: str) -> str:
+    if cell is None:
+        return "--"
+    # A superscript would be smaller than 7 pt.
+    mark = "" if isinstance(cell, str) or not cell.mark else rf"\raisebox{{.5ex}}{{{latex(cell.mark)}}}"
+    if isinstance(cell, Number):
+        value = (rf"\textbf{{{latex(str(cell))}}}" if cell.bold else latex(str(cell))) + mark
+        stacked = rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{value}\\{{}}{cell.range}\end{{tabular}}"
+        return stacked if cell.interval else value
+    text, sentence = cell if isinstance(cell, str) else cell.text, column.kind == "sentence"
+    if _width(_text(cell)) <= width:
+        return latex(text, sentence) + mark
+    side = r"\raggedleft" if column.kind == "number" or (sentence and is_arabic(text)) else r"\raggedright"
+    content = latex(breakable(text), sentence) + mark
+    return rf"\parbox[{place}]{{{width / _PAGE_WIDTH:.3f}\linewidth}}{{{side} {content}\strut}}"
 
 
 def check_folder(folder: Path, names: Iterable[str] = (PAGE,)) -> Hashes:

@@ -9,23 +9,21 @@ from matplotlib.lines import Line2D
 
 from connectives.harness.display import drawing
 from connectives.harness.display.blocks import Block, Cell, Column, Group, Label, Listing, Number, Picture, TableBlock
-from connectives.harness.display.drawing import BLUE, GREY, INK, LINE, ORANGE
+from connectives.harness.display.drawing import BLUE, GREY, INK, ORANGE
 from connectives.harness.display.text import capitalised
-from connectives.harness.display.verdict import USUAL_METHOD, has_model, is_baseline, method_of
+from connectives.harness.display.verdict import USUAL_METHOD, direction, has_model, is_baseline, method_of
 from connectives.harness.tasks.view import Reference, View
 
-BIASED = "†"
-BIASED_NOTE = (
-    "Distorted: the connectives have unequal numbers of tokens for this model, and raw probabilities favour the "
-    "shorter one."
-)
+_MOST_METRICS = 5  # as many as fit across a sheet of paper
+_BASELINE = "A baseline."
+_LEFT_OUT = " Figures that unequal token counts or one very common answer would distort are left out."
 
 
 def blocks(view: View, group: Group) -> list[Block]:
-    metrics = group.metrics.in_order(metric for entry in group.entries for metric in entry.result.metrics)
-    metrics.sort(key=lambda metric: metric != group.metric)
-    further = [m for m in metrics if group.metrics[m].further and m != group.metric]
-    main = [metric for metric in metrics if metric not in further]
+    metrics = group.metrics.in_order(metric for entry in group.entries for metric in entry.result.shown)
+    metrics.sort(key=lambda m: (m != group.metric, not group.metrics[m].in_summary, not group.metrics[m].on_card))
+    main = [metric for metric in metrics if metric == group.metric or not group.metrics[metric].further][:_MOST_METRICS]
+    further = [metric for metric in metrics if metric not in main]
     made: list[Block] = [_table(view, group, main, "leaderboard", "Leaderboard")]
     if group.metric:
         made.append(_figure(view, group, group.metric))
@@ -34,27 +32,22 @@ def blocks(view: View, group: Group) -> list[Block]:
     return [*made, *_controls(view, group, main)]
 
 
-def estimate(entry: Listing, metric: str, bold: bool = False) -> Number | None:
-    if (found := entry.result.metrics.get(metric)) is None:
-        return None
-    return Number(found.value, (found.low, found.high), mark=BIASED if metric in entry.result.biased else "", bold=bold)
+def _estimate(entry: Listing, metric: str, bold: bool) -> Number | None:
+    found = entry.result.shown.get(metric)
+    return Number(found.value, (found.low, found.high), bold=bold) if found else None
 
 
 def baselines(view: View, group: Group) -> Reference:
-    """Those that need no model, and are not results themselves. One that differs, as by seed, is given for each."""
+    """Those that need no model, and are not results themselves. One that differs, as by seed, is given at its best."""
     listed = {entry.result.recipe for entry in group.entries if not has_model(entry.result)}
-    found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
-    for entry in group.entries:
-        for key, values in entry.result.baselines.items():
-            if key not in view.metrics.controls and key not in listed:
-                # One that only has more metrics, as chance has with the four-way choice, is the same baseline.
-                agreeing = (label for label, known in found[key].items() if known | values == values | known)
-                found[key].setdefault(next(agreeing, entry.label), {}).update(values)
-    return {
-        view.metrics.baseline_name(key) + (f" ({label})" if len(versions) > 1 else ""): values
-        for key, versions in found.items()
-        for label, values in versions.items()
-    }
+    found: dict[str, dict[str, float]] = defaultdict(dict)
+    for key, values in (baseline for entry in group.entries for baseline in entry.result.baselines.items()):
+        if key not in view.metrics.controls and key not in listed:
+            known = found[view.metrics.baseline_name(key)]
+            for metric, value in values.items():
+                best = max if direction(view.metrics, metric) > 0 else min
+                known[metric] = best(value, known.get(metric, value))
+    return dict(found)
 
 
 def methods(entries: Sequence[Listing]) -> str:
@@ -73,13 +66,15 @@ def _intervals(group: Group) -> str:
 def _table(view: View, group: Group, metrics: Sequence[str], name: str, title: str) -> TableBlock:
     warnings = dict.fromkeys(warning for entry in group.entries for warning in entry.result.warnings)
     marks = {warning: ascii_lowercase[index % 26] * (index // 26 + 1) for index, warning in enumerate(warnings)}
+    if any(is_baseline(entry.result) for entry in group.entries):
+        marks[_BASELINE] = "B"
     results: list[list[Cell]] = []
     for entry in group.entries:
         rank = group.rank(entry)
-        text = f"{entry.label} (baseline)" if is_baseline(entry.result) else entry.label
-        label = Label(text, ",".join(marks[warning] for warning in entry.result.warnings), entry.name)
+        notes = [*entry.result.warnings, _BASELINE] if is_baseline(entry.result) else entry.result.warnings
+        label = Label(entry.label, ",".join(marks[note] for note in notes), entry.name)
         leads = rank == 1 and len(group.entries) > 1
-        numbers = [estimate(entry, metric, leads and metric == group.metric) for metric in metrics]
+        numbers = [_estimate(entry, metric, leads and metric == group.metric) for metric in metrics]
         results.append([str(rank or ""), label, *numbers])
     parts = {"": results}
     for heading, reference in (
@@ -94,53 +89,41 @@ def _table(view: View, group: Group, metrics: Sequence[str], name: str, title: s
         if rows:
             parts[heading] = rows
 
-    order = (
-        f"Ranked by {group.metrics.full_name(group.metric)}"
-        if group.metric
-        else "Not ranked, as no metric is fair to all"
-    )
-    if group.metric and any(set(entry.result.biased) & set(metrics) for entry in group.entries):
-        order += ", which unequal token counts do not distort"
-    explained = [group.metrics[metric] for metric in metrics if group.metrics[metric].meaning]
+    order = f"Ranked by {group.metrics.full_name(group.metric)}" if group.metric else "No metric is fair to all"
+    caption = f"{order}. {methods(group.entries)}{group.size}, with {_intervals(group)}."
+    if any(entry.result.shown != entry.result.metrics for entry in group.entries):
+        caption += _LEFT_OUT
     return TableBlock(
         f"{group.name}--{name}",
         title,
         group.subject(),
-        f"{order}. {methods(group.entries)}{group.size}, with {_intervals(group)}.",
-        [Column("rank"), Column("system", "label"), *(Column(group.metrics[metric].name) for metric in metrics)],
+        caption,
+        [Column("rank"), *_columns(group, metrics)],
         parts,
-        biased_note(group, metrics) | {mark: warning for warning, mark in marks.items()},
+        {mark: warning for warning, mark in marks.items()},
         {entry.label: entry.result.signature for entry in group.entries},
-        folded=group.metric is not None and group.metric not in metrics,
-        terms={one.name: one.meaning for one in explained},
     )
 
 
-def biased_note(group: Group, metrics: Sequence[str]) -> dict[str, str]:
-    return {BIASED: BIASED_NOTE} if any(m in entry.result.biased for entry in group.entries for m in metrics) else {}
+def _columns(group: Group, metrics: Sequence[str]) -> list[Column]:
+    return [Column("system", "label"), *(Column(group.metrics[m].name, metric=group.metrics[m]) for m in metrics)]
 
 
 def _controls(view: View, group: Group, metrics: Sequence[str]) -> list[TableBlock]:
-    measured = {
-        m
+    found = [
+        (capitalised(title), entry, entry.result.baselines[control])
+        for control, title in view.metrics.controls.items()
         for entry in group.entries
-        for control in view.metrics.controls
-        for m in entry.result.baselines.get(control, ())
-    }
-    metrics = [metric for metric in metrics if metric in measured]
+        if control in entry.result.baselines
+    ]
+    metrics = [metric for metric in metrics if any(metric in values for *_, values in found)]
     parts: dict[str, list[list[Cell]]] = defaultdict(list)
-    for control in view.metrics.controls:
-        for entry in group.entries:
-            if values := entry.result.baselines.get(control):
-                numbers = [
-                    Number(values[m], mark=BIASED if m in entry.result.biased else "") if m in values else None
-                    for m in metrics
-                ]
-                parts[capitalised(view.metrics.controls[control])].append([entry.label, *numbers])
+    for title, entry, values in found:
+        numbers = [Number(values[m]) if m in values and m in entry.result.shown else None for m in metrics]
+        parts[title].append([entry.label, *numbers])
     caption = "The same models with part of the input removed. What they still get right does not depend on that part."
-    columns = [Column("system", "label"), *(Column(group.metrics[metric].name) for metric in metrics)]
-    name, notes = f"{group.name}--controls", biased_note(group, metrics)
-    return [TableBlock(name, "Controls", group.subject(), caption, columns, dict(parts), notes)] if parts else []
+    table = TableBlock(f"{group.name}--controls", "Controls", group.subject(), caption, _columns(group, metrics), parts)
+    return [table] if parts else []
 
 
 def _figure(view: View, group: Group, metric: str) -> Picture:
@@ -152,7 +135,7 @@ def _figure(view: View, group: Group, metric: str) -> Picture:
         if metric in values
     ]
     names = [entry.label for entry in group.entries] + [name for name, *_ in others]
-    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 3.9, max(0.8, (LINE + 0.02) * len(names)))
+    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 3.9, max(0.8, drawing.row_height(names) * len(names)))
     drawing.name_rows(axes, names, [INK] * len(estimates) + [GREY] * len(others))
     rows = range(len(estimates))
     axes.hlines(rows, [e.low for e in estimates], [e.high for e in estimates], BLUE, linewidth=1.4)

@@ -1,15 +1,17 @@
-"""What a report opens with: its findings in plain sentences, and the table of systems by corpora."""
+"""The tables across test sets: all models by all tasks, and for each task the table for a paper."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from connectives.harness.display.blocks import Cell, Column, Group, Label, Listing, Number, TableBlock
-from connectives.harness.display.text import capitalised, counted, unique_slugs
-from connectives.harness.display.verdict import beats_chance, is_baseline, verdict
+from connectives.harness.display.text import unique_slugs
+from connectives.harness.display.verdict import LEVEL, is_baseline
 from connectives.harness.report import leaderboard
-from connectives.harness.report.groups import LEVEL, PValues, told_apart
+from connectives.harness.report.groups import PValues
+from connectives.harness.results.result import Metric
 from connectives.harness.tasks.registry import task_of
+from connectives.harness.tasks.suite import suite_runs
 
 _STRICT = 0.01
 _UNTESTED = "°"
@@ -18,73 +20,56 @@ _NOTES = {
     "**": f"The same with p < {_STRICT}.",
     _UNTESTED: "Not tested: that needs the same rows of both results, and enough of them to resample.",
     "w": "Has warnings: see the leaderboards.",
+    "+": "The best on test of this model's several results, which flatters it. The leaderboard has them all.",
 }
+_OVERALL = Metric(
+    "overall", "the mean over the suite's tasks, on a scale on which chance is 0 and a perfect score is 1"
+)
 
 Tested = tuple[Group, PValues]
 
 
-@dataclass(frozen=True)
-class Finding:
-    group: Group
-    subject: Listing | None
-    """The result that `text` goes on about."""
-    text: str
-    cautions: str
-    term: str
-    """What the metric means, unless an earlier finding has said it."""
+def overview(groups: Sequence[Group]) -> TableBlock:
+    """Make the opening table, with a row for each model and a column for each test set."""
+    ranked = [(group, group.metric) for group in groups if group.metric]
+    found = [("", *score) for score in _overall_scores([entry for group in groups for entry in group.entries])]
+    for group, metric in ranked:
+        column = Column(f"{group.subject()}: {group.metrics.full_name(metric)}", metric=group.metrics[metric])
+        for entry in group.entries:
+            leads = group.rank(entry) == 1 and len(group.entries) > 1
+            number = Number(entry.result.metrics[metric].value, bold=leads, link=entry.name)
+            place = ("Baselines", entry.label) if is_baseline(entry.result) else ("", entry.model)
+            found.append((*place, column, number))
+        found += [("Baselines", name, column, Number(level)) for name, level in _levels(group).items()]
+    columns = list(dict.fromkeys(column for _, _, column, _ in found))
+    rows: dict[tuple[str, str], dict[Column, Number]] = defaultdict(dict)
+    for heading, name, column, number in found:  # a column's best comes first
+        row = rows[heading, name]
+        row[column] = replace(row[column], mark="+") if column in row else number
+    cells: dict[str, list[list[Cell]]] = defaultdict(list)
+    for heading, name in sorted(rows, key=lambda place: (place[0], place[1].lower())):
+        cells[heading].append([name, *map(rows[heading, name].get, columns)])
+    caption = (
+        "Each model's score on each test set, with the column's best in bold. The leaderboards add the 95% interval, "
+        "the recipe and the scoring method."
+    )
+    signatures = {group.subject(entry): entry.result.signature for group, _ in ranked for entry in group.entries}
+    header = [Column("system", "label"), *columns]
+    return TableBlock("overview", "Systems by tasks", "all results", caption, header, cells, _notes(cells), signatures)
 
 
-def findings(groups: Sequence[Group], tests: Sequence[PValues]) -> Iterator[Finding]:
-    explained = set()
-    for group, p_values in zip(groups, tests, strict=True):
-        cautions = " ".join(_cautions(group))
-        if (metric := group.metric) is None:
-            yield Finding(group, None, "These results are not ranked, as no metric is fair to all.", cautions, "")
-            continue
-        meaning = group.metrics[metric].meaning
-        term = f"{capitalised(group.metrics.full_name(metric))}: {meaning}." if meaning else ""
-        text = " ".join(_sentences(group, metric, p_values))
-        yield Finding(group, group.entries[0], text, cautions, "" if term in explained else term)
-        explained.add(term)
+def _overall_scores(entries: Sequence[Listing]) -> Iterator[tuple[str, Column, Number]]:
+    """Give the model, column and score of each whole run of the suite, best first. Samples get columns of their own."""
+    models = {entry.result.suite.run: entry.model for entry in entries if entry.result.suite}
+    runs = [(run, run.suite.overall) for run in suite_runs([entry.result for entry in entries]) if run.suite.overall]
+    for run, score in sorted(runs, key=lambda pair: -pair[1].value):
+        title = ", ".join(filter(None, (f"overall, suite {run.suite.version}", run.variant)))
+        yield models[run.suite.run], Column(title, metric=_OVERALL), Number(score.value, (score.low, score.high))
 
 
-def _sentences(group: Group, metric: str, p_values: PValues) -> Iterator[str]:
-    best, *others = group.entries
-    name, found = group.metrics.full_name(metric), best.result.metrics[metric]
-    figure = f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
-    if others:
-        verb = "shares" if group.rank(others[0]) == 1 else "has"
-        yield f"{verb} the best {name} of {len(group.entries)} results, {figure}."
-    else:
-        yield f"reaches {figure} in {name}."
-    if words := verdict(best.result, group.metrics, metric):
-        yield f"That {words}."
-    if not others:
-        return
-    yield _lead(others[0], "the next", metric, p_values)
-    baseline = next((entry for entry in group.entries if is_baseline(entry.result)), best)
-    if baseline is not best and baseline is not others[0]:
-        yield _lead(baseline, "the strongest baseline", metric, p_values)
-    judged = [beats_chance(entry.result, group.metrics, metric) for entry in others if not is_baseline(entry.result)]
-    if len(judged) > 1 and None not in judged:
-        count = sum(map(bool, judged))
-        share = "all" if count == len(judged) else str(count or "none")
-        yield f"Of the {len(judged)} other systems, {share} {'beats' if count < 2 else 'beat'} chance."
-
-
-def _lead(other: Listing, role: str, metric: str, p_values: PValues) -> str:
-    whom = f"“{other.label}” ({other.result.metrics[metric].value:.3f})"
-    if (p_value := p_values.get(other.label)) is None:
-        return f"{capitalised(role)} is {whom}, with no paired test."
-    shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-    return f"It is {'clearly' if p_value < LEVEL else 'not clearly'} ahead of {role}, {whom}, with {shown}."
-
-
-def _cautions(group: Group) -> Iterator[str]:
-    if group.model_written:
-        yield "The data is model-written."
-    if warnings := group.entries[0].result.warnings:
-        yield f"This result has {counted(len(warnings), 'warning')}, under its leaderboard."
+def _notes(parts: dict[str, list[list[Cell]]]) -> dict[str, str]:
+    used = {cell.mark for rows in parts.values() for row in rows for cell in row if isinstance(cell, Label | Number)}
+    return {mark: note for mark, note in _NOTES.items() if any(mark in one for one in used)}
 
 
 def system_tables(groups: Sequence[Group], tests: Sequence[PValues]) -> Iterator[TableBlock]:
@@ -100,14 +85,13 @@ def system_tables(groups: Sequence[Group], tests: Sequence[PValues]) -> Iterator
 
 def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
     groups = [group for group, _ in columns]
-    systems: dict[tuple[str, ...], dict[str, Listing]] = defaultdict(dict)
+    systems: dict[str, dict[str, Listing]] = defaultdict(dict)
     every = [(group, entry) for group in groups for entry in group.entries]
     for group, entry in sorted(every, key=lambda pair: pair[0].rank(pair[1]) or 0):  # each system by its best rank
-        systems[entry.label, *entry.result.models][group.name] = entry
-    names = told_apart([key[0] for key in systems], [[" + ".join(key[1:]) for key in systems]])
+        systems[entry.label][group.name] = entry
     tested = any(p_values for _, p_values in columns)
     parts: dict[str, list[list[Cell]]] = {"": [], "Baselines": []}
-    for label, entries in zip(names, systems.values(), strict=True):
+    for label, entries in systems.items():
         results = [entry.result for entry in entries.values()]
         values = [_value(group, entries.get(group.name), p_values if tested else None) for group, p_values in columns]
         head = Label(label, "w" if any(result.warnings for result in results) else "")
@@ -121,12 +105,10 @@ def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
 
     metrics = [group.metrics.full_name(group.metric or "") for group in groups]
     mixed = len(set(metrics)) > 1
-    titles = [
-        f"{group.subject()}, {metric}" if mixed else group.subject()
-        for group, metric in zip(groups, metrics, strict=True)
+    header = [
+        Column(f"{group.subject()}: {name}" if mixed else group.subject(), metric=group.metrics[group.metric or ""])
+        for group, name in zip(groups, metrics, strict=True)
     ]
-    used = {cell.mark for rows in parts.values() for row in rows for cell in row if isinstance(cell, Label | Number)}
-    used |= {"*"} if "**" in used else set()
     caption = (
         f"{'Each column names its metric' if mixed else f'Test {metrics[0]}'}. Each column's best is in bold. "
         + leaderboard.methods([entry for _, entry in every])
@@ -141,9 +123,9 @@ def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
         f"Systems by corpora ({task})",
         ", ".join(group.title for group in groups),
         caption,
-        [Column("system", "label"), *map(Column, titles)],
+        [Column("system", "label"), *header],
         {heading: rows for heading, rows in parts.items() if rows},
-        {mark: note for mark, note in _NOTES.items() if mark in used},
+        _notes(parts),
         {group.subject(entry): entry.result.signature for group, entry in every},
     )
 

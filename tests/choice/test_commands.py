@@ -44,7 +44,7 @@ def test_german_counts_go_from_a_spreadsheet_to_report_comparison_and_hub(tmp_pa
     card = leaderboard_files([HubResult(str(n), result) for n, result in enumerate(results)], "me/results")["README.md"]
     assert b"| calibrated |" in card and b"Jensen-Shannon" in card
 
-    assert main(["report", out]) == 0
+    assert main(["report", out, "--quote"]) == 0
     page = next((tmp_path / "out").rglob("*.html")).read_text(encoding="utf-8")
     for text in (
         "Confusion between",

@@ -1,4 +1,6 @@
+import re
 from dataclasses import dataclass
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -32,6 +34,11 @@ class Report:
     def page(self):
         return (self.folder / "report.html").read_text(encoding="utf-8")
 
+    @property
+    def text(self):
+        """The page as it is read, without its markup."""
+        return " ".join(unescape(re.sub("<[^>]+>", "", self.page)).split())
+
     def file(self, name):
         return (self.folder / "tables" / name).read_text(encoding="utf-8")
 
@@ -43,8 +50,8 @@ class Report:
 
 @pytest.fixture
 def report(tmp_path, figures):
-    def make(*made):
-        assert main(["report", str(save(tmp_path / "run", *made))]) == 0
+    def make(*made, quote=False):
+        assert main(["report", str(save(tmp_path / "run", *made)), *(["--quote"] if quote else [])]) == 0
         return Report(tmp_path / "run" / "report")
 
     return make

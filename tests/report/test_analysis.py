@@ -96,7 +96,9 @@ def test_the_top_3_bars_keep_all_probability_and_a_short_legend_for_240_pairs():
     assert sum(layer.heights for layer in stack) == pytest.approx(np.full((2, 240), 0.8))
 
 
-def test_quoted_sentences_of_argmin_carry_a_warning(report, capsys):
+def test_argmin_is_quoted_only_on_request_and_then_with_its_terms(report):
     made = report(stance(task="argmin"))
-    for text in (made.page, made.file("argmin--small-paper--errors.tex"), capsys.readouterr().err):
-        assert "may not be made public" in text
+    assert "Trams are quiet" not in made.page and not list(made.folder.glob("tables/*errors*"))
+    report(stance(task="argmin"), quote=True)
+    for text in (made.page, made.file("argmin--small-paper--errors.tex")):
+        assert "Trams are quiet" in text and "may not be made public" in text

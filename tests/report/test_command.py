@@ -65,7 +65,7 @@ def test_a_run_without_its_rows_is_reported_as_far_as_it_can_be(tmp_path, figure
     shutil.rmtree(save(tmp_path, stance(), preference()) / "rows")
     assert run(tmp_path) == 0
     assert "No rows file for 2 results" in capsys.readouterr().err
-    assert (tmp_path / "report" / "report.html").read_text().count("Missing: they need the rows file") == 2
+    assert (tmp_path / "report" / "report.html").read_text().count("The rows file is not in this run") == 2
     assert {"en--reasoning", "ibmcs--small-paper--confusion", "ibmcs--small-paper--importance"} <= figures.keys()
 
 

@@ -32,13 +32,13 @@ def test_the_findings_say_who_beats_chance_the_next_result_and_the_baseline(repo
     ) in findings(made)[0]
 
 
-def test_a_metric_is_explained_in_the_first_finding_that_has_it(report):
+def test_a_metric_is_explained_once_on_the_page_and_under_each_table_file(report):
     meaning = TASKS["preference"].metrics["preference_accuracy"].meaning
     made = report(preference(item=0.5), preference(task="arz"))
-    first, second = findings(made)
-    assert meaning in first and meaning not in second
+    assert made.text.count(meaning[1:]) == 1
+    second = findings(made)[1]
     assert "That is not clearly different from chance (0.500)" in second and "model-written" in second
-    assert TASKS["preference"].metrics["shift_accuracy"].meaning in made.file("en--leaderboard.tex")
+    assert meaning in made.file("en--leaderboard.md") and meaning in made.file("en--leaderboard.tex")
 
 
 def test_the_table_for_a_paper_has_the_best_in_bold_and_stars_from_the_paired_test(report):
@@ -56,7 +56,7 @@ def test_the_table_for_a_paper_has_the_best_in_bold_and_stars_from_the_paired_te
         ["random", "0.498°", "0.498°"],
     ]
     latex = made.file("stance--systems.tex")
-    assert r"b/m, paper & 0.890 & \textbf{0.900} \\" in latex and r"0.700\textsuperscript{{*}{*}}" in latex
+    assert r"b/m, paper & 0.890 & \textbf{0.900} \\" in latex and r"0.700\raisebox{.5ex}{{*}{*}}" in latex
     assert "0.880<sup>*</sup>" in made.page
 
 
@@ -77,14 +77,14 @@ def test_the_method_is_shown_and_one_models_methods_are_different_systems(report
         ["small, paper", "**0.800**", "–"],
         ["small, paper, method sentence", "0.700", "0.700"],
     ]
-    assert "The scoring method is mask, unless another is named." in written.page
+    assert "The scoring method is mask, unless another is named." in written.text
     assert "No difference could be tested." in written.page
 
 
 def test_a_majority_result_takes_the_place_of_the_bare_figure(report):
     majority = stance("majority", 0.364, recipe="majority", details={"baseline": True})
     names = [row[1] for row in report(stance(), majority).rows("ibmcs--leaderboard")]
-    assert [name for name in names if "majority" in name] == ["majority (baseline)"]
+    assert [name for name in names if "majority" in name] == ["majority (B)"]
 
 
 def test_where_lower_is_better_the_lowest_leads(report, monkeypatch):

@@ -15,7 +15,6 @@ def test_results_are_ranked_with_intervals_beside_baselines_and_published_figure
     assert ["", "majority", "0.364", "0.571"] in rows
     assert ["", "RoBERTa-large, 24 connectives (Stodden et al. 2023)", "0.763", "–"] in rows
     assert ["", "MoLe, fine-tuned (2021)", "0.794", "–"] in rows
-    assert made.rows("overview")[1] == ["ibmcs", "3", "strong, paper", "macro-F1", "0.800 [0.750, 0.840]", "0.498"]
     intervals, points = figures["ibmcs--leaderboard"].axes[0].collections
     assert points.get_offsets().tolist() == [[0.8, 0], [0.6, 1], [0.6, 2]]
     assert intervals.get_segments()[0][:, 0] == pytest.approx([0.75, 0.84])
@@ -63,10 +62,10 @@ def test_one_result_with_unequal_tokens_moves_the_whole_ranking_to_the_shift(rep
     made = report(preference("a", item=0.6, shift=0.9, biased=True), preference("b", item=0.7, shift=0.8))
     rows = made.rows("en--leaderboard")
     assert rows[0][2:4] == ["shift", "item"]
-    assert rows[1][1:4] == ["a (a)", "**0.900** [0.850, 0.940]", "0.600† [0.550, 0.640]"]
+    assert rows[1][1:4] == ["a (a)", "**0.900** [0.850, 0.940]", "–"]
     assert rows[2][1:4] == ["b", "0.800 [0.750, 0.840]", "0.700 [0.650, 0.740]"]
     assert ["", "chance", "0.500", "0.500", "–"] in rows
-    assert made.rows("en--controls")[2:] == [["a", "0.700", "0.500†"], ["b", "0.600", "0.600"]]
+    assert made.rows("en--controls")[2:] == [["a", "0.700", "–"], ["b", "0.600", "0.600"]]
     assert made.rows("en--reasoning")[:2] == [["system", "taste (6)", "physical cause (2)"], ["a", "0.750", "1.000"]]
 
 
@@ -74,7 +73,7 @@ def test_results_with_no_fair_metric_in_common_are_listed_without_ranks(report):
     only_raw = {"metrics": {"preference_accuracy": around(0.6)}}
     made = report(preference("a", biased=True), preference("b", **only_raw))
     assert [row[0] for row in made.rows("en--leaderboard")[1:3]] == ["", ""]
-    assert "Not ranked" in made.page
+    assert "not ranked" in made.page
 
 
 def test_warnings_and_signatures_travel_with_the_tables(report):
@@ -90,7 +89,7 @@ def test_participants_alpha_is_never_among_the_accuracies(report):
     result.details["participants_alpha"] = 0.8612
     made = report((result, rows))
     assert made.page.count("0.86") == 1
-    assert "α = 0.86. It says how well people agreed with each other. It is not an accuracy" in made.page
+    assert "α = 0.86. It says how well people agreed with each other. It is not an accuracy" in made.text
     assert "model-written" not in made.page
     assert not any("0.86" in file.read_text() for file in (made.folder / "tables").iterdir())
 

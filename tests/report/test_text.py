@@ -14,7 +14,7 @@ LINES = st.text("ab <>&|*_`[]()\\$#~!{}%^\"'-\n\tلك", max_size=30)
 
 
 def test_users_text_stays_text_in_the_page_and_the_tables(report):
-    made = report(stance(text=AWKWARD, task=AWKWARD, user_data=True, variant=AWKWARD, warnings=[AWKWARD]))
+    made = report(stance(text=AWKWARD, task=AWKWARD, user_data=True, variant=AWKWARD, warnings=[AWKWARD]), quote=True)
     assert "<b>Fares" not in made.page
     assert f'dir="auto">{AWKWARD}</td>' in unescape(made.page)
     (file,) = (made.folder / "tables").glob("*--errors.md")
@@ -22,8 +22,8 @@ def test_users_text_stays_text_in_the_page_and_the_tables(report):
     assert [unescape(cell) for cell in re.findall("<td[^>]*>([^<]*)</td>", shown)][2:4] == [AWKWARD, "attack"]
     assert (
         r"\textless{}b\textgreater{}Fares\textless{}/b\textgreater{} rose \textbar{} from \$5 to \$7\_50 \& "
-        r"\textquotedbl{}50\%\textquotedbl{} \{more\} \textbackslash{}n {*}so{*} {[}we{]}(left) & attack"
-    ) in file.with_suffix(".tex").read_text()
+        r"\textquotedbl{}50\%\textquotedbl{} \{more\} \textbackslash{}n {*}so{*} {[}we{]}(left)"
+    ) in file.with_suffix(".tex").read_text().replace(r"\allowbreak{}", "")
 
 
 @given(LINES)
@@ -48,7 +48,7 @@ def test_arabic_runs_right_to_left_in_every_format(report):
     escaped = target.replace("_", r"\_")
     assert f'<span dir="rtl">{escaped}</span>' in made.file("arz--small--item-errors.md")
     assert rf"\textarabic{{{escaped}}}" in made.file("arz--small--item-errors.tex")
-    assert "polyglossia" in made.file("arz--small--item-errors.tex")
+    assert "XeLaTeX" in made.file("arz--small--item-errors.tex")
 
 
 def test_arabic_reaches_matplotlib_as_typed_since_it_shapes_the_letters_itself(report, figures):

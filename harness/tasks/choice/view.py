@@ -1,6 +1,7 @@
 """How choice results are shown: confusions, each option against people, and the largest differences."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,26 +52,20 @@ class ChoiceView(View):
         if rows := entry.rows():
             blocks = _RowBlocks(group, entry, rows)
             yield from (blocks.confusion(), blocks.panels(), blocks.options(), blocks.differences())
-        else:
-            yield Remark(
-                "Confusion, options and largest differences",
-                "Missing: they need the rows file, which is not in this run's folder.",
-            )
         if parts := entry.result.details.get("by_part"):
             yield _parts(group, entry, parts)
 
 
 def _parts(group: Group, entry: Listing, parts: dict[str, dict[str, float]]) -> TableBlock:
-    names = [name for name in next(iter(parts.values())) if name != "rows" and name not in entry.result.biased]
+    names = [name for name in next(iter(parts.values())) if name in entry.result.shown]
     cells: list[list[Cell]] = [
         [part, Number(values["rows"], style=",.0f"), *(Number(values[n]) if n in values else None for n in names)]
         for part, values in parts.items()
     ]
-    columns = [Column("part", "label"), Column("items"), *(Column(group.metrics[name].name) for name in names)]
+    metrics = [group.metrics[name] for name in names]
+    columns = [Column("part", "label"), Column("items"), *(Column(one.name, metric=one) for one in metrics)]
     caption = "Accuracies on parts of the items. They have no intervals, so read small parts with care."
-    return TableBlock(
-        f"{entry.name}--parts", "By part", group.subject(entry), caption, columns, {"": cells}, folded=True
-    )
+    return TableBlock(f"{entry.name}--parts", "By part", group.subject(entry), caption, columns, {"": cells})
 
 
 class _RowBlocks:
@@ -78,15 +73,16 @@ class _RowBlocks:
 
     def __init__(self, group: Group, entry: Listing, rows: Sequence[ChoiceRow]) -> None:
         try:
-            self.grid = grid = Grid.of(rows)
+            grid = Grid.of(rows)
         except (KeyError, ValueError) as error:
             raise InputError(
                 f"The rows of {entry.folder / str(entry.result.rows_file)} do not all have the same options. "
                 "Run the evaluation again."
             ) from error
+        self.grid = replace(grid, options=entry.option_names(grid.options))
         self.group, self.entry, self.rows = group, entry, rows
         # Where token counts differ, raw probabilities would show little but that.
-        calibrated = entry.result.headline.startswith("calibrated")
+        calibrated = bool(entry.result.details.get("biased_metrics"))
         log_probs = grid.calibrated if calibrated else grid.log_probs
         self.probabilities, self.picks = np.exp(log_probs), likeliest(log_probs)
         self.probability = "calibrated probability" if calibrated else "probability"
@@ -168,7 +164,7 @@ class _RowBlocks:
         caption = f"The favourites are counts of items. {last} is over the items, for this option alone."
         return self._table("by-option", "By option", caption, columns, cells)
 
-    def differences(self) -> TableBlock:
+    def differences(self) -> Block:
         grid = self.grid
         if grid.measure == "ratings":
             distances = grid.people.max(axis=1) - (self.probabilities * grid.people).sum(axis=1)

@@ -64,10 +64,6 @@ class SoButView(View):
 
     def result_blocks(self, group: Group, entry: Listing) -> Iterator[Block]:
         if not (rows := entry.rows()):
-            yield Remark(
-                "Top-3 predictions, shifts and worst errors",
-                "Missing: they need the rows file, which is not in this run's folder.",
-            )
             return
         pairs = _pairs(entry, rows)
         named = entry.result.details.get("connectives", {})
@@ -97,8 +93,7 @@ def _by_reasoning(group: Group) -> Iterator[Block]:
         f"{'' if level is None else f', for which chance is {level:.3g}'}. "
         "Brackets hold the number of items. These parts are small and have no intervals, so read differences with care."
     )
-    drawn = len(kinds) <= _MOST_KINDS_DRAWN
-    if drawn:
+    if len(kinds) <= _MOST_KINDS_DRAWN:
         axes = drawing.heat_map(values, labels, kinds, (0, 1), group.metrics.full_name(metric))
         for y, x in np.argwhere(~np.isnan(values)).tolist():
             colour = "white" if abs(values[y, x] - 0.5) > 0.35 else INK
@@ -109,7 +104,7 @@ def _by_reasoning(group: Group) -> Iterator[Block]:
         for label, line in zip(labels, values.tolist(), strict=True)
     ]
     columns = [Column("system", "label"), *map(Column, kinds)]
-    yield TableBlock(name, f"{title}, as numbers", group.subject(), caption, columns, {"": rows}, folded=drawn)
+    yield TableBlock(name, f"{title}, as numbers", group.subject(), caption, columns, {"": rows})
 
 
 def _pairs(entry: Listing, rows: Sequence[SoButRow]) -> list[tuple[SoButRow, SoButRow]]:
@@ -155,7 +150,8 @@ def _shifts(
     margin = 0.06 * (high - low) or 1
     low, high = low - margin, high + margin
     dots.plot([low, high], [low, high], color=GREY, linewidth=0.6)
-    dots.fill_between([min(low, 0), 0], 0, max(high, 0), color=BLUE, alpha=0.09, linewidth=0)
+    if shaded := low < 0 < high and "preference_accuracy" in entry.result.shown:
+        dots.fill_between([low, 0], 0, high, color=BLUE, alpha=0.09, linewidth=0)
     colours = np.where(shifts > 0, BLUE, ORANGE).tolist()
     dots.scatter(concessive, causal, 14 if count <= 40 else 7, colours, alpha=0.75, linewidths=0, rasterized=crowded)
     dots.set(
@@ -168,7 +164,7 @@ def _shifts(
         f"Log-odds are log p({connectives[0]}) − log p({connectives[1]}). A pair's shift is its log-odds after the "
         f"causal context minus those after the concessive one: {right:,} of {count:,} are positive, and the median is "
         f"{Number(float(np.median(shifts)), style='+.2f')}. On the right, pairs above the diagonal shift the right way"
-        f"{', and those in the shaded corner have both items right' if low < 0 < high else ''}."
+        f"{', and those in the shaded corner have both items right' if shaded else ''}."
     )
     return drawing.picture(bars, f"{entry.name}--shifts", "Each pair's shift", group.subject(entry), caption)
 
@@ -201,7 +197,7 @@ def _pair_errors(group: Group, entry: Listing, pairs: Sequence[tuple[SoButRow, S
 def _item_errors(group: Group, entry: Listing, rows: Sequence[SoButRow], connectives: tuple[str, str]) -> Block:
     """Where token counts differ, raw log-odds would only list the items of the longer connective."""
     title = "Worst errors by item"
-    calibrated = "preference_accuracy" in entry.result.biased
+    calibrated = "preference_accuracy" not in entry.result.shown
     name = "calibrated log-odds" if calibrated else "log-odds"
 
     def log_odds(row: SoButRow) -> float:
@@ -258,7 +254,7 @@ class Layer:
 
 
 def layers(pairs: Sequence[tuple[SoButRow, SoButRow]], connectives: tuple[str, str]) -> list[Layer]:
-    """From the bottom up. The two connectives under test keep their colours from _top_words to _top_words."""
+    """From the bottom up. The two connectives under test keep their colours from figure to figure."""
     guesses = [
         (
             (variant, index),

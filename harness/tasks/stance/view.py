@@ -23,9 +23,9 @@ from connectives.harness.display.blocks import (
     TableBlock,
     example_table,
 )
-from connectives.harness.display.drawing import BLUE, GREY, INK, LINE, ORANGE
+from connectives.harness.display.drawing import BLUE, GREY, INK, ORANGE
 from connectives.harness.display.text import counted, format_table, number, shorten, unique_slugs
-from connectives.harness.results.result import Result, labels, model_names, short_name
+from connectives.harness.results.result import Result, labels, short_name
 from connectives.harness.tasks.stance.data import LABELS
 from connectives.harness.tasks.stance.metrics import FeatureDetails, Fold, StanceRow, probabilities_of
 from connectives.harness.tasks.stance.paper import CORPORA, MODELS, RECIPE, SPEARMAN, published_macro_f1
@@ -88,8 +88,6 @@ class StanceView(View):
         yield _confusion(group, entry)
         if rows := entry.rows():
             yield _errors(group, entry, rows)
-        else:
-            yield Remark("Worst errors", "Missing: they need the rows file, which is not in this run's folder.")
 
 
 def _folds(group: Group, entry: Listing, folds: Sequence[Fold]) -> TableBlock:
@@ -108,16 +106,15 @@ def _importance(group: Group, entry: Listing) -> Block:
     if not top:
         return Remark(title, "The classifier used none of its features." if features else "Missing from this result.")
     several_templates = len({(feature["model"], feature["connective"]) for feature in features}) < len(features)
-    models = model_names(entry.result.models)
     names = []
     for feature in top:
-        model = models.get(feature["model"], feature["model"]) if len(models) > 1 else ""
+        model = group.models.get(feature["model"], feature["model"]) if len(entry.result.models) > 1 else ""
         template = feature["template"] if several_templates else ""
         names.append(" · ".join(filter(None, (model, template, feature["connective"]))))
     signs = [int(np.sign(feature["spearman"] or 0)) for feature in top]
     shares = [feature["importance"] for feature in top]
 
-    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 2.5, max(0.6, LINE * len(top)))
+    axes = drawing.add_axes(drawing.new_figure(), 0, 0, 2.5, max(0.6, drawing.row_height(names) * len(top)))
     axes.barh(range(len(top)), shares, 0.68, color=[_DIRECTIONS[sign][0] for sign in signs])
     drawing.name_rows(axes, names)
     axes.set_xlabel("share of the contributions")
@@ -197,7 +194,7 @@ def _correlations(group: Group) -> Iterator[Block]:
             recipes[entry.result.recipe or ""].append(entry)
     for (recipe, entries), slug in zip(recipes.items(), unique_slugs(recipes), strict=True):
         title = f"Correlation with stance, recipe {recipe}"
-        columns = _columns(entries)
+        columns = _columns(group, entries)
         strengths = defaultdict(list)
         for series in columns.values():
             for connective, feature in series.items():
@@ -224,11 +221,10 @@ def _correlations(group: Group) -> Iterator[Block]:
         yield _correlation_table(name, f"{title}, as numbers", group, caption, connectives, columns)
 
 
-def _columns(entries: Sequence[Listing]) -> dict[str, Series]:
+def _columns(group: Group, entries: Sequence[Listing]) -> dict[str, Series]:
     """A column for each model and template. Features that an earlier column has, as a joined result's, are left out."""
     columns: dict[str, Series] = {}
     seen: set[tuple[object, ...]] = set()
-    shown = model_names(model for entry in entries for model in entry.result.models)
     for entry in sorted(entries, key=lambda entry: (len(entry.result.models), len(entry.result.provenance))):
         by_model = defaultdict(list)
         for feature in entry.result.details.get("features", ()):
@@ -246,7 +242,8 @@ def _columns(entries: Sequence[Listing]) -> dict[str, Series]:
             own: dict[str, Series] = defaultdict(dict)
             for feature in features:
                 own["" if one_column else f", {feature['template']}"][feature["connective"]] = feature
-            names = (shown.get(model, model), entry.label if len(by_model) == 1 else f"{model} in {entry.label}")
+            shown = entry.model if len(by_model) == 1 else group.models.get(model, model)
+            names = (shown, entry.label if len(by_model) == 1 else f"{shown} in {entry.label}")
             name = next((name for name in names if all(name + suffix not in columns for suffix in own)), names[-1])
             columns |= {name + suffix: series for suffix, series in own.items()}
     return columns
@@ -308,4 +305,4 @@ def _correlation_table(
     rows: list[list[Cell]] = [[word, *(cell(series.get(word)) for series in columns.values())] for word in connectives]
     header = [Column("connective", "label"), *map(Column, columns)]
     notes = {"°": f"Not significant at {_SIGNIFICANT}."}
-    return TableBlock(name, title, group.subject(), caption, header, {"": rows}, notes, folded=True)
+    return TableBlock(name, title, group.subject(), caption, header, {"": rows}, notes)
