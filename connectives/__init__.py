@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from connectives.dataset_scripts.loading import load_corpus
     from connectives.errors import InputError
     from connectives.harness.api import Results, load_results, run
+    from connectives.harness.callback import TrainerCallback
     from connectives.harness.classifier import StanceClassifier
     from connectives.harness.mining import mine
     from connectives.harness.models.base import ConnectiveModel
@@ -19,6 +20,7 @@ __all__ = [
     "Results",
     "Scorer",
     "StanceClassifier",
+    "TrainerCallback",
     "load_corpus",
     "load_metric",
     "load_results",
@@ -32,6 +34,7 @@ _MODULES = {
     "Results": "harness.api",
     "Scorer": "harness.models.local.scorer",
     "StanceClassifier": "harness.classifier",
+    "TrainerCallback": "harness.callback",
     "load_corpus": "dataset_scripts.loading",
     "load_metric": "metrics",
     "load_results": "harness.api",

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -17,6 +17,7 @@ from connectives.harness.options import Options, option, takes
 from connectives.harness.results.result import Result, Suite, labels
 from connectives.harness.results.store import (
     CLASSIFIER_FILE,
+    OWN_COLUMNS,
     Outcome,
     OutputOptions,
     check_output,
@@ -25,6 +26,7 @@ from connectives.harness.results.store import (
     save_run,
 )
 from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import unused_name
 from connectives.harness.tasks.registry import TASKS, checked_results, task_of
 from connectives.harness.tasks.runner import DataOptions, Plan
 from connectives.harness.tasks.suite import ALL, OVERALL, suite_runs
@@ -77,19 +79,39 @@ class Results(Sequence[Result]):
         )
 
     def rows(self) -> "pandas.DataFrame":
-        """Give a row for each result and test item. The columns `logp_...` hold its scores."""
-        records = []
+        """Give a row for each result and test item: its fields, its scores as `logp_...` and the user's columns."""
+        return _frame(self.columns(flat=False))
+
+    def columns(self, flat: bool = True) -> dict[str, list[Any]]:
+        """Give the same table as a list for each column. If `flat`, no cell holds a list or a mapping."""
+        records, cells = [], []
         for (which, result), outcome in zip(self._labelled(), self._outcomes, strict=True):
             if outcome.rows is None and result.rows_file:
                 raise InputError(f"The rows of {result.name} are missing. Restore {result.rows_file}, or run it again.")
             names = [f"logp_{name}" for name in task_of(result).score_names(result)]
             for row in outcome.rows or ():
                 scores = row.get("scores", ())
+                fields = {key: row[key] for key in row if key != OWN_COLUMNS and not (flat and key == "scores")}
                 records.append(
                     which
-                    | dict(row)
+                    | (dict(_flattened(fields)) if flat else fields)
                     | dict(zip(names, scores.values() if isinstance(scores, dict) else scores, strict=False))
                 )
+                cells.append(row.get(OWN_COLUMNS, {}))
+        columns: dict[str, list[Any]] = {}
+        for part in (records, cells):
+            for name in dict.fromkeys(name for one in part for name in one):
+                columns[unused_name(name, columns)] = [one.get(name) for one in part]
+        return columns
+
+    def by_condition(self) -> "pandas.DataFrame":
+        """Give what `to_pandas` does for each condition of `by=`, with its values and its number of `rows`."""
+        records = []
+        for which, result in self._labelled():
+            for condition in result.conditions:
+                for name, estimate in condition.metrics.items():
+                    ours = which | {"rows": condition.rows, "metric": name, **asdict(estimate)}
+                    records.append({unused_name(key, ours): value for key, value in condition.values.items()} | ours)
         return _frame(records)
 
     def save(self, folder: str | Path | None = None, *, overwrite: bool = False) -> Path:
@@ -137,7 +159,16 @@ class Results(Sequence[Result]):
         return str(_frame(self._headlines()).to_html(index=False))
 
 
-def _frame(records: list[dict[str, Any]]) -> "pandas.DataFrame":
+def _flattened(fields: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Name nested values as `counts_so` and `top3_1_word`."""
+    for key, value in fields.items():
+        if isinstance(value, dict | list):
+            yield from _flattened(value if isinstance(value, dict) else dict(enumerate(value, 1)), f"{prefix}{key}_")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _frame(records: list[dict[str, Any]] | dict[str, list[Any]]) -> "pandas.DataFrame":
     import pandas
 
     return pandas.DataFrame(records)
@@ -150,15 +181,8 @@ class SummaryOptions(Options):
     verbose: bool = option(False, "Show every metric, and not only the headlines.")
 
 
-RUN_OPTIONS: tuple[type[Options], ...] = (
-    DataOptions,
-    *(task.options_type for task in TASKS.values()),
-    ModelOptions,
-    ReadOptions,
-    OutputOptions,
-    SummaryOptions,
-    Upload,
-)
+EVALUATION_OPTIONS = (DataOptions, *(task.options_type for task in TASKS.values()), ModelOptions, ReadOptions)
+RUN_OPTIONS = (*EVALUATION_OPTIONS, OutputOptions, SummaryOptions, Upload)
 
 
 @takes(*RUN_OPTIONS)

@@ -121,6 +121,7 @@ def _about(labelled: Sequence[tuple[Result, str]], verbose: bool) -> Iterator[st
     yield f"{one_line(first.task)}: {first.rows} test rows{origin}; 95% intervals over {first.interval_unit}s"
     if verbose:
         yield from task_of(first).view.summary(results)
+    yield from (_condition_table(result, label, verbose) for result, label in labelled if result.conditions)
     notes = []
     for warning in dict.fromkeys(warning for result in results for warning in result.warnings):
         whose = [label for result, label in labelled if warning in result.warnings]
@@ -128,6 +129,16 @@ def _about(labelled: Sequence[tuple[Result, str]], verbose: bool) -> Iterator[st
         notes.append(fill(one_line(f"{head}: {with_flags(warning)}"), 120, subsequent_indent="  "))
     if lines := notes + [result.signature for result in results if verbose]:
         yield "\n".join(lines)
+
+
+def _condition_table(result: Result, label: str, verbose: bool) -> str:
+    """Tabulate the conditions of `by=`, with the headline and the next two main metrics, or with all."""
+    metrics = task_of(result).metrics
+    present = metrics.in_order(name for one in result.conditions for name in one.metrics)
+    main = [name for name in present if metrics[name].on_card or name == result.headline]
+    names = present if verbose else sorted(main, key=lambda name: name != result.headline)[:3]
+    lines = [[one.name, one.rows, *(one.metrics.get(name, "-") for name in names)] for one in result.conditions]
+    return f"\n{format_table([label, 'rows', *map(metrics.full_name, names)], lines)}\n"
 
 
 def _analyse(keywords: Keywords) -> None:

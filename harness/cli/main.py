@@ -22,6 +22,7 @@ COMMANDS = {
     "score": ("tables", "log-probabilities of connectives, for one sentence or a file"),
     "predict": ("tables", "label comments for or against a claim, with or without a saved classifier"),
     "report": ("results", "write an HTML report, figures and tables from finished runs"),
+    "rows": ("tables", "write a finished run's rows, with your own columns, as one flat table"),
     "compare": ("results", "test whether one result is better than another"),
     "analyse": ("evaluating", "compare the connective sets of the stance paper"),
     "search": ("evaluating", "search for the classifier's hyperparameters"),

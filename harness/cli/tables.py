@@ -1,4 +1,4 @@
-"""The commands that turn a user's texts into a table: `score`, `predict` and `mine`. Each imports only its own work."""
+"""The commands that write a table: `score`, `predict`, `mine` and `rows`. Each imports only its own work."""
 
 import argparse
 import logging
@@ -39,7 +39,7 @@ def score_command(parser: argparse.ArgumentParser) -> None:
         help="A masked, causal or T5-like model. Default: %(default)s.",
     )
     add_flags(parser, ScoreOptions, TableOutput, ReadOptions, ModelOptions)
-    parser.epilog = "The default connectives are the so/but task's four, in English or in Egyptian Arabic."
+    parser.epilog = "The default connectives are those of any columns count_WORD or rating_WORD, or so/but's four."
     parser.set_defaults(execute=execute)
 
 
@@ -79,6 +79,18 @@ def mine_command(parser: argparse.ArgumentParser) -> None:
     add("--data", required=True, metavar="FILE|FOLDER", help="A text file, a table, a folder of them or a Hub dataset.")
     add("--connectives", required=True, nargs="+", metavar="WORD", help='The options. Group spellings as "A|B".')
     add_flags(parser, MiningOptions, TableOutput, FileOptions)
+    parser.set_defaults(execute=execute)
+
+
+def rows_command(parser: argparse.ArgumentParser) -> None:
+    def execute(keywords: Keywords) -> None:
+        from connectives.harness.api import load_results
+
+        (output := TableOutput.pick(keywords)).check(None)
+        _write(output, load_results(keywords["folder"]).columns())
+
+    parser.add_argument("folder", metavar="DIR", help="A finished run.")
+    add_flags(parser, TableOutput)
     parser.set_defaults(execute=execute)
 
 

@@ -15,7 +15,7 @@ from connectives.harness.hub.leaderboard import TABLE, leaderboard_files
 from connectives.harness.hub.repo import Account, DryRun, Files, Repo, Snapshot, check_name
 from connectives.harness.hub.retrying import retry
 from connectives.harness.results.result import Result
-from connectives.harness.results.store import FORMAT, RESULTS_FILE, Row, load_rows
+from connectives.harness.results.store import FORMAT, OWN_COLUMNS, RESULTS_FILE, Row, load_rows
 from connectives.harness.tasks.registry import checked_results
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,9 @@ def _rows(folder: Path, result: Result) -> bytes | None:
         return None
     if rows is None:
         raise InputError(f"{folder} does not have the rows of {result.name}. Restore them, or leave out `push_rows=`.")
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    # The user's other columns may say who took part.
+    public = ({key: row[key] for key in row if key != OWN_COLUMNS} for row in rows)
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in public).encode()
 
 
 def _is_restricted(result: Result, rows: Sequence[Row]) -> bool:

@@ -44,6 +44,19 @@ class Suite:
         return skipped or "0 is chance, and 1 is perfect"
 
 
+@dataclass(frozen=True)
+class Condition:
+    """The test rows that have the same values in the columns of `by=`."""
+
+    values: dict[str, str]  # by column
+    rows: int
+    metrics: dict[str, Estimate]
+
+    @property
+    def name(self) -> str:
+        return ", ".join(f"{column}={value}" for column, value in self.values.items())
+
+
 @dataclass
 class Result:
     """An entry of `results.json`. docs/results.md describes every field."""
@@ -66,6 +79,7 @@ class Result:
     rows_file: str | None = None  # relative to the run's folder, as is `classifier`
     classifier: str | None = None
     suite: Suite | None = None
+    conditions: list[Condition] = field(default_factory=list)
 
     @property
     def config(self) -> "Config | None":

@@ -27,6 +27,7 @@ RESULTS_FILE = "results.json"
 REMEDY = "Restore it, or run the evaluation again."
 
 Row = Mapping[str, Any]  # each task has a TypedDict of its own
+OWN_COLUMNS = "columns"  # a row's field with the other cells of the user's table
 
 CLASSIFIER_FILE = "classifier.json"
 

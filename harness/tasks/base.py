@@ -5,7 +5,7 @@ A task's own module imports no heavy library, so that a fault in a user's file i
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Protocol, TypeVar
 
@@ -137,6 +137,10 @@ class Task(ABC, Generic[RowT, OptionsT]):
     @abstractmethod
     def statistics(self, rows: Sequence[RowT]) -> dict[str, Statistic]:
         """Compute each metric from a result's rows, in the form that its interval and the paired test need."""
+
+    def part_statistics(self, rows: Sequence[RowT], parts: Iterable[list[int]]) -> Iterator[dict[str, Statistic]]:
+        """Compute the metrics of each part, which is given as indices of rows. Those that it distorts are left out."""
+        return (self.statistics([rows[index] for index in part]) for part in parts)
 
     def groups(self, unit: str, rows: Sequence[RowT]) -> Sequence[Any]:
         """Give each row the `interval_unit` that it is resampled with."""

@@ -8,6 +8,7 @@ import connectives
 from connectives.harness.models.base import ModelInfo
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
+from connectives.harness.tables.table import Cell, UserTable, as_cell
 from connectives.text import TIDYING
 
 Item = dict[str, Any]  # a row of a dataset, before it is scored
@@ -20,6 +21,18 @@ class Items(NamedTuple):
     splits: dict[str, list[Item]]
     notes: list[str]
     """How the rows were split or paired, and whatever else a reader of the scores should know."""
+    ids: Sequence[str] = ()
+    """For each of the table's rows, the id of the item that it went into. By these, results keep the user's columns."""
+
+    def own_columns(self, table: UserTable) -> dict[str, dict[str, Cell]]:
+        """Give each item the user's cells. Where several rows make one item, columns in which they differ are lost."""
+        first = {id: row for row, id in reversed(list(enumerate(self.ids)))}
+        names = [
+            name
+            for name, cells in table.columns.items()
+            if all(cells[row] == cells[first[id]] for row, id in enumerate(self.ids))
+        ]
+        return {id: {name: as_cell(table.originals[name][row]) for name in names} for id, row in first.items()}
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,8 @@ class Corpus:
     """Rows that the user left out by their label."""
     trained_on: dict[str, str] = field(default_factory=dict)
     """The revisions by name of the corpora that its train rows come from, if they are not its own."""
+    columns: dict[str, dict[str, Cell]] = field(default_factory=dict)
+    """The cells of a user's table, by the item's id. They are no part of the revision."""
 
     def with_train(self, others: Sequence["Corpus"]) -> "Corpus":
         """Its test rows, and the train rows of the others. One that has no train split gives all its rows."""

@@ -96,7 +96,7 @@ def user_corpus(
                 raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")
             table = table.without(dropped)
         options = None if keywords is None else task.options_type.pick(keywords)
-        language, splits, notes = task.read(table, reading, name, options)
+        language, splits, notes, _ = items = task.read(table, reading, name, options)
     if dropped:
         notes.insert(0, f"Left out by their label: {len(dropped):,} of {len(table) + len(dropped):,} rows.")
     for note in notes:
@@ -111,4 +111,5 @@ def user_corpus(
         True,
         notes,
         dropped=len(dropped),
+        columns=items.own_columns(table),
     )

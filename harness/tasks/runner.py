@@ -1,20 +1,24 @@
 """A whole run: find its corpora and models, and score every model on every corpus, one model at a time."""
 
 import logging
+import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.sources import DownloadError
-from connectives.errors import InputError
+from connectives.errors import InputError, unknown_name
 from connectives.harness.models.base import Model, ModelOptions, Models, UnspellableError, as_models
 from connectives.harness.options import Options, declared, one_or_more, option
-from connectives.harness.results.store import Outcome
+from connectives.harness.results.result import FEWEST_GROUPS, Condition, Result
+from connectives.harness.results.statistics import estimates
+from connectives.harness.results.store import OWN_COLUMNS, Outcome, Row
 from connectives.harness.tables.reading import Source, all_heeded
 from connectives.harness.tables.sheets import ReadOptions
+from connectives.harness.tables.table import as_cell, as_text, name_key
 from connectives.harness.tasks import suite
 from connectives.harness.tasks.base import Job, TaskOptions, why_unreadable
 from connectives.harness.tasks.corpus import Corpus
@@ -26,6 +30,8 @@ log = logging.getLogger(__name__)
 _NAMED_AS_SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val)(id|idation|ing|set|data)?(?![a-z])", re.IGNORECASE)
 
 Jobs = Sequence[tuple[Corpus, Job]]
+
+MAX_CONDITIONS = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +59,9 @@ class DataOptions(Options):
     source: str | Path | None = option(None, "A local copy of the corpora.", metavar="PATH")
     limit: int | None = option(None, "Take a seeded sample of at most so many rows of each split.", least=2)
     train_limit: int | None = option(None, "The same for train alone.", least=2)
+    by: str | Sequence[str] | None = option(
+        None, "Also give the metrics for each value of this column. Several columns are crossed.", metavar="COLUMN"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -82,6 +91,7 @@ class Plan:
         implied = suite.MEMBERS if self._is_suite else () if asked.names_corpora else bundled
         self.optional = [name for name in implied if name not in named]
         """The corpora that the user did not name. A model that cannot read one skips it."""
+        self._conditions = {one.name: _conditions(one, one_or_more(asked.by)) for one in self.corpora if asked.by}
 
     def _suite_corpora(self) -> Iterator[Corpus]:
         for name in suite.MEMBERS:
@@ -96,9 +106,18 @@ class Plan:
             return plan_jobs(self.corpora, self._keywords)
         return [plan_jobs([one], {**self._keywords, **suite.OPTIONS.get(one.kind, {})})[0] for one in self.corpora]
 
+    def check(self, models: Models) -> None:
+        """Raise what `run` would raise before it scores."""
+        list(_checked(as_models(models), ModelOptions.pick(self._keywords), self.jobs(), self.optional))
+
     def run(self, models: Models) -> list[Outcome]:
         """Evaluate the models. The suite's outcomes are ordered by model, and none is of several models joined."""
         outcomes = evaluate(models, ModelOptions.pick(self._keywords), self.jobs(), self.optional)
+        seed, corpora = TaskOptions.pick(self._keywords).seed, {one.name: one for one in self.corpora}
+        for outcome in outcomes:
+            if self._conditions and outcome.rows:
+                _add_conditions(outcome.result, outcome.rows, self._conditions[outcome.result.task], seed)
+        outcomes = [_with_own_columns(one, corpora[one.result.task]) for one in outcomes]
         if not self._is_suite:
             return outcomes
         by_model: dict[object, list[Outcome]] = {}
@@ -106,7 +125,6 @@ class Plan:
             if len(outcome.result.models) == 1:
                 provenance = outcome.result.provenance
                 by_model.setdefault((*provenance["models"], provenance["method"]), []).append(outcome)
-        seed = TaskOptions.pick(self._keywords).seed
         return [one for own in by_model.values() for one in suite.as_suite(own, self._skipped(own), seed)]
 
     def _skipped(self, outcomes: Sequence[Outcome]) -> dict[str, str]:
@@ -117,6 +135,55 @@ class Plan:
             for one in self.corpora
             if one.name not in done
         }
+
+
+def _with_own_columns(outcome: Outcome, corpus: Corpus) -> Outcome:
+    """Add the user's cells to each row, except in columns that the rows have already."""
+    if not (outcome.rows and corpus.columns):
+        return outcome
+    pairs = [(row, corpus.columns[row["id"]]) for row in outcome.rows]
+    names = [
+        name
+        for name in pairs[0][1]
+        if any(name not in row or as_text(as_cell(row[name])) != as_text(cells[name]) for row, cells in pairs)
+    ]
+    return replace(outcome, rows=[{**row, OWN_COLUMNS: {name: cells[name] for name in names}} for row, cells in pairs])
+
+
+def _conditions(corpus: Corpus, by: Sequence[str]) -> dict[str, dict[str, str]]:
+    """Give each item's values in the columns of `by=`, by its id."""
+    items = [item for split in corpus.splits.values() for item in split]
+    cells = {item["id"]: corpus.columns.get(item["id"], item) for item in items}
+    known = list(cells[items[0]["id"]])
+    by_key = {name_key(name): name for name in known}
+    for name in by:
+        if name_key(name) not in by_key:
+            pooled = " A column must have one value in all rows of an item." if corpus.user_data else ""
+            raise InputError(f"{unknown_name(f'column of {corpus.name} for `by=`:', name, known)}{pooled}")
+    columns = [name if name in known else by_key[name_key(name)] for name in by]
+    values = {id: {name: as_text(as_cell(own[name])) for name in columns} for id, own in cells.items()}
+    if (count := len({tuple(values[item["id"]].values()) for item in corpus.splits["test"]})) > MAX_CONDITIONS:
+        raise InputError(f"`by=` gives {count:,} conditions, and {MAX_CONDITIONS} is the limit. Name a coarser column.")
+    return values
+
+
+def _add_conditions(result: Result, rows: Sequence[Row], values: Mapping[str, dict[str, str]], seed: int) -> None:
+    task, parts, few = TASKS[result.kind], dict[tuple[str, ...], list[int]](), 0
+    labels = len({row.get("label") for row in rows})
+    for index, row in enumerate(rows):
+        parts.setdefault(tuple(values[row["id"]].values()), []).append(index)
+    for part, statistics in zip(parts.values(), task.part_statistics(rows, parts.values()), strict=True):
+        some = [rows[index] for index in part]
+        groups = task.groups(result.interval_unit, some)
+        groups = groups if len(set(groups)) > 1 else part  # within one topic, only its rows can be resampled
+        few += len(set(groups)) < FEWEST_GROUPS
+        if len({row.get("label") for row in some}) < labels:
+            statistics = {name: one for name, one in statistics.items() if not name.endswith("macro_f1")}
+        sound = [name for name in result.shown if name in statistics and not math.isnan(statistics[name].value)]
+        metrics = estimates({name: statistics[name] for name in sound}, groups, seed)
+        result.conditions.append(Condition(values[some[0]["id"]], len(part), metrics))
+    if few:
+        result.warnings.append(f"In {few} of {len(parts)} conditions, too little can be resampled for sure intervals.")
 
 
 def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Corpus]:

@@ -62,6 +62,7 @@ def as_suite(outcomes: Sequence[Outcome], skipped: Mapping[str, str], seed: int)
         if (metric := MEMBERS[result.task].metric) not in result.metrics:
             raise InputError(f"The sample of {result.task} is too small for its metric. Raise `limit=`.")
         result.headline = metric
+        task_of(result).test_against_baselines(result, outcome.rows or [])
     suite = Suite(
         version=VERSION,
         run=digest([(outcome.result.signature, outcome.result.metrics) for outcome in outcomes]),

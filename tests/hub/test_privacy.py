@@ -145,3 +145,12 @@ def test_a_dry_run_sends_nothing_and_shows_the_very_files_that_a_push_then_sends
     assert copies == {f"{name}/{file}": content for (name, _, file), content in sent.items()}
     assert (description is not None) == (what == "results")
     assert "Nothing is new" in cli("push", what, *arguments, "--dry-run")
+
+
+def test_conditions_stay_without_push_rows_and_other_columns_even_with_it(hub, cli, tmp_path):
+    table = CHOICE.assign(level=["zqxeasy", "zqxhard"] * 6, email="zqxada@example.org")
+    run = connectives.run(Lengths(hub_model(hub).partition("@")[2]), data=table, by="level").save(tmp_path / "run")
+    cli("push", "results", run, "ada/results")
+    assert not hub.ever_received("zqx")
+    cli("push", "results", run, "ada/rows", "--push-rows")
+    assert hub.ever_received(MARKER) and not hub.ever_received("zqxada")

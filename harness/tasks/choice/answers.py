@@ -76,14 +76,8 @@ def read_verdicts(
 
 
 def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Measure, list[Verdict]]:
-    columns = _word_columns(table, notes)
+    columns = word_columns(table, notes)
     answers = _answers(table, "answer") if table.optional("answer") else []
-    chosen = {word_key(word) for word in answers if word and not word.isdigit()}
-    # Beside answers, rating_confidence and count_words are about something else.
-    for named in columns.values():
-        if named and chosen and chosen.isdisjoint(map(word_key, named)):
-            notes.append(f"Not read, as they name none of the answers: the columns {', '.join(named.values())}.")
-            named.clear()
     if columns["count"] and columns["rating"]:
         notes.append("The table has counts and ratings, and the counts are used.")
     if columns["count"]:
@@ -147,7 +141,7 @@ def _refuse_off_scale(table: UserTable, verdicts: Sequence[Verdict]) -> None:
     )
 
 
-def _word_columns(table: UserTable, notes: list[str]) -> dict[str, dict[str, str]]:
+def word_columns(table: UserTable, notes: list[str]) -> dict[str, dict[str, str]]:
     """For `count` and `rating`, the key of each connective's column."""
     found: dict[str, dict[str, str]] = {"count": {}, "rating": {}}
     taken, skipped = {table.name_of(role) for role in table.roles}, []
@@ -163,6 +157,13 @@ def _word_columns(table: UserTable, notes: list[str]) -> dict[str, dict[str, str
             words[word] = column
     if skipped:
         notes.append(f"Not read, as they name no connective: the columns {', '.join(skipped)}.")
+    answers = _answers(table, "answer") if table.optional("answer") else []
+    chosen = {word_key(word) for word in answers if word and not word.isdigit()}
+    # Beside answers, rating_confidence and count_words are about something else.
+    for named in found.values():
+        if named and chosen and chosen.isdisjoint(map(word_key, named)):
+            notes.append(f"Not read, as they name none of the answers: the columns {', '.join(named.values())}.")
+            named.clear()
     return found
 
 

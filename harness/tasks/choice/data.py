@@ -73,7 +73,8 @@ def choice_items(table: UserTable, options: ReadOptions) -> Items:
         for number, rows in enumerate(members)
         if answered[number]
     ]
-    return Items(language, {"test": items}, notes)
+    id_of = {row: id for id, rows in zip(ids, members, strict=True) for row in rows}
+    return Items(language, {"test": items}, notes, [id_of[row] for row in range(len(table))])
 
 
 def _texts(table: UserTable, notes: list[str]) -> list[str]:

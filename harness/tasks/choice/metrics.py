@@ -142,6 +142,8 @@ class Grid:
     people: Matrix
     """Shares of the votes, or ratings."""
     answers: Indices
+    fixed_calibration: Matrix | None = None
+    """The calibrated scores, where these items are part of a larger set that they were calibrated in."""
 
     @classmethod
     def of(cls, rows: Sequence[ChoiceRow]) -> "Grid":
@@ -160,6 +162,8 @@ class Grid:
 
     @cached_property
     def calibrated(self) -> Matrix:
+        if self.fixed_calibration is not None:
+            return self.fixed_calibration
         return renormalised(self.offsets - self.offsets.mean(axis=0))
 
 
@@ -196,6 +200,8 @@ def choice_statistics(grid: Grid) -> dict[str, Statistic]:
 
     def recalibrated(weights: Matrix) -> Indices:
         """Each sample gets its own calibration, whose uncertainty so enters the interval."""
+        if grid.fixed_calibration is not None:
+            return likeliest(grid.calibrated)
         means = weights @ grid.offsets / weights.sum(axis=1, keepdims=True)
         return likeliest(grid.offsets - means[:, None, :])
 

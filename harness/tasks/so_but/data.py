@@ -70,9 +70,8 @@ def _items(table: UserTable, options: ReadOptions, name: str) -> Items:
     }
     rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
     given = ({role: value for role, value in row if value not in ("", None)} for row in rows)
-    return Items(
-        language, {"test": [so_but_row(**{"source": name, "language": language, **row}) for row in given]}, notes
-    )
+    items = [so_but_row(**{"source": name, "language": language, **row}) for row in given]
+    return Items(language, {"test": items}, notes, columns["id"])
 
 
 def _refuse_answers(table: UserTable, arg2s: list[str], labels: list[int]) -> None:

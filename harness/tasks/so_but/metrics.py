@@ -1,7 +1,7 @@
 """The metrics of so/but as statistics over a result's rows, and what guessing and a rule of thumb score."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
@@ -109,6 +109,11 @@ METRICS = Metrics(
     ),
 )
 
+_OF_WHOLES = {
+    "pair_id": ("pair_accuracy", "shift_accuracy"),
+    "scenario_id": ("scenario_accuracy", "scenario_shift_accuracy"),
+}
+
 
 def scenarios(rows: Sequence[Row]) -> list[str]:
     return [row["scenario_id"] for row in rows]
@@ -161,6 +166,17 @@ def so_but_statistics(rows: Sequence[SoButRow]) -> dict[str, Statistic]:
         counts = [sum(bool(word["is_connective"]) for word in row["top3"]) for row in rows]
         statistics["top3_connective_share"] = share(counts, 3)
     return statistics
+
+
+def part_statistics(rows: Sequence[SoButRow], parts: Iterable[list[int]]) -> Iterator[dict[str, Statistic]]:
+    """Compute each part's metrics, but those of pairs or scenarios only if it has them whole."""
+    sizes = {key: Counter(row[key] for row in rows) for key in _OF_WHOLES}
+    for part in parts:
+        some = [rows[index] for index in part]
+        torn = [key for key in sizes if sum(sizes[key][one] for one in {row[key] for row in some}) > len(some)]
+        # A part's own mean would cancel the very thing that sets it apart.
+        unsound = ["mean_calibrated_accuracy", *(name for key in torn for name in _OF_WHOLES[key])]
+        yield {name: one for name, one in so_but_statistics(some).items() if name not in unsound}
 
 
 def by_reasoning(rows: Sequence[SoButRow]) -> dict[str, Part]:

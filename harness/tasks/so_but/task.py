@@ -3,7 +3,7 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -107,6 +107,9 @@ class SoBut(Task[SoButRow, SoButOptions]):
 
     def statistics(self, rows: Sequence[SoButRow]) -> dict[str, Statistic]:
         return metrics.so_but_statistics(rows)
+
+    def part_statistics(self, rows: Sequence[SoButRow], parts: Iterable[list[int]]) -> Iterator[dict[str, Statistic]]:
+        return metrics.part_statistics(rows, parts)
 
     def groups(self, unit: str, rows: Sequence[SoButRow]) -> Sequence[Any]:
         return metrics.scenarios(rows)

@@ -115,7 +115,7 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
 
     spellings: dict[str, str] = {}
     items: dict[str, list[dict[str, Any]]] = {split: [] for split in MIN_ROWS if split in splits}
-    for index, (row_id, position) in enumerate(zip(row_ids(table, notes), _positions(table), strict=True)):
+    for index, (row_id, position) in enumerate(zip(ids := row_ids(table, notes), _positions(table), strict=True)):
         items[splits[index]].append(
             stance_row(
                 id=row_id,
@@ -126,7 +126,7 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
                 **{first: claims[index]},
             )
         )
-    return Items(language, items, notes)
+    return Items(language, items, notes, ids)
 
 
 def _positions(table: UserTable) -> list[int]:
