@@ -77,7 +77,7 @@ class Likelier(Task):
     """Is the word that an author wrote likelier than a rival?"""
 
     kind = title = "likelier"
-    metrics = Metrics(wins=Metric("wins", "the written word is the likelier"))
+    metrics = Metrics(wins=Metric("wins", "the written word is the likelier", leads=True))
     layouts = (("gap", "written", "rival"),)
 
     def read(self, table, reading, name, options):
@@ -95,7 +95,7 @@ class LikelierJob(GapJob):
     def evaluate(self, model):
         items = self.corpus.splits["test"]
         rows = [item | {"scores": model.score([item["masked"]], item["words"])[0].tolist()} for item in items]
-        return self.assemble(model, rows, connectives=["so", "but"], headlines=["wins"])
+        return self.assemble(model, rows, connectives=["so", "but"])
 
 
 def test_a_task(tiny_model, tmp_path, monkeypatch, capsys):

@@ -94,7 +94,7 @@ class Result:
 
         Unequal token counts distort raw probabilities. Calibrated accuracy assumes that all answers are equally common.
         """
-        unsound = set(self.details.get("biased_metrics") or ())
+        unsound = set(self.biased)
         majority, chance = (self.baselines.get(name, {}).get("accuracy") for name in ("majority", "chance"))
         if majority and chance and majority - chance > MOST_SKEW:
             unsound.add("calibrated_accuracy")

@@ -207,7 +207,6 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         rows: Sequence[RowT],
         *,
         connectives: Sequence[str],
-        headlines: Sequence[str] = (),
         unit: str = "row",
         baselines: Mapping[str, Mapping[str, float]] | None = None,
         biased: Collection[str] = (),
@@ -222,7 +221,6 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
             model: The one that scored them.
             rows: The result's rows.
             connectives: Those that were compared.
-            headlines: The metrics to lead with, if not those marked `leads`. The first that is sound is taken.
             unit: What the intervals resample.
             baselines: Each one's values by metric.
             biased: The metrics that unequal token counts distort, if the rows have them.
@@ -253,8 +251,7 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
             warnings=cautions,
             details={**(details or {}), **common, "resampled": len(set(groups))},
         )
-        leading = headlines or [name for name in metrics if self.task.metrics[name].leads]
-        if not (sound := [name for name in leading if name in result.shown]):
+        if not (sound := [name for name in result.shown if self.task.metrics[name].leads]):
             raise InputError(f"People judged all items of {corpus.name} alike, so there is nothing to predict.")
         result.headline = sound[0]
         return Outcome(result, rows)

@@ -51,6 +51,8 @@ class Corpus:
     """Rows that the user left out by their label."""
     trained_on: dict[str, str] = field(default_factory=dict)
     """The revisions by name of the corpora that its train rows come from, if they are not its own."""
+    altered: bool = False
+    """Whether it is a local copy of a built-in config that differs from its release."""
     columns: dict[str, dict[str, Cell]] = field(default_factory=dict)
     """The cells of a user's table, by the item's id. They are no part of the revision."""
 

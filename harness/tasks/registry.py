@@ -63,9 +63,8 @@ def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
     notes = list(config.notes)
     if builder.altered:
         notes.append(f"This copy of {name} differs from its release, so published figures may not be comparable.")
-    return Corpus(
-        name, config.kind, config.language, splits, content_revision(splits), notes=notes, labels=config.labels
-    )
+    known = {"notes": notes, "labels": config.labels, "altered": builder.altered}
+    return Corpus(name, config.kind, config.language, splits, content_revision(splits), **known)
 
 
 def user_corpus(

@@ -96,10 +96,15 @@ class Plan:
     def _suite_corpora(self) -> Iterator[Corpus]:
         for name in suite.MEMBERS:
             try:
-                yield from load_corpora({**self._keywords, "task": name}, ())
+                [corpus] = load_corpora({**self._keywords, "task": name}, ())
             except DownloadError as error:
                 log.warning("Skipping %s: %s", name, error)
                 self._missing[name] = "the download failed"
+            else:
+                if corpus.altered:
+                    self._missing[name] = "the local copy differs from its release"
+                else:
+                    yield corpus
 
     def jobs(self) -> Jobs:
         if not self._is_suite:
@@ -152,16 +157,15 @@ def _with_own_columns(outcome: Outcome, corpus: Corpus) -> Outcome:
 
 def _conditions(corpus: Corpus, by: Sequence[str]) -> dict[str, dict[str, str]]:
     """Give each item's values in the columns of `by=`, by its id."""
-    items = [item for split in corpus.splits.values() for item in split]
-    cells = {item["id"]: corpus.columns.get(item["id"], item) for item in items}
-    known = list(cells[items[0]["id"]])
+    own = corpus.columns or {item["id"]: item for split in corpus.splits.values() for item in split}
+    known = list(own[corpus.splits["test"][0]["id"]])
     by_key = {name_key(name): name for name in known}
     for name in by:
         if name_key(name) not in by_key:
             pooled = " A column must have one value in all rows of an item." if corpus.user_data else ""
             raise InputError(f"{unknown_name(f'column of {corpus.name} for `by=`:', name, known)}{pooled}")
     columns = [name if name in known else by_key[name_key(name)] for name in by]
-    values = {id: {name: as_text(as_cell(own[name])) for name in columns} for id, own in cells.items()}
+    values = {id: {name: as_text(as_cell(cells.get(name))) for name in columns} for id, cells in own.items()}
     if (count := len({tuple(values[item["id"]].values()) for item in corpus.splits["test"]})) > MAX_CONDITIONS:
         raise InputError(f"`by=` gives {count:,} conditions, and {MAX_CONDITIONS} is the limit. Name a coarser column.")
     return values
@@ -183,7 +187,7 @@ def _add_conditions(result: Result, rows: Sequence[Row], values: Mapping[str, di
         metrics = estimates({name: statistics[name] for name in sound}, groups, seed)
         result.conditions.append(Condition(values[some[0]["id"]], len(part), metrics))
     if few:
-        result.warnings.append(f"In {few} of {len(parts)} conditions, too little can be resampled for sure intervals.")
+        result.warnings.append(f"{few} of {len(parts)} conditions are too small for their intervals to be trusted.")
 
 
 def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Corpus]:

@@ -80,6 +80,13 @@ def test_the_columns_follow_their_rows_through_splits_and_samples():
     assert all(len(values(result, "accuracy")) == 2 and not values(result, "macro_f1") for result in results)
 
 
+def test_the_conditions_are_those_of_the_test_table_whatever_was_trained_on():
+    train = STANCE.drop(columns="who").assign(id=[f"t{n}" for n in range(120)], premise=STANCE["premise"] + " Yes.")
+    test = STANCE.assign(site=["north"] * 40 + ["south"] * 80)
+    [result] = connectives.run(Cued(), train=train, test=test, recipe="tfidf", by="site")
+    assert [(one.name, one.rows) for one in result.conditions] == [("site=north", 40), ("site=south", 80)]
+
+
 def test_a_further_column_does_not_make_another_test_set():
     plain, wide = (connectives.run(Cued(), data=one)[0] for one in (CHOICES[["masked", "answer"]], CHOICES))
     assert plain.signature == wide.signature

@@ -175,3 +175,8 @@ def test_the_items_own_connectives_are_scored(tiny_model):
     items.loc[items["label"].argmax(), "connective"] = "so"
     with pytest.raises(connectives.InputError, match="`so=`"):
         connectives.run(tiny_model, data=items)
+
+
+def test_a_four_way_option_is_refused_without_the_four_way_choice():
+    with pytest.raises(InputError, match="when="):
+        connectives.run("no/model", task="en", two_way=True, when="then")

@@ -1,6 +1,7 @@
 """`task="all"`: which tasks run, what is skipped, and the overall score."""
 
 import json
+import shutil
 import zlib
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from connectives.harness.cli.evaluating import summary
 from connectives.harness.hub.entries import HubResult
 from connectives.harness.hub.leaderboard import leaderboard_files
 from connectives.harness.results.store import Outcome
+from connectives.harness.tasks.stance.systems.recipes import RECIPES
 from connectives.harness.tasks.suite import overall_score
 from tests import tiny
 
@@ -105,6 +107,26 @@ def test_a_language_that_the_model_cannot_read_is_skipped_unless_it_is_named(off
     [result] = connectives.run(english, task="all", limit=8)
     assert "language" in result.suite.skipped["arz"]
     assert [one.task for one in connectives.run(english, task=["all", "arz"], limit=8)] == ["en", "arz"]
+
+
+def test_an_altered_copy_of_a_corpus_gives_no_overall_score(corpora, tmp_path):
+    for name in ("explica", "gum", "arz_wikipedia", "perspectrum", "argkp"):
+        shutil.copytree(corpora / name, tmp_path / name)
+    [file] = (corpora / "ibmcs").glob("*.csv")
+    (tmp_path / file.name).write_bytes(file.read_bytes().replace(b"This house", b"The house"))
+    suite = connectives.run(Noise(), task="all", limit=8, source=tmp_path)[0].suite
+    assert suite.overall is None and suite.skipped == {"ibmcs": "the local copy differs from its release"}
+
+
+def test_a_masked_model_without_a_token_for_any_supporting_connective_does_stance_with_the_short_list(tmp_path):
+    folder = tiny.save(tmp_path)
+    tokenizer = tiny.tokenizer("wordpiece")
+    supporting = RECIPES["zero-shot"].supporting
+    vocabulary = {f"unused{id}" if word in supporting else word: id for word, id in tokenizer.get_vocab().items()}
+    type(tokenizer)(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    [result] = connectives.run(folder, task="sample", recipe="zero-shot", limit=4)
+    asked = {feature["connective"] for feature in result.details["features"]}
+    assert asked == {"Moreover", "Furthermore", "However", "Nevertheless"}
 
 
 @pytest.mark.parametrize("change", [{"recipe": "best"}, {"so": "thus"}, {"data": "a.csv"}, {"task": ["all", "sample"]}])

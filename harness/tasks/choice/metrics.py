@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, NotRequired
+from typing import Annotated, Any, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 
 from connectives.files import Checked
 from connectives.harness.results.result import Metric, Metrics
-from connectives.harness.results.statistics import Matrix, Statistic, auc, mean_of, ratio, share, spearman
+from connectives.harness.results.statistics import Matrix, Statistic, auc, mean_of, ratio, share, spearman, values_of
 from connectives.harness.results.store import Row
 from connectives.harness.tasks.base import Details, Part
 from connectives.harness.tasks.choice.answers import Measure
@@ -155,6 +155,11 @@ class Grid:
             people /= people.sum(axis=1, keepdims=True)
         return cls(options, measure, renormalised(column(rows, "scores", options)), people, answers)
 
+    def part(self, kept: Any) -> "Grid":
+        """Select items, with the calibration of all. Their own would cancel the very thing that sets them apart."""
+        arrays = (self.log_probs, self.people, self.answers, self.calibrated)
+        return Grid(self.options, self.measure, *(array[kept] for array in arrays))
+
     @cached_property
     def offsets(self) -> Matrix:
         """From the first item, so that a model which ignores the text ties exactly once it is calibrated."""
@@ -271,18 +276,13 @@ def ceiling(correlation: float) -> float:
 
 
 def by_part(rows: Sequence[ChoiceRow], grid: Grid) -> dict[str, Part]:
-    """With the calibration of all items, since a part is chosen by looking at people's answers."""
-    names = ("accuracy", "balanced_accuracy", "calibrated_accuracy", "calibrated_balanced_accuracy")
-    statistics = [one for each in (grid.log_probs, grid.calibrated) for one in fixed_accuracies(grid, likeliest(each))]
-    return {
-        part: {"rows": int(kept.sum())}
-        | {
-            name: float(one.of_weights(kept[None].astype(float))[0])
-            for name, one in zip(names, statistics, strict=True)
-        }
-        for part, kept in _parts(rows, grid)
-        if not kept.all() and (grid.answers[kept] != TIE).any()
-    }
+    """Give the accuracies on each genre, and on the items on which people were surer."""
+    found = {}
+    for name, kept in _parts(rows, grid):
+        if not kept.all() and (grid.answers[kept] != TIE).any():
+            values = values_of(choice_statistics(grid.part(kept)))
+            found[name] = {"rows": int(kept.sum())} | {key: values[key] for key in values if key.endswith("accuracy")}
+    return found
 
 
 def _parts(rows: Sequence[ChoiceRow], grid: Grid) -> Iterator[tuple[str, NDArray[np.bool_]]]:

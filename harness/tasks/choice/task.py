@@ -1,7 +1,6 @@
 """Connective choice: how close a model comes to people's answers, counts or ratings."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -42,11 +41,7 @@ class Choice(Task[ChoiceRow, ChoiceOptions]):
         return metrics.choice_statistics(Grid.of(rows))
 
     def part_statistics(self, rows: Sequence[ChoiceRow], parts: Iterable[list[int]]) -> Iterator[dict[str, Statistic]]:
-        """With the calibration of all items. A part's own would cancel the very thing that sets it apart."""
-        whole = Grid.of(rows)
-        for part in parts:
-            grid = Grid.of([rows[index] for index in part])
-            yield metrics.choice_statistics(replace(grid, fixed_calibration=whole.calibrated[part]))
+        return map(metrics.choice_statistics, map(Grid.of(rows).part, parts))
 
     def groups(self, unit: str, rows: Sequence[ChoiceRow]) -> Sequence[Any]:
         return [row["group"] for row in rows]

@@ -92,6 +92,11 @@ class SoButOptions(RelationOptions, LanguageOption, TaskOptions):
     controls: bool = option(False, "Also score each item with the context alone, and without Arg1.")
     two_way: bool = option(False, "Leave out the four-way choice, and save its passes.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.two_way and (self.when or self.in_fact):
+            raise InputError("`when=` and `in_fact=` are for the four-way choice. Leave out them or `two_way=`.")
+
 
 class SoBut(Task[SoButRow, SoButOptions]):
     kind, title = "preference", "so/but"  # the kind is the name that stored results have

@@ -201,9 +201,11 @@ def _usable_connectives(model: Model, recipe: Recipe, template: Template) -> lis
             model.spell(word)
         return words
     words = [word for word in template.connectives if model.is_one_token(word)]
-    if len(words) < 2 or not (
-        recipe.trains or all(set(words) & set(side) for side in (recipe.supporting, recipe.opposing))
-    ):
+    is_one_sided = not (recipe.trains or all(set(words) & set(side) for side in (recipe.supporting, recipe.opposing)))
+    # XLM-R has a token for "However", but none for "Moreover". Subtracting the denied claim cancels the length.
+    if is_one_sided and len(words) >= 2 and "sentence" in recipe.short_lists:
+        return list(recipe.short_lists["sentence"])
+    if is_one_sided or len(words) < 2:
         raise UnspellableError(
             f"{model.name} has a token for too few of the connectives of the recipe {recipe.name}. "
             "Use a model for the recipe's language, or name connectives of its own with `connectives=`."
