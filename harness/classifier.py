@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from connectives.errors import InputError
-from connectives.harness.models.base import Model, ModelOptions, Models, as_models, kept_random_state
+from connectives.harness.models.base import Model, ModelOptions, Models, as_models, kept_random_state, without_login
 from connectives.harness.options import one_or_more, takes
 from connectives.harness.stance import current_state
 from connectives.harness.tasks.stance.data import Pair, as_pairs, columns_of, labels_of, stance_label
@@ -235,9 +235,13 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.save_pretrained(folder)
             return push_classifier(Path(folder), repo_id, public=public, token=token, push_words=push_words)
 
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        return without_login(super().__repr__(N_CHAR_MAX))
+
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the bytes of classifier.json, and no language model that was opened by name."""
+        """A pickle holds the bytes of classifier.json, and no language model that was opened by name, nor a password."""
         state = {name: value for name, value in vars(self).items() if name != "_opened"}
+        state["base_url"] = state["base_url"] and without_login(state["base_url"])
         return state | {"saved_": self.saved_.content()} if "saved_" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -281,7 +285,9 @@ def _reopened(saved: SavedClassifier, places: Sequence[Any], loading: ModelOptio
             raise InputError(
                 f"The classifier needs the local model {place}, which is not there. Say where it is now with `model=`."
             )
-        revision = None if stored.in_memory else stored.revision
+        if stored.served and place == stored.name and not loading.base_url:
+            raise InputError(f"The classifier needs the server that has {place}. Give its address with `base_url=`.")
+        revision = None if stored.in_memory or stored.served else stored.revision
         models.append(replace(loading, method=stored.method).open(place, saved.dtype, revision))
     return models
 
@@ -289,7 +295,9 @@ def _reopened(saved: SavedClassifier, places: Sequence[Any], loading: ModelOptio
 def _check_weights(saved: SavedClassifier, models: Sequence[Model]) -> None:
     """A model in training changes between calls. With nothing fitted, any weights will do."""
     for model, stored in zip(models, saved.models, strict=True) if saved.train_rows else ():
-        if model.in_memory != stored.in_memory:
+        if model.prompt != stored.prompt:
+            raise InputError("The classifier was fitted with another prompt of the method ask. Fit it again.")
+        if model.in_memory != stored.in_memory or ((model.served or stored.served) and model.revision != stored.revision):
             log.warning("Cannot check that %s has the weights that the classifier was fitted on.", model.name)
         elif model.revision != stored.revision:
             raise InputError(

@@ -173,7 +173,7 @@ def _pathless(name: str) -> str:
 
 def _card(saved: SavedClassifier, repo_id: str) -> str:
     recipe = getattr(saved.state, "recipe", None)
-    on_hub = [model.name for model in saved.models if not model.local]
+    on_hub = [model.name for model in saved.models if not (model.local or model.served)]
     metadata = {
         "library_name": "connectives",
         "pipeline_tag": "text-classification",

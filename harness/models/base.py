@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,14 +15,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from connectives.errors import InputError
+from connectives.files import digest
 from connectives.harness.models.gaps import Text, TidyGap, as_gaps
 from connectives.harness.options import Options, one_or_more, option
+from connectives.languages import LANGUAGES
 from connectives.text import TIDYING, Gap
 
 if TYPE_CHECKING:  # users' files are checked before torch is imported
     from connectives.harness.models.local.entailment import Entailer
 
 DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
+ASK = "ask"  # the method under which a score depends on the other connectives
+PROMPT_HASH = digest([language.question for language in LANGUAGES.values() if language.question])
+_BASE_URL = re.compile(r"https?://([^\s/?#\[\]]*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[^\s?#@]*)?", re.ASCII)
 
 TopWords = list[tuple[str, float]]  # the likeliest words in a gap, first to last, with their log-probabilities
 
@@ -84,6 +90,12 @@ class ModelInfo:
     local = True
     in_memory = True
     """Whether it has no name by which it could be opened again."""
+    served = False
+
+    @property
+    def prompt(self) -> str | None:
+        """The hash of the prompts, if its method has any."""
+        return PROMPT_HASH if self.method == ASK else None
 
 
 class Model(ModelInfo, ABC):
@@ -199,7 +211,9 @@ class ModelOptions(Options):
     title = "running the model"
 
     method: str | None = option(
-        None, "mask for masked models, sentence or next for causal ones, infill for T5. By default the first that fits."
+        None,
+        "mask for masked models, sentence or next for causal ones, infill for T5, ask for any that follows "
+        "instructions. By default the first that fits, and ask for a server.",
     )
     dtype: str | None = option(
         None,
@@ -211,13 +225,34 @@ class ModelOptions(Options):
     threads: int | None = option(None, "Threads for each process. Commands share out all cores.", least=1)
     cache: bool = option(True, "Read and write the score cache.")
     trust_remote_code: bool = option(False, "Let the model run its own code.")
+    base_url: str | None = option(
+        None, "The address of an OpenAI-compatible server that has the model. Its key is CONNECTIVES_API_KEY.", metavar="URL"
+    )
+    concurrency: int = option(32, "The most requests that the server gets at a time.", least=1)
+    timeout: int = option(300, "The seconds to wait for a server's reply before trying again.", least=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.base_url is not None and not _BASE_URL.fullmatch(str(self.base_url)):  # never shown: it may hold a key
+            raise InputError(
+                "`base_url=` is no address such as http://localhost:8000/v1. Put a key in CONNECTIVES_API_KEY, "
+                "and percent-encode a password."
+            )
+
+    def _local(self) -> dict[str, Any]:
+        """Those of the given options that a local model takes."""
+        return {name: one for name, one in self.given().items() if name not in ("base_url", "concurrency", "timeout")}
 
     def open(self, model: str | Path | ConnectiveModel, usual_dtype: str, revision: str | None = None) -> Model:
         """Make a `Model` of a name or an object. `usual_dtype` holds unless the user named one."""
+        if isinstance(model, str | Path) and self.base_url:
+            from connectives.harness.models.server import ServedModel
+
+            return ServedModel(str(model), self)
         if isinstance(model, str | Path):
             from connectives.harness.models.local.scorer import Scorer
 
-            return Scorer.from_pretrained(model, revision=revision, **{"dtype": usual_dtype, **self.given()})
+            return Scorer.from_pretrained(model, revision=revision, **{"dtype": usual_dtype, **self._local()})
         opened = model if isinstance(model, Model) else _UsersModel(model)
         for name, asked in (("dtype", self.dtype), ("method", self.method)):
             if asked is not None and str(asked).removeprefix("torch.") not in ("auto", getattr(opened, name)):
@@ -231,7 +266,12 @@ class ModelOptions(Options):
 
         # int8 is for masked models alone.
         settings = replace(self, method=None, dtype=None if self.dtype == "int8" else self.dtype)
-        return Entailer.from_pretrained(name, **settings.given())
+        return Entailer.from_pretrained(name, **settings._local())
+
+
+def without_login(text: str) -> str:
+    """Take the user and the password out of any address in a text."""
+    return re.sub(r"(?<=://)[^\s/]*@", "", text)
 
 
 def as_models(models: Models | None) -> list[str | Path | ConnectiveModel]:

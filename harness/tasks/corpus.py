@@ -94,6 +94,7 @@ class Corpus:
             **{name: value for name, value in settings.items() if value is not None},
             **self.limits,
             **({"method": methods if len(set(methods)) > 1 else methods[0]} if any(methods) else {}),
+            **{"prompt": model.prompt for model in models if model.prompt},
             **({"dtype": models[0].dtype} if models[0].dtype else {}),
             "seed": seed,
             "version": connectives.__version__,

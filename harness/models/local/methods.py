@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.models.base import UnspellableError
+from connectives.harness.models.base import ASK, UnspellableError
 from connectives.harness.models.gaps import Place, TidyGap
 from connectives.harness.models.local.architectures import (
     CAUSAL,
@@ -344,7 +344,17 @@ class Infill:
             yield Term(one, share, kept is not sides, len(ids))
 
 
-METHODS: list[type[Method]] = [Mask, SpanMask, Sentence, Next, Infill]
+class AskCausal(Sentence):
+    """`asking.ask` makes the passes of this and of `AskSeq2Seq`."""
+
+    name: ClassVar[str] = ASK
+
+
+class AskSeq2Seq(AskCausal):
+    family: ClassVar[Family] = ENCODER_DECODER
+
+
+METHODS: list[type[Method]] = [Mask, SpanMask, Sentence, Next, Infill, AskCausal, AskSeq2Seq]
 
 
 def choose_method(name: str | None, family: Family, model: str) -> type[Method]:

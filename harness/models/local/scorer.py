@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
-from connectives.harness.models.base import USUAL_SPELLING, Model, Scores, Spelling, TopWords
+from connectives.harness.models.asking import LocalRespondent, ask
+from connectives.harness.models.base import ASK, USUAL_SPELLING, Model, Scores, Spelling, TopWords
 from connectives.harness.models.gaps import Place, Text, TidyGap, as_gaps
 from connectives.harness.models.local.checkpoint import LiveModel
 from connectives.harness.models.local.engine import LiveEngine
@@ -145,7 +146,8 @@ class Scorer(Model):
             revision: A branch, tag or commit on the Hub.
             method: By default the first of these that the model can do. mask gives log p(connective | left, right),
                 sentence log p(connective, right | left), next log p(connective | left), and infill
-                log p(connective, closing sentinel | left, sentinel, right).
+                log p(connective, closing sentinel | left, sentinel, right). ask shows lettered options, and gives the
+                log-probability of each one's letter.
             dtype: float32 gives the same scores on every machine. bfloat16, float16 and int8 are faster and less exact,
                 and auto takes bfloat16 where the hardware is fast at it.
             device: cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.
@@ -195,6 +197,8 @@ class Scorer(Model):
     ) -> Scores:
         if isinstance(texts, str) or isinstance(connectives, str):
             raise InputError("Give the texts and the connectives as lists, even where there is only one.")
+        if self.method == ASK:
+            return ask(LocalRespondent(self._runner), texts, connectives, spelling)
         question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
         distinct: dict[TidyGap, int] = {}
         order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, spelling.tidying, spelling.arabic)]

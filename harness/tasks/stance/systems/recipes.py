@@ -321,7 +321,7 @@ def _contrast_recipes(language: str) -> dict[str, Recipe]:
         supporting=wording.supporting,
         opposing=wording.opposing,
         trains=False,
-        short_lists=dict.fromkeys(("sentence", "infill"), wording.short_list or sided),
+        short_lists=dict.fromkeys(("sentence", "infill", "ask"), wording.short_list or sided),
         language=language,
     )
     best = replace(

@@ -53,11 +53,14 @@ class StoredModel:
     local: bool
     in_memory: bool = False
     method: str = "mask"
+    prompt: str | None = None
+    served: bool = False
+    """The server's address is not stored, since a file from anyone must not decide where texts and keys go."""
 
     @classmethod
     def of(cls, model: ModelInfo) -> "StoredModel":
         name = str(Path(model.name).resolve()) if model.local and not model.in_memory else model.name
-        return cls(name, model.revision, model.local, model.in_memory, model.method)
+        return cls(name, model.revision, model.local, model.in_memory, model.method, model.prompt, model.served)
 
 
 @dataclass(frozen=True)
