@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from connectives.errors import InputError
 from connectives.harness.display.text import format_table
@@ -179,15 +179,27 @@ class SummaryOptions(Options):
     title = OutputOptions.title
 
     verbose: bool = option(False, "Show every metric, and not only the headlines.")
+    dry_run: bool = option(
+        False,
+        "Only count each task's rows, passes or requests and tokens, and what is cached. Python gives a DataFrame.",
+    )
 
 
 EVALUATION_OPTIONS = (DataOptions, *(task.options_type for task in TASKS.values()), ModelOptions, ReadOptions)
 RUN_OPTIONS = (*EVALUATION_OPTIONS, OutputOptions, SummaryOptions, Upload)
 
 
+@overload
+def run(model: Models, *, dry_run: Literal[True], **keywords: Any) -> "pandas.DataFrame": ...
+
+
+@overload
+def run(model: Models, **keywords: Any) -> Results: ...
+
+
 @takes(*RUN_OPTIONS)
 @kept_random_state()
-def run(model: Models, **keywords: Any) -> Results:
+def run(model: Models, **keywords: Any) -> "Results | pandas.DataFrame":
     """Evaluate models, by default on the bundled configs. Each keyword is the flag of `connectives run` of its name.
 
     >>> results = run("FacebookAI/roberta-base", task="en", limit=40, two_way=True)
@@ -198,6 +210,8 @@ def run(model: Models, **keywords: Any) -> Results:
         model: A Hub id, `id@revision`, a folder, a `Scorer` or any other `ConnectiveModel`, or a list of them.
             For stance, several are also joined.
     """
+    if SummaryOptions.pick(keywords).dry_run:
+        return _frame(list(map(asdict, Plan(keywords).costs(model))))
     output, upload = OutputOptions.pick(keywords), Upload.pick(keywords)
     if output.folder is not None:
         check_output(output.folder, output.overwrite)

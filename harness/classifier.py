@@ -238,8 +238,14 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return without_login(super().__repr__(N_CHAR_MAX))
 
+    def _get_params_html(self, *arguments: Any, **keywords: Any) -> Any:
+        """A notebook shows these, and keeps them in its file."""
+        shown = super()._get_params_html(*arguments, **keywords)
+        shown["base_url"] = shown["base_url"] and without_login(shown["base_url"])
+        return shown
+
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the bytes of classifier.json, and no language model that was opened by name, nor a password."""
+        """A pickle holds the bytes of classifier.json, and no password or model that was opened by name."""
         state = {name: value for name, value in vars(self).items() if name != "_opened"}
         state["base_url"] = state["base_url"] and without_login(state["base_url"])
         return state | {"saved_": self.saved_.content()} if "saved_" in state else state
@@ -285,7 +291,7 @@ def _reopened(saved: SavedClassifier, places: Sequence[Any], loading: ModelOptio
             raise InputError(
                 f"The classifier needs the local model {place}, which is not there. Say where it is now with `model=`."
             )
-        if stored.served and place == stored.name and not loading.base_url:
+        if stored.served and isinstance(place, str | Path) and not loading.base_url:
             raise InputError(f"The classifier needs the server that has {place}. Give its address with `base_url=`.")
         revision = None if stored.in_memory or stored.served else stored.revision
         models.append(replace(loading, method=stored.method).open(place, saved.dtype, revision))
@@ -295,9 +301,11 @@ def _reopened(saved: SavedClassifier, places: Sequence[Any], loading: ModelOptio
 def _check_weights(saved: SavedClassifier, models: Sequence[Model]) -> None:
     """A model in training changes between calls. With nothing fitted, any weights will do."""
     for model, stored in zip(models, saved.models, strict=True) if saved.train_rows else ():
-        if model.prompt != stored.prompt:
+        if stored.prompt and not all(part in (model.prompt or "") for part in stored.prompt.split("+")):
             raise InputError("The classifier was fitted with another prompt of the method ask. Fit it again.")
-        if model.in_memory != stored.in_memory or ((model.served or stored.served) and model.revision != stored.revision):
+        if model.in_memory != stored.in_memory or (
+            (model.served or stored.served) and model.revision != stored.revision
+        ):
             log.warning("Cannot check that %s has the weights that the classifier was fitted on.", model.name)
         elif model.revision != stored.revision:
             raise InputError(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
-from connectives.harness.models.base import ModelOptions
+from connectives.harness.models.base import ASK, ModelOptions
 from connectives.harness.options import option
 from connectives.harness.tables.columns import (
     arguments,
@@ -88,7 +88,7 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
         )
     long = long_form(words, scores, model.token_counts(texts, words))
     if not options.long:
-        return _ranking(long, whole)
+        return _ranking(long, whole or model.method == ASK)
     # Named beside the user's columns first, so that theirs keep their names.
     columns = with_columns(table, added | long) if table else added | long
     rows = [row for row in range(len(parts)) for _ in words]

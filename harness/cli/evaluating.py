@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import astuple, fields
 from functools import partial
 from pathlib import Path
 from textwrap import fill
@@ -15,13 +16,14 @@ from connectives.harness.display.text import format_table, one_line
 from connectives.harness.display.verdict import method_of, system_labels, verdict
 from connectives.harness.hub.publishing import Upload
 from connectives.harness.models.base import ModelOptions, share_of_cores
+from connectives.harness.models.costs import Cost
 from connectives.harness.options import declared
 from connectives.harness.results.result import Result
 from connectives.harness.results.store import OutputOptions, check_output, save_run
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.base import SeedOption
 from connectives.harness.tasks.registry import task_of
-from connectives.harness.tasks.runner import DataOptions
+from connectives.harness.tasks.runner import DataOptions, Plan
 from connectives.harness.tasks.stance import paper
 from connectives.harness.tasks.suite import ALL, OVERALL, suite_runs
 
@@ -77,6 +79,11 @@ def _on_main_process(job: Callable[[Keywords], None], keywords: Keywords) -> Non
 
 
 def _run(keywords: Keywords) -> None:
+    if api.SummaryOptions.pick(keywords).dry_run:
+        costs = Plan(keywords).costs(keywords["model"])
+        print(format_table([one.name for one in fields(Cost)], list(map(astuple, costs))))
+        print("\nTokens are those of what is not cached. For requests and texts, they are estimated from the bytes.")
+        return
     output, upload = OutputOptions.pick(keywords), Upload.pick(keywords)
     check_output(output.folder, output.overwrite)
     upload.check()

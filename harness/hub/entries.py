@@ -20,6 +20,7 @@ from connectives.harness.results.result import Result, signature
 
 # No Hub id has a colon, so nothing that starts like this can be taken for one.
 LOCAL = "local:"
+PATH = re.compile(r"(~|\.\.?|[A-Za-z]:)?[/\\].")
 
 # All that goes up of the provenance and details of a result on a user's data. None of it can hold a cell's text.
 _SAFE_PROVENANCE = {"models", "data", "train", "recipe", "of", "method", "prompt", "dtype", "version", "tidying"}
@@ -120,7 +121,7 @@ def _without_paths(result: Result, local: Mapping[str, str]) -> Result:
     paths = {name: label for name, label in local.items() if re.search(r"[/\\]", name)}
     for text in (one for value in (result.task, *result.provenance.values()) for one in one_or_more(value)):
         name = re.sub(r"@\w+$", "", str(text))
-        if name not in local and re.match(r"(~|\.\.?|[A-Za-z]:)?[/\\].", name):
+        if name not in local and PATH.match(name):
             paths[name] = folder_name(name)
     provenance = _replace(result.provenance, paths)
     if "models" in provenance and has_model(result):

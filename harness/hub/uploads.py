@@ -12,7 +12,7 @@ from connectives.cards import render
 from connectives.dataset_scripts.build import FORMAT, MANIFEST, card_text, config_files, folder_configs, manifest
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
-from connectives.harness.hub.entries import LOCAL, folder_name, is_built_in, trained_on
+from connectives.harness.hub.entries import LOCAL, PATH, folder_name, is_built_in, trained_on
 from connectives.harness.hub.repo import (
     CARD,
     SPACE_SDK,
@@ -148,7 +148,9 @@ def push_classifier(
             "The classifier needs the local model %s, which is not uploaded. To load it, give a copy as `model=`.",
             " and ".join(local),
         )
-        models = [replace(one, name=_pathless(one.name)) if one.local else one for one in saved.models]
+    # A server may know its model by a path too.
+    if paths := local + [model.name for model in saved.models if model.served and PATH.match(model.name)]:
+        models = [replace(one, name=_pathless(one.name)) if one.name in paths else one for one in saved.models]
         saved = replace(saved, models=models)
         content = saved.content()
     files = {CLASSIFIER_FILE: content, CARD: _card(saved, repo.id).encode()}

@@ -8,7 +8,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from os.path import commonprefix
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 from connectives import arabic
 from connectives.errors import InputError
 from connectives.harness.models.base import Scores, Spelling
+from connectives.harness.models.costs import TALLY
 from connectives.harness.models.gaps import Place, Text, TidyGap, as_gaps
 from connectives.harness.models.passes import Pass, Request
 from connectives.harness.progress import progress
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 LETTERS = "ABCDEFGHIJKLMNOPQRST"  # as many as the likeliest tokens that a server gives
+NO_THINKING = {"enable_thinking": False}  # for the chat template, so that a reasoning model answers at once
 
 _FIRST_TEXTS = 32  # after so many, a model that gives no letters is stopped
 _QUESTIONS_AT_ONCE = 2048
@@ -77,18 +80,29 @@ def ask(model: Respondent, texts: Iterable[Text], connectives: Iterable[str], sp
                 read[question], missing = _letter_scores(answer, letters)
                 bounded += missing
                 advance(uses[question])
-            _check_answers(model.name, said, letters)
+            if not TALLY.get():
+                _check_answers(model.name, said, letters)
             for row, group in groups.items():
                 scores.log_probs[row] = _over_rotations(np.array([read[one] for one in group]), shown)[columns]
-    if bounded:
-        log.info("%d letters were not among the likeliest tokens of %s, and got their upper bound.", bounded, model.name)
+    scores.log_probs = scores.log_probs.round(12)  # a model that goes by the letters alone ties exactly
+    if bounded and not TALLY.get():
+        log.info("%d letters were not among the top tokens of %s, and got their upper bound.", bounded, model.name)
+    if trimmed := scores.trimmed.sum():
+        log.warning("%d of %d texts are too long for %s and lost their far ends.", trimmed, len(gaps), model.name)
     return scores
 
 
 def _prompt(options: Sequence[str]) -> str:
     """Choose the prompt of the options' language: by their script, and then by how many of them it lists."""
     in_arabic, worded = arabic.is_arabic(" ".join(options)), [one for one in LANGUAGES.values() if one.question]
-    return max(worded, key=lambda one: (one.in_arabic_script == in_arabic, sum(map(one.is_connective, options)))).question
+    return max(
+        worded, key=lambda one: (one.in_arabic_script == in_arabic, sum(map(one.is_connective, options)))
+    ).question
+
+
+def common_start(*sequences: Sequence[object]) -> int:
+    """Count the first items that all have."""
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))
 
 
 def as_plain_text(text: str) -> str:
@@ -138,8 +152,8 @@ def _check_answers(name: str, said: Counter[str], letters: str) -> None:
     if 2 * others.total() > said.total():
         raise InputError(
             f"{name} began {others.total():,} of {said.total():,} answers with no option's letter. It said: "
-            f"{', '.join(f'{token!r:.40} ({count:,})' for token, count in others.most_common(5))}. The method ask needs "
-            "a model that follows instructions and answers at once. Switch off any thinking, or use another `method=`."
+            f"{', '.join(f'{token!r:.40} ({count:,})' for token, count in others.most_common(5))}. "
+            "The method ask needs a model that answers at once. Switch off any thinking, or use another `method=`."
         )
 
 
@@ -158,9 +172,7 @@ class LocalRespondent:
         tokenizer = self._tokenizer
         if chat := tokenizer.chat_template is not None:
             turns = [{"role": "user", "content": question}]
-            question = tokenizer.apply_chat_template(
-                turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
-            )
+            question = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **NO_THINKING)
         return tuple(tokenizer.encode(question, add_special_tokens=not chat, verbose=False))
 
     def fits(self, question: str) -> bool:
@@ -171,12 +183,15 @@ class LocalRespondent:
         for group in groups:
             # An encoder-decoder's answer begins at its decoder's first position.
             passes = [Pass(ids, len(ids) - 1 if causal else 0) for ids in map(self._ids, group)]
-            shared = len(commonprefix([one.ids for one in passes])) if causal else 0
+            shared = common_start(*(one.ids for one in passes)) if causal else 0
             for question, one in zip(group, passes, strict=True):
-                requests[one] = Request(one, self._letters, False, shared)
+                requests[one] = Request(one, self._letters, False, shared, top=True)
                 asked.setdefault(one, set()).add(question)
-        for one, reading in self._runner.answer(requests):
-            tokens = [*reading.top_tokens.tolist(), *self._letters.tolist()]
-            log_probs = dict(zip(tokens, [*reading.top_log_probs, *reading.take(self._letters)], strict=True))
-            answer = [(self._tokenizer.decode([token]), float(log_prob)) for token, log_prob in log_probs.items()]
-            yield from ((question, answer) for question in asked[one])
+        decode = cache(lambda token: self._tokenizer.decode([token]))
+        for readings in self._runner.answer(requests):
+            of_letters = readings.take(self._letters).tolist()
+            for row, one in enumerate(readings.passes):
+                tokens = [*readings.top_tokens[row].tolist(), *self._letters.tolist()]
+                log_probs = dict(zip(tokens, readings.top_log_probs[row].tolist() + of_letters[row], strict=True))
+                answer = [(decode(token), log_prob) for token, log_prob in log_probs.items()]
+                yield from ((question, answer) for question in asked[one])

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from connectives.errors import InputError
 from connectives.files import digest
+from connectives.harness.models.costs import TALLY, estimated_tokens
 from connectives.harness.models.gaps import Text, TidyGap, as_gaps
 from connectives.harness.options import Options, one_or_more, option
 from connectives.languages import LANGUAGES
@@ -26,7 +27,7 @@ if TYPE_CHECKING:  # users' files are checked before torch is imported
 
 DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
 ASK = "ask"  # the method under which a score depends on the other connectives
-PROMPT_HASH = digest([language.question for language in LANGUAGES.values() if language.question])
+PROMPT_HASH = "+".join(digest(language.question)[:6] for language in LANGUAGES.values() if language.question)
 _BASE_URL = re.compile(r"https?://([^\s/?#\[\]]*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[^\s?#@]*)?", re.ASCII)
 
 TopWords = list[tuple[str, float]]  # the likeliest words in a gap, first to last, with their log-probabilities
@@ -94,7 +95,7 @@ class ModelInfo:
 
     @property
     def prompt(self) -> str | None:
-        """The hash of the prompts, if its method has any."""
+        """A hash of each language's prompt, if its method has any."""
         return PROMPT_HASH if self.method == ASK else None
 
 
@@ -173,8 +174,13 @@ class _UsersModel(Model):
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Scores:
-        tidied = list(as_gaps(texts, spelling.tidying, spelling.arabic))
-        gaps, log_probs = [Gap(*gap[:2]) for gap in tidied], self._table("score", tidied, list(connectives))
+        tidied, connectives = list(as_gaps(texts, spelling.tidying, spelling.arabic)), list(connectives)
+        if tally := TALLY.get():
+            for gap in tidied:
+                tally.add(self.name, "texts", estimated_tokens(gap.left + gap.right))
+            numbers = tally.placeholders(len(tidied), len(connectives))
+            return Scores(numbers.astype(np.float64), np.zeros(len(tidied), np.bool_), vectors=numbers)
+        gaps, log_probs = [Gap(*gap[:2]) for gap in tidied], self._table("score", tidied, connectives)
         scores = Scores(log_probs, np.zeros(len(gaps), np.bool_))
         if top_words and hasattr(self._model, "top_words"):
             scores.top_words = list(self._model.top_words(gaps))
@@ -183,7 +189,7 @@ class _UsersModel(Model):
         return scores
 
     def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64] | None:
-        if not hasattr(self._model, "token_counts"):
+        if not hasattr(self._model, "token_counts") or TALLY.get():
             return None
         return self._table("token_counts", list(as_gaps(texts)), connectives).astype(np.int64)
 
@@ -226,7 +232,9 @@ class ModelOptions(Options):
     cache: bool = option(True, "Read and write the score cache.")
     trust_remote_code: bool = option(False, "Let the model run its own code.")
     base_url: str | None = option(
-        None, "The address of an OpenAI-compatible server that has the model. Its key is CONNECTIVES_API_KEY.", metavar="URL"
+        None,
+        "The address of an OpenAI-compatible server that has the model. Its key is CONNECTIVES_API_KEY.",
+        metavar="URL",
     )
     concurrency: int = option(32, "The most requests that the server gets at a time.", least=1)
     timeout: int = option(300, "The seconds to wait for a server's reply before trying again.", least=1)
@@ -245,6 +253,8 @@ class ModelOptions(Options):
 
     def open(self, model: str | Path | ConnectiveModel, usual_dtype: str, revision: str | None = None) -> Model:
         """Make a `Model` of a name or an object. `usual_dtype` holds unless the user named one."""
+        if isinstance(model, str) and model.startswith(("http://", "https://")):  # never shown: it may hold a password
+            raise InputError("The model is an address. Give its name, and the address of any server as `base_url=`.")
         if isinstance(model, str | Path) and self.base_url:
             from connectives.harness.models.server import ServedModel
 

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 @dataclass
 class Cost:
@@ -31,6 +34,11 @@ class Tally:
     rows: int = 0
     costs: dict[tuple[str, str], Cost] = field(default_factory=dict)
     _seen: set[int] = field(default_factory=set)
+    _random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
+
+    def placeholders(self, *shape: int) -> NDArray[np.float32]:
+        """Give numbers in place of log-probabilities. They vary, since a task may refuse scores that are all alike."""
+        return -1 - self._random.random(shape, np.float32)
 
     def add(self, model: str, unit: str, tokens: int, cached: bool = False, entry: Hashable = None) -> None:
         """Count one pass, request or text. Work for one `entry` of a cache is done only once in a run."""

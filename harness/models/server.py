@@ -3,15 +3,17 @@
 import base64
 import hashlib
 import json
+import logging
 import math
 import os
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import replace
-from os.path import commonprefix
+from functools import cache, cached_property, partial
+from http import HTTPStatus
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -23,18 +25,25 @@ from numpy.typing import NDArray
 
 from connectives.errors import InputError
 from connectives.files import cache_root, digest
-from connectives.harness.models.asking import LETTERS, Answer, as_plain_text, ask
+from connectives.harness.models.asking import LETTERS, NO_THINKING, Answer, as_plain_text, ask, common_start
 from connectives.harness.models.base import ASK, USUAL_SPELLING, Model, ModelOptions, Scores, Spelling, without_login
 from connectives.harness.models.costs import TALLY, estimated_tokens
 from connectives.harness.models.gaps import Text, TidyGap, as_gaps
 from connectives.harness.models.passes import ScoreCache
 from connectives.harness.progress import progress
 
+log = logging.getLogger(__name__)
+
 KEY = "CONNECTIVES_API_KEY"
 RETRIES = 6  # about 20 seconds in all, unless the server asks for longer waits
+_LONGEST_WAIT = 120  # seconds, as in the client
+_READINGS = 3  # of replies to one request that lack what was asked for
 _TEXTS_AT_ONCE = 128
 _LEFT_OUT = -1000  # below this, as OpenAI's -9999, a log-probability only marks a token that has none
 _ON_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_TAKE_TEMPLATE_SETTINGS = ("vllm", "sglang", "llamacpp")  # as they call themselves. Others refuse an unknown field.
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
+_UNREACHABLE = "cannot be reached, or drops the connection. Check that it runs, and `base_url=`"
 
 Tokens = list[tuple[str, float]]  # each with its log-probability
 
@@ -50,7 +59,11 @@ class ServedModel(Model):
             raise InputError(f"A server cannot do the method {self.method}. Choose from: ask, sentence, next.")
         self.favours_short = self.method == "next"
         self._server = Server(name, options)
-        self.revision = f"server-{digest(self._server.address)}"  # results may be published, and the address private
+
+    @property
+    def revision(self) -> str:  # type: ignore[override]
+        """A hash, since results may be published, and the address private."""
+        return f"server-{digest([self._server.address, self._server.card])}"
 
     def read(
         self,
@@ -78,7 +91,7 @@ class ServedModel(Model):
         return Scores(np.array(rows, np.float64).reshape(len(gaps), len(words)), np.zeros(len(gaps), np.bool_))
 
     def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64] | None:
-        if self.method == ASK:
+        if not self.favours_short:
             return None
         [row] = self._continuations(list(as_gaps([("a", "")])), connectives)
         return np.tile([count for _, count in row], (len(list(texts)), 1))
@@ -99,20 +112,23 @@ class ServedModel(Model):
         return True  # a server refuses what does not
 
     def answer(self, groups: Sequence[Sequence[str]]) -> Iterator[tuple[str, Answer]]:
-        wanted = {"logprobs": True, "top_logprobs": len(LETTERS)}
+        wanted: dict[str, Any] = {"logprobs": True, "top_logprobs": len(LETTERS)}
+        if self._server.card.get("owned_by") in _TAKE_TEMPLATE_SETTINGS:
+            wanted["chat_template_kwargs"] = NO_THINKING
         bodies = {one: {"messages": [{"role": "user", "content": one}], **wanted} for group in groups for one in group}
         return self._server.replies("chat/completions", bodies, _first_tokens)
 
 
 def _after(left: Tokens, whole: Tokens) -> tuple[float, int]:
     """The tokens that both begin with cancel, and are left out: their numbers vary a little from request to request."""
-    same = len(commonprefix([[token for token, _ in one] for one in (left, whole)]))
+    same = common_start(*([token for token, _ in one] for one in (left, whole)))
     return sum(score for _, score in whole[same:]) - sum(score for _, score in left[same:]), len(whole) - same
 
 
-def _first_tokens(choice: Any) -> Tokens:
+def _first_tokens(reply: Any) -> Tokens:
     """Read the likeliest first tokens from a chat's answer."""
-    if not (content := (choice.get("logprobs") or {}).get("content")) or not content[0].get("top_logprobs"):
+    content = (reply["choices"][0].get("logprobs") or {}).get("content")
+    if not content or not content[0].get("top_logprobs"):
         raise InputError(
             "gives no log-probabilities of its answer's first token. Use a server and a model that give top_logprobs, "
             "with any thinking switched off"
@@ -121,12 +137,14 @@ def _first_tokens(choice: Any) -> Tokens:
     return [(token, log_prob) for token, log_prob in given if not log_prob < _LEFT_OUT]
 
 
-def _prompt_tokens(choice: Any) -> Tokens:
-    """Read an echoed prompt. Its first token has no probability, and the last one was generated."""
-    echo = choice.get("logprobs") or {}
-    if len(log_probs := echo.get("token_logprobs") or ()) < 2 or log_probs[0]:
+def _prompt_tokens(reply: Any) -> Tokens:
+    """Read an echoed prompt. Its first token has no probability, and what was generated follows it."""
+    echo = reply["choices"][0].get("logprobs") or {}
+    log_probs = echo.get("token_logprobs") or []
+    length = len(log_probs) - (reply.get("usage") or {}).get("completion_tokens", 1)
+    if length < 1 or log_probs[0]:
         raise InputError('does not give the log-probabilities of the prompt. Use `method="ask"`')
-    return list(zip(echo["tokens"], [0.0, *log_probs[1:]], strict=True))[:-1]
+    return list(zip(echo["tokens"], [0.0, *log_probs[1:]], strict=True))[:length]
 
 
 class Server:
@@ -134,17 +152,41 @@ class Server:
 
     def __init__(self, model: str, options: ModelOptions) -> None:
         self.address = without_login(str(options.base_url)).rstrip("/")
-        self._model, self._options = model, replace(options, base_url=self.address)
+        self._model, self._concurrency, self._timeout = model, options.concurrency, options.timeout
         self._cache = ReplyCache(cache_root(), ["server", self.address, model]) if options.cache else None
+        self._answered, self._is_down = 0, False
         url, key = urlsplit(str(options.base_url)), os.environ.get(KEY, "").strip()
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{KEY} holds a line break or a character that no key has. Set it to the key alone.")
         login = [unquote(url.username or ""), unquote(url.password or "")]
         basic = base64.b64encode(":".join(login).encode()).decode() if any(login) else ""
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {"Content-Type": "application/json", "User-Agent": "connectives"}
         if basic or key:
             self._headers["Authorization"] = f"Basic {basic}" if basic else f"Bearer {key}"
         self._secrets = list(filter(None, [basic, key, login[1] or login[0], url.password]))
+
+    @cached_property
+    def card(self) -> dict[str, Any]:
+        """What the server lists of the model. It tells apart the weights that take turns under one address and name."""
+        last: dict[str, Any] = self._cache.load(["card"])[0] or {} if self._cache else {}
+        if TALLY.get():
+            return last
+        try:
+            with self._client(threading.Event()) as client:
+                listed = client.get("models", cast_to=httpx2.Response).json()["data"]
+            [entry] = [one for one in listed if one["id"] == self._model] or listed
+            card = {name: entry.get(name) for name in ("id", "root", "meta", "owned_by")}
+        except openai.APIConnectionError:
+            log.warning("The server at %s cannot be reached, so only its cached replies are used.", self.address)
+            self._is_down = True
+            return last
+        except (openai.APIStatusError, *_MALFORMED):
+            return {}
+        if card["id"] != self._model:  # llama.cpp answers to any name
+            log.warning("The server has only the model %s, which is called %s here.", card["id"], self._model)
+        if self._cache:
+            self._cache.store("card", card)
+        return card
 
     def replies(
         self, endpoint: str, bodies: Mapping[str, Mapping[str, Any]], read: Callable[[Any], Tokens]
@@ -152,102 +194,155 @@ class Server:
         """Yield each prompt with the tokens that `read` takes from its reply, in any order."""
         common = {"model": self._model, "max_tokens": 1, "temperature": 1}
         requests = {prompt: common | dict(body) for prompt, body in bodies.items()}
-        stored = self._cache.replies(requests) if self._cache else {}
-        if tally := TALLY.get():
-            for prompt in requests:
-                entry = (self._cache.path, endpoint, prompt) if self._cache else None
-                tally.add(self._model, "requests", estimated_tokens(prompt), prompt in stored, entry)
-            stored = {prompt: [(LETTERS[0], 0.0)] for prompt in requests} | stored
-        yield from stored.items()
-        if missing := [prompt for prompt in requests if prompt not in stored]:
-            stopped = threading.Event()
-            with self._client(stopped) as client, ThreadPoolExecutor(self._options.concurrency) as pool:
-                try:
-                    sent = {pool.submit(self._send, client, endpoint, requests[one], read): one for one in missing}
-                    yield from ((sent[done], done.result()) for done in as_completed(sent))
-                finally:  # replies that are on their way are still stored
-                    stopped.set()
-                    pool.shutdown(cancel_futures=True)
+        entries = [[self.card, request] for request in requests.values()]
+        stored = self._cache.load(entries) if self._cache else [None] * len(entries)
+        for prompt, tokens in zip(bodies, stored, strict=True):
+            if tally := TALLY.get():
+                entry = self._cache and (self._cache.path, endpoint, prompt)
+                tally.add(self._model, "requests", estimated_tokens(prompt), bool(tokens), entry)
+                tokens = list(zip((LETTERS[0], prompt), tally.placeholders(2).tolist(), strict=True))
+            if tokens:
+                del requests[prompt]
+                yield prompt, tokens
+        if requests and self._is_down:  # whatever comes up there now may be another model than the cached one
+            del self.card
+            self._is_down = False
+            raise self._fault(_UNREACHABLE)
+        if requests:
+            yield from self._send_all(endpoint, requests, read)
+
+    def _send_all(
+        self, endpoint: str, requests: Mapping[str, Mapping[str, Any]], read: Callable[[Any], Tokens]
+    ) -> Iterator[tuple[str, Tokens]]:
+        """After a fault nothing more is sent, but replies that are on their way are still stored."""
+        stopped, faults = threading.Event(), []
+
+        def send(prompt: str) -> tuple[str, Tokens] | None:
+            try:
+                tokens = self._read(partial(self._post, client, endpoint, requests[prompt]), read)
+            except (InputError, openai.OpenAIError) as error:
+                faults.append(error)
+                stopped.set()
+                return None
+            if self._cache:
+                self._cache.store([self.card, requests[prompt]], tokens)
+            self._answered += 1
+            return prompt, tokens
+
+        # Unlike an executor, this pool does not wait for a stalled request after Ctrl-C.
+        with self._client(stopped) as client, ThreadPool(min(self._concurrency, len(requests))) as pool:
+            try:
+                yield from filter(None, pool.imap_unordered(send, requests))
+            finally:
+                stopped.set()
+        if faults:
+            raise faults[0]
 
     def _client(self, stopped: threading.Event) -> openai.OpenAI:
         def prepare(request: httpx2.Request) -> None:
             if stopped.is_set():
                 raise openai.OpenAIError("The run has stopped.")
             # The client adds headers from OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and others, which are for another host.
-            request.headers = httpx2.Request("POST", request.url, content=request.content, headers=self._headers).headers
+            own = httpx2.Request(request.method, request.url, content=request.content, headers=self._headers)
+            request.headers = own.headers
 
+        def judge(response: httpx2.Response) -> None:
+            if response.status_code == HTTPStatus.NOT_IMPLEMENTED:
+                response.headers["x-should-retry"] = "false"
+
+        tell_once = cache(partial(log.info, "The server at %s is not ready (%s). Trying again.", self.address))
         connection = httpx2.Client(
-            event_hooks={"request": [prepare]},
+            event_hooks={"request": [prepare], "response": [judge]},
             follow_redirects=False,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
             trust_env=urlsplit(self.address).hostname not in _ON_THIS_MACHINE,  # a proxy is for other machines
         )
-        settings: dict[str, Any] = {"timeout": self._options.timeout, "max_retries": RETRIES}
-        return openai.OpenAI(base_url=self.address, api_key="unused", http_client=connection, **settings)
+        return openai.OpenAI(
+            base_url=self.address,
+            api_key="unused",
+            http_client=connection,
+            timeout=httpx2.Timeout(self._timeout, connect=min(self._timeout, 10)),
+            max_retries=RETRIES,
+            on_retry=lambda retry: None if stopped.is_set() else tell_once(retry.status_code or retry.reason),
+        )
 
-    def _send(
-        self, client: openai.OpenAI, endpoint: str, body: Mapping[str, Any], read: Callable[[Any], Tokens]
-    ) -> Tokens:
-        try:
-            reply = client.post(endpoint, body=body, cast_to=httpx2.Response)
-        except openai.APIStatusError as error:
-            remedy = f"Set {KEY} to its key" if error.status_code in (401, 403) else "Check `base_url=` and the model"
-            if error.status_code == 429 or error.status_code >= 500:
-                remedy = "Lower `concurrency=`, or run it again later, which resumes"
-            elif endpoint == "completions" and error.status_code not in (401, 403):
-                remedy += ', or use `method="ask"`'
-            raise self._fault(f"answers with the status {error.status_code}. {remedy}", error.response.text) from None
-        except openai.APITimeoutError:
-            raise self._fault("does not answer in time. Raise `timeout=`, or lower `concurrency=`", "") from None
-        except openai.APIConnectionError as error:
-            fault = "cannot be reached, or drops the connection. Check that it runs, and `base_url=`"
-            raise self._fault(fault, str(error.__cause__)) from None
-        try:
-            tokens = read(reply.json()["choices"][0])
-            if not tokens or not all(isinstance(one, str) and -math.inf < score < 1e-3 for one, score in tokens):
-                raise ValueError("These are no log-probabilities.")
-        except InputError as error:
-            raise self._fault(str(error), reply.text) from None
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise self._fault("sends a malformed reply. Check `base_url=`, which mostly ends in /v1", reply.text) from None
-        if self._cache:
-            self._cache.store(body, tokens)
-        return tokens
+    def _post(self, client: openai.OpenAI, endpoint: str, body: Mapping[str, Any]) -> httpx2.Response:
+        while True:
+            answered = self._answered
+            try:
+                return client.post(endpoint, body=body, cast_to=httpx2.Response)
+            except openai.APIStatusError as error:
+                status, wait = error.status_code, error.response.headers.get("retry-after", "8")
+                # Under a rate limit, one request may lose every turn to the others while the run goes on.
+                if status == 429 and self._answered > answered and wait.isdecimal() and int(wait) <= _LONGEST_WAIT:
+                    time.sleep(int(wait))
+                    continue
+                fault = f"answers with the status {status}. {_remedy(status, body)}"
+                raise self._fault(fault, error.response.text) from None
+            except openai.APITimeoutError:
+                raise self._fault("does not answer in time. Raise `timeout=`, or lower `concurrency=`") from None
+            except openai.APIConnectionError as error:
+                raise self._fault(_UNREACHABLE, str(error.__cause__)) from None
 
-    def _fault(self, what: str, detail: str) -> InputError:
+    def _read(self, post: Callable[[], httpx2.Response], read: Callable[[Any], Tokens]) -> Tokens:
+        """A reply may lack its log-probabilities by chance, as when the sampled token is half of a letter."""
+        for _ in range(_READINGS):
+            reply, fault = post(), "sends a malformed reply. Check `base_url=`, which mostly ends in /v1"
+            try:
+                tokens = read(reply.json())
+                if tokens and all(isinstance(one, str) and -math.inf < score < 1e-3 for one, score in tokens):
+                    return tokens
+            except InputError as error:
+                fault = str(error)
+            except _MALFORMED:
+                continue
+        raise self._fault(fault, reply.text)
+
+    def _fault(self, what: str, detail: str = "") -> InputError:
         for secret in self._secrets:  # servers quote the key that they refuse
             detail = detail.replace(secret, "***").replace(json.dumps(secret)[1:-1], "***")
         return InputError(f"The server at {self.address} {what}." + (f" Details: {detail[:400]!r}" if detail else ""))
 
 
+def _remedy(status: int, body: Mapping[str, Any]) -> str:
+    if status in (401, 403):
+        return f"Set {KEY} to its key"
+    if status == 429 or status >= 500:
+        return "Lower `concurrency=`, or run it again later, which resumes"
+    text = body.get("prompt") or body["messages"][0]["content"]
+    remedy = f"Check `base_url=`, the model's name, and that it takes the {len(text):,} characters of {text[:120]!r}"
+    return remedy + (', or use `method="ask"`' if "prompt" in body else "")
+
+
 class ReplyCache(ScoreCache):
-    """The score cache, with a row for each request in place of each pass."""
+    """The score cache, with JSON for keys and values in place of passes and readings."""
 
     _writing = threading.Lock()  # SQLite would have the threads wait for each other in long sleeps
 
-    def replies(self, requests: Mapping[str, Mapping[str, Any]]) -> dict[str, Tokens]:
-        """Give the stored tokens by prompt."""
-        found = {}
+    def load(self, keys: Sequence[Any]) -> list[Any]:
+        """Give what is stored under each key, or None."""
+        found = [None] * len(keys)
 
         def select(database: sqlite3.Connection) -> None:
-            for prompt, key in zip(requests, map(_key, requests.values()), strict=True):
+            for index, key in enumerate(map(_hashed, keys)):
                 row = database.execute("SELECT CAST(data AS BLOB), crc FROM readings WHERE key = ?", (key,)).fetchone()
                 if row and row[0] and zlib.crc32(key + row[0]) == row[1]:
-                    found[prompt] = list(map(tuple, json.loads(row[0])))
+                    found[index] = json.loads(row[0])
 
         if self.path.exists():
             self._transact(select)
         return found
 
-    def store(self, request: Mapping[str, Any], tokens: Tokens) -> None:
-        key, data = _key(request), json.dumps(tokens).encode()
+    def store(self, key: Any, value: Any) -> None:
+        hashed, data = _hashed(key), json.dumps(value).encode()
+        row = (hashed, data, zlib.crc32(hashed + data))
 
         def insert(database: sqlite3.Connection) -> None:
-            database.execute("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", (key, data, zlib.crc32(key + data)))
+            database.execute("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", row)
 
         with self._writing:
             self._transact(insert)
 
 
-def _key(request: Mapping[str, Any]) -> bytes:
-    return hashlib.blake2b(json.dumps(request, sort_keys=True).encode(), digest_size=16).digest()
+def _hashed(key: Any) -> bytes:
+    return hashlib.blake2b(json.dumps(key, sort_keys=True).encode(), digest_size=16).digest()

@@ -99,10 +99,17 @@ class Job(Protocol):
     def dtype(self) -> str:
         """The one that its models run in, unless the user names one."""
 
+    @property
+    def rows(self) -> int:
+        """How many it scores."""
+
     def check(self, model: Model) -> None:
         """Raise `UnspellableError` if the model cannot do the job."""
 
     def score(self, model: Model) -> None: ...
+
+    def score_with_own_models(self) -> None:
+        """Score with the models that it opens itself, after all of the user's."""
 
     def outcomes(self) -> list[Outcome]: ...
 
@@ -185,7 +192,7 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
     dtype = "float32"
 
     def __init__(self, task: Task[RowT, OptionsT], corpus: Corpus, options: OptionsT) -> None:
-        self.task, self.corpus, self.options = task, corpus, options
+        self.task, self.corpus, self.options, self.rows = task, corpus, options, len(corpus.splits["test"])
         self._done: list[Outcome] = []
 
     @abstractmethod
@@ -197,6 +204,9 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
 
     def score(self, model: Model) -> None:
         self._done.append(self.evaluate(model))
+
+    def score_with_own_models(self) -> None:
+        return
 
     def outcomes(self) -> list[Outcome]:
         return self._done

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import connectives
-from connectives.harness.models.base import ModelInfo
+from connectives.harness.models.base import ASK, PROMPT_HASH, ModelInfo
 from connectives.harness.results.result import signature
 from connectives.harness.results.store import Row
 from connectives.harness.tables.table import Cell, UserTable, as_cell
@@ -94,7 +94,7 @@ class Corpus:
             **{name: value for name, value in settings.items() if value is not None},
             **self.limits,
             **({"method": methods if len(set(methods)) > 1 else methods[0]} if any(methods) else {}),
-            **{"prompt": model.prompt for model in models if model.prompt},
+            **({"prompt": PROMPT_HASH} if ASK in methods else {}),
             **({"dtype": models[0].dtype} if models[0].dtype else {}),
             "seed": seed,
             "version": connectives.__version__,

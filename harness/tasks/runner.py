@@ -12,6 +12,7 @@ from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.sources import DownloadError
 from connectives.errors import InputError, unknown_name
 from connectives.harness.models.base import Model, ModelOptions, Models, UnspellableError, as_models
+from connectives.harness.models.costs import Cost, counting
 from connectives.harness.options import Options, declared, one_or_more, option
 from connectives.harness.results.result import FEWEST_GROUPS, Condition, Result
 from connectives.harness.results.statistics import estimates
@@ -131,6 +132,18 @@ class Plan:
                 provenance = outcome.result.provenance
                 by_model.setdefault((*provenance["models"], provenance["method"]), []).append(outcome)
         return [one for own in by_model.values() for one in suite.as_suite(own, self._skipped(own), seed)]
+
+    def costs(self, models: Models) -> list[Cost]:
+        """Count what `run` would score, by going the same way with models that only count."""
+        given, jobs = _distinct(as_models(models)), self.jobs()
+        with counting() as tally:
+            for model, corpus, job in _checked(given, ModelOptions.pick(self._keywords), jobs, self.optional):
+                tally.task, tally.rows = corpus.name, job.rows
+                job.score(model)
+            for corpus, job in jobs:
+                tally.task, tally.rows = corpus.name, job.rows
+                job.score_with_own_models()
+        return list(tally.costs.values())
 
     def _skipped(self, outcomes: Sequence[Outcome]) -> dict[str, str]:
         """Say why one model lacks each task. These words are stored, so unlike the log's they name no path."""
@@ -289,6 +302,8 @@ def evaluate(models: Models, loading: ModelOptions, jobs: Jobs, optional: Collec
         job.score(model)
         if (number == len(steps) or steps[number][0] is not model) and given != [model]:
             model.unload()
+    for _, job in jobs:
+        job.score_with_own_models()
     outcomes = [outcome for _, job in jobs for outcome in job.outcomes()]
     for outcome in outcomes:
         if outcome.rows:

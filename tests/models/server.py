@@ -64,10 +64,15 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.answer, self.url = answer, f"http://127.0.0.1:{self.server_port}/v1"
         self.faults, self.requests, self.ended = [], [], threading.Event()
+        self.models, self.listings = None, []
 
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+
+    def do_GET(self):
+        self.server.listings.append(self.headers)
+        self.send(Reply(501) if self.server.models is None else {"object": "list", "data": self.server.models})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -76,6 +81,9 @@ class Handler(BaseHTTPRequestHandler):
             reply = self.server.faults.pop(0)
         except IndexError:
             reply = self.server.answer(body)
+        self.send(reply)
+
+    def send(self, reply):
         if reply in (DROP, STALL):
             self.close_connection = True
             self.server.ended.wait(0 if reply == DROP else None)
@@ -83,7 +91,11 @@ class Handler(BaseHTTPRequestHandler):
         status, content, headers = reply if isinstance(reply, Reply) else Reply(body=reply)
         content = (content if isinstance(content, str) else json.dumps(content)).encode()
         self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(content), **dict(headers)}.items():
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(content),
+            **dict(headers),
+        }.items():
             self.send_header(name, value)
         with suppress(ConnectionError):
             self.end_headers()

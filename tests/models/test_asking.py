@@ -41,7 +41,9 @@ def chat_model(tmp_path_factory):
 def plain_scores(folder, text, words):
     """Ask with transformers alone, one question at a time."""
     tokenizer, seq2seq = transformers.AutoTokenizer.from_pretrained(folder), "t5" in folder
-    model = (transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM).from_pretrained(folder)
+    model = (transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM).from_pretrained(
+        folder
+    )
     spelt, scores = [tokenizer.decode([one]).strip() for one in range(len(tokenizer))], dict.fromkeys(words, 0.0)
     for turn in range(len(words)):
         options = dict(zip("ABC", words[turn:] + words[:turn], strict=True))
@@ -53,7 +55,9 @@ def plain_scores(folder, text, words):
         else:
             inputs = tokenizer(question, return_tensors="pt")
         logits = model(**inputs, **{"decoder_input_ids": torch.tensor([[0]])} if seq2seq else {}).logits[0, -1].detach()
-        letters = torch.stack([logits[torch.tensor([one == letter for one in spelt])].logsumexp(0) for letter in options])
+        letters = torch.stack(
+            [logits[torch.tensor([one == letter for one in spelt])].logsumexp(0) for letter in options]
+        )
         for word, log_prob in zip(options.values(), letters.log_softmax(0).tolist(), strict=True):
             scores[word] += log_prob / len(words)
     return list(scores.values())
@@ -62,9 +66,14 @@ def plain_scores(folder, text, words):
 @pytest.mark.parametrize("kind", ["chat", "plain", "t5"])
 def test_a_score_is_the_mean_over_rotations_of_a_letters_log_probability(kind, chat_model, tmp_path, any_answer):
     folder = chat_model if kind == "chat" else {"plain": tiny.save_causal, "t5": tiny.save_t5}[kind](tmp_path / kind)
-    texts, words = ["It rained, [MASK] we left.", "The river rose, [MASK] nobody was hurt."], ["as a result", "but", "so"]
+    texts, words = (
+        ["It rained, [MASK] we left.", "The river rose, [MASK] nobody was hurt."],
+        ["as a result", "but", "so"],
+    )
     scorer = Scorer.from_pretrained(folder, method="ask", dtype="float32")
-    assert scorer.score(texts, words) == pytest.approx(np.array([plain_scores(folder, one, words) for one in texts]), abs=1e-4)
+    assert scorer.score(texts, words) == pytest.approx(
+        np.array([plain_scores(folder, one, words) for one in texts]), abs=1e-4
+    )
 
 
 def test_a_long_text_loses_its_far_ends_and_never_ends_the_turn(chat_model, any_answer, passes):
@@ -127,7 +136,6 @@ def test_llama_server_agrees_with_the_local_model(llama_server):
     for words in (["so", "but"], ["so", "but", "when", "in fact"]):
         wanted = local.score(texts, words)
         assert np.ptp(wanted) > 0.1
-        print(np.abs(served.score(texts, words) - wanted).max())
         assert served.score(texts, words) == pytest.approx(wanted, abs=0.02)
     with pytest.raises(InputError, match='method="ask"'):
         connectives.run("smol", base_url=llama_server, method="sentence", task="en", limit=2)

@@ -12,15 +12,17 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch.distributed
 
 from connectives.errors import InputError
 from connectives.files import cache_root
+from connectives.harness.models.costs import TALLY, Tally
 from connectives.harness.models.local.architectures import ENTAILMENT, Family, usable_dtype
 from connectives.harness.models.local.checkpoint import Checkpoint, check_device_map
 from connectives.harness.models.local.engine import Engine
 from connectives.harness.models.local.hardware import choose_device, choose_dtype, use_threads
-from connectives.harness.models.passes import Pass, Readings, Request, ScoreCache, by_wish, rounds
+from connectives.harness.models.passes import TOP, Pass, Readings, Request, ScoreCache, by_wish, rounds
 
 PASSES_AT_ONCE = 4096  # token ids and readings are held for only so many, which bounds the memory
 _PATIENCE = timedelta(days=7)  # the others wait while the main process downloads, fits or uploads
@@ -155,7 +157,21 @@ class Runner:
                     yield stored.select(rows)
                     for row in rows:
                         del missing[stored.passes[row]]
+        if tally := TALLY.get():
+            yield from self._count(tally, requests, missing)
+            return
         by_prefix = self.engine.checkpoint.family.left_to_right
         for batches in rounds(list(missing.values()), self.engine.budget, self.processes.size, by_prefix):
             computed = self.processes.read(self.engine, batches)
             yield from self.cache.put(computed) if self.cache else computed
+
+    def _count(self, tally: Tally, requests: dict[Pass, Request], missing: dict[Pass, Request]) -> Iterator[Readings]:
+        """Count the passes of a dry run, and give placeholders for those that are not cached."""
+        for one in requests:
+            entry = self.cache and (self.cache.path, one)
+            tally.add(self.engine.checkpoint.name, "passes", len(one.ids), one not in missing, entry)
+        asked = list(missing.values())
+        for rows in by_wish(asked):
+            tokens, top = asked[rows[0]].tokens, np.ones((len(rows), TOP), np.float32)
+            log_probs = tally.placeholders(len(rows), len(tokens))
+            yield Readings([asked[row].input for row in rows], tokens, log_probs, top.astype(np.int32), -top, top)

@@ -198,6 +198,8 @@ class Scorer(Model):
         if isinstance(texts, str) or isinstance(connectives, str):
             raise InputError("Give the texts and the connectives as lists, even where there is only one.")
         if self.method == ASK:
+            for word in (connectives := list(connectives)):
+                self.spell(word)  # options of unknown tokens would all look alike
             return ask(LocalRespondent(self._runner), texts, connectives, spelling)
         question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
         distinct: dict[TidyGap, int] = {}

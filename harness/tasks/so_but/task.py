@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.errors import InputError
-from connectives.harness.models.base import Model, ModelOptions, Spelling, UnspellableError
+from connectives.harness.models.base import ASK, Model, ModelOptions, Spelling, UnspellableError
 from connectives.harness.options import Options, option
 from connectives.harness.results.result import Result
 from connectives.harness.results.statistics import Statistic, values_of
@@ -215,6 +215,10 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         bare = [so_but_parts("", item["arg1"], item["arg2"], self._inside) for item in self._items]
         scores = model.read(gaps + bare, by_relation.values(), top_words=True, spelling=self._spelling)
         with_context, without = np.split(scores.log_probs, 2)
+        two = scores
+        if model.method == ASK and len(by_relation) > 2:  # further options would change the choice between these two
+            two = model.read(gaps + bare, list(by_relation.values())[:2], spelling=self._spelling)
+        log_odds, bare_log_odds = np.split(two.log_probs[:, 0] - two.log_probs[:, 1], 2)
         rows, relations = [], list(by_relation)
         for index, (item, raw, relative) in enumerate(
             zip(self._items, with_context, with_context - without, strict=True)
@@ -229,10 +233,10 @@ class _Job(GapJob[SoButRow, SoButOptions]):
                 arg2=item["arg2"],
                 label=item["label"],
                 masked=MASK.join(gaps[index]),
-                prediction=None if raw[0] == raw[1] else int(raw[0] > raw[1]),
+                prediction=int(log_odds[index] > 0) if log_odds[index] else None,
                 scores=dict(zip(relations, raw.tolist(), strict=True)),
-                log_odds=float(raw[0] - raw[1]),
-                calibrated_log_odds=float(relative[0] - relative[1]),
+                log_odds=float(log_odds[index]),
+                calibrated_log_odds=float(log_odds[index] - bare_log_odds[index]),
             )
             if scores.top_words is not None:
                 row["top3"] = [self._top_word(*guess) for guess in scores.top_words[index][:3]]

@@ -145,6 +145,10 @@ class StanceJob:
         dtypes = {reader.dtype for reader, _ in self.families}
         return dtypes.pop() if len(dtypes) == 1 else "float32"
 
+    @property
+    def rows(self) -> int:
+        return max(len(self._needed(reader)) for reader, _ in self.families)
+
     def _needed(self, system: System) -> Rows:
         """The rows that a system has to score."""
         everything = system.learns or len(self.design.folds) > 1
@@ -162,10 +166,13 @@ class StanceJob:
             if reader.reads_models:
                 self._tables[reader].append((model, reader.score(model, self._pairs(reader))))
 
+    def score_with_own_models(self) -> None:
+        self._own = {reader: reader.score_with_own_models(self._pairs(reader)) for reader, _ in self.families}
+
     def outcomes(self) -> list[Outcome]:
         outcomes = []
         for reader, systems in self.families:
-            singles, own = self._tables[reader], reader.score_with_own_models(self._pairs(reader))
+            singles, own = self._tables[reader], self._own[reader]
             sets = [[single] for single in singles] if reader.reads_models else [[]]
             for together in [*sets, singles] if len(singles) > 1 else sets:
                 models, table = [model for model, _ in together], join([*(table for _, table in together), own])
