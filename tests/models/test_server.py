@@ -116,14 +116,14 @@ def test_the_prompts_log_probabilities_agree_with_the_local_model(family, tmp_pa
             for where in ({"base_url": server.url}, {})
         )
         assert served.rows()["log_odds"].tolist() == pytest.approx(local.rows()["log_odds"].tolist(), abs=1e-3)
-        assert list(served[0].metrics) == list(local[0].metrics)
+        assert served[0].biased == local[0].biased != []
         with pytest.raises(InputError, match="first word"):
             score(server, ["[MASK] we left."], method="sentence")
 
 
 def test_a_server_that_ignores_echo_is_noticed(server):
+    server.answer = lambda _: chat([("A", -0.1)])
     with pytest.raises(InputError, match='method="ask"'):
-        server.answer = lambda _: chat([("A", -0.1)])
         score(server, method="sentence")
 
 
@@ -401,12 +401,10 @@ def test_choice_and_stance_follow_the_options_that_a_model_picks(server):
 def test_score_and_predict_take_a_server(server, tmp_path, capsys):
     flags = ["--model", "served", "--base-url", server.url, "--method", "ask"]
     assert main(["score", *TEXT, "--connectives", "nevertheless", "so", *flags]) == 0
-    printed = capsys.readouterr().out
-    assert (
-        printed.index(" so") < printed.index("nevertheless") if " so" in printed else printed.startswith("connective")
-    )
+    printed = capsys.readouterr().out.split()
+    assert printed.index("so") < printed.index("nevertheless")
     table, output = tmp_path / "pairs.jsonl", tmp_path / "out.csv"
     table.write_text("\n".join(json.dumps({"claim": claim, "premise": premise}) for claim, premise in PAIRS))
     server.requests.clear()
-    assert main(["predict", "--data", str(table), "--recipe", "zero-shot", "--output", str(output), *flags]) == 0
+    assert main(["predict", "--data", str(table), "--output", str(output), *flags]) == 0
     assert (len(server.requests), len(output.read_text().splitlines())) == (8 * len(PAIRS), 1 + len(PAIRS))

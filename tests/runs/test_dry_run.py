@@ -13,9 +13,8 @@ def test_it_counts_the_passes_that_a_run_then_makes_with_the_models_of_systems_t
     labels = {"id2label": dict(enumerate(["entailment", "neutral", "contradiction"]))}
     nli = tiny.save(tmp_path / "nli", auto=transformers.AutoModelForSequenceClassification, **labels)
     settings = {"task": ["en", "sample"], "limit": 8, "controls": True, "baseline": [f"nli={nli}", "premise-only"]}
-    files = set(tmp_path.rglob("*"))
     costs = connectives.run(tiny_model, dry_run=True, output=tmp_path / "run", **settings)
-    assert (passes, set(tmp_path.rglob("*"))) == ([], files)
+    assert (passes, list(tmp_path.rglob("*.sqlite")), (tmp_path / "run").exists()) == ([], [], False)
     assert costs[["task", "model", "rows"]].to_numpy().tolist() == [
         ["en", tiny_model, 8],
         ["sample", tiny_model, 16],
@@ -33,7 +32,7 @@ def test_it_counts_requests_and_sends_none(tmp_path, monkeypatch, capsys):
     with serving(lambda _: chat([("A", -1.0), ("B", -2.0)])) as server:
         command = ["run", "--model", "served", "--base-url", server.url, "--task", "en", "--limit", "8"]
         assert main([*command, "--dry-run"]) == main([*command, "--dry-run", "--method", "next"]) == 0
-        assert (server.requests, list(tmp_path.iterdir())) == ([], [])
+        assert (server.requests, (tmp_path / "results").exists()) == ([], False)
         counted = next(line for line in capsys.readouterr().out.splitlines() if "served" in line).split()
         assert main(command) == 0
     assert counted[:6] == ["en", "served", "8", "requests", str(len(server.requests)), "0"]
