@@ -3,67 +3,32 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from pathlib import Path
 from typing import NamedTuple
+
+import sentencex
+import yaml
 
 from connectives import arabic
 from connectives.errors import InputError
-from connectives.text import CLAUSE_ENDS, MASK, SENTENCE_ENDS, Passage, folded, is_unspaced, words
+from connectives.languages import identify
+from connectives.text import CLAUSE_ENDS, MASK, SENTENCE_ENDS, UNSPACED, Passage, folded, is_unspaced, unescape, words
 
-AND = frozenset(["and", "und", "et", "y", "e", "och", "og", "и", "و", "ف"])
-"""Before a connective, they show that a clause begins, and are dropped. Arabic's are written as a prefix."""
-PREFIXES = "وف"
-
-SUBORDINATORS = frozenset(
-    word.replace("_", " ")
-    for words in (
-        "after although as because before even_though if once since so_that though unless until when whenever "
-        "whereas while",
-        "als bevor da damit falls nachdem obgleich obwohl sobald solange während weil wenn",
-        "alors_que bien_que lorsque parce_que puisque quand si tandis_que",
-        "aunque cuando mientras porque ya_que perché sebbene quando embora omdat hoewel terwijl",
-        "لأن لان لما لو عندما بينما إذا اذا",
-    )
-    for word in words.split()
+_WORDS = yaml.safe_load((Path(__file__).parent / "data/mining.yaml").read_bytes())
+_SUBORDINATORS = frozenset(chain(*_WORDS["subordinators"].values()))
+_NO_CLOSING = re.compile(rf"[{_CLOSING_MARKS}]* |[”」』）]+")
+# sentencex takes all that stands between these for one sentence.
+_WITHOUT_QUOTES = dict.fromkeys(map(ord, "\"'‘’“”„«»()「」『』（）"), " ")
+_PLAIN_END = re.compile(
+    rf"(?<![{SENTENCE_ENDS}])[{SENTENCE_ENDS}]+[{_CLOSING_MARKS}]*\s+|(?<=[\u0621-\u064a]{{3}})[.؟!]+(?=[\u0621-\u064a])"
 )
-"""They need no punctuation before them. Where one opens a sentence, it joins its clause to the next, not the last."""
-
-FALSE_FRIENDS = {
-    "so": "as be did do does far forth long many much on that to",
-    "because": "of",
-    "but": "about also rather",
-    "if": "any not only",
-    "as": "a an far if long much of such the though to well",
-    "however": "long many much",
-    "yet": "again another",
-    "or": "a an even not so the",
-    "عشان": "كده كدا كدة",
-    "علشان": "كده كدا كدة",
-}
-"""The next words with which a word is not the connective, or is part of another."""
-
-NOT_BEFORE_SUBORDINATORS = frozenset(
-    word
-    for words in (
-        "as even only just especially except not auch selbst même حتى",
-        "is was are were be that's it's of from in to about than out",
-        "ask asked check consider know knew knowing remember see sure tell wonder wondered wondering",
-    )
-    for word in words.split()
-)
-"""After these, a subordinator is part of another connective ("even if"), or its clause is the other's object."""
-
-MAX_PARAGRAPH = 100_000
-
-_CLOSING_MARKS = "\"'”’“»«)\\]」』）"
-_END = re.compile(
-    rf"[。！？]+[」』”）]*\s*|(?<![{SENTENCE_ENDS}])[{SENTENCE_ENDS}]+[{_CLOSING_MARKS}]*(?:\s+|$)"
-    # Arabic is often typed with no space after a full stop.
-    r"|(?<=[\u0621-\u064a]{3})[.؟!]+(?=[\u0621-\u064a])"
-)
-# Initials, ordinals as German writes them, and titles.
 _ABBREVIATION = re.compile(r"(?<![\w'’])(?:[^\W\dI]|\d\d?|Mrs?|Ms|Dr|Prof|St|Jr|Mme|Sra?|vs|ca|cf|al|bzw|vgl|Nr|Fig)\Z")
 _WRAPPED_LINE = range(40, 101)
+# A line break that stands for no space: in a script that has none, or after a word's hyphen.
+_SPACELESS_BREAK = re.compile(rf"(?:(?<=[{UNSPACED}\u3001-\u303f\uff01-\uff65]|\b-) *\s?\n|\s?\n(?=[{UNSPACED}]))\s*")
+_LANGUAGE_SAMPLE = 20  # paragraphs
 
 MIN_WORDS = 3
 MAX_WORDS = 50
@@ -81,19 +46,30 @@ _LOOK = 200  # the characters on each side that the rules read
 
 
 def tidy_running_text(text: str) -> str:
-    """Single spaces, composed letters, and Arabic with no diacritics or tatweel."""
+    """Give a text single spaces, composed letters, no HTML entities, and Arabic with no diacritics or tatweel."""
+    text = _SPACELESS_BREAK.sub("", unescape(text))
     return " ".join((arabic.normalise(text) if arabic.has_arabic(text) else unicodedata.normalize("NFC", text)).split())
 
 
-def sentence_starts(text: str) -> list[int]:
-    """Where each sentence of a paragraph begins, and then the paragraph's length.
+def sentence_starts(text: str, language: str = "en") -> list[int]:
+    """Find where each sentence of a tidied paragraph begins, and add the paragraph's length.
 
-    >>> sentence_starts("Dr. Lee came. She sat.")
-    [0, 14, 22]
+    >>> sentence_starts("Dr. Lee came at 11. She sat.")
+    [0, 20, 28]
     """
-    cased = text != text.lower()
-    starts = [0]
-    for end in _END.finditer(text):
+    cased, starts = text != text.lower(), [0]
+    for sentence in sentencex.get_sentence_boundaries(language, text.translate(_WITHOUT_QUOTES))[:-1]:
+        end = sentence["start_index"] + len(sentence["text"].rstrip())
+        start = end + len(closing[0]) if (closing := _CLOSING.match(text, end)) else end
+        if not ((cased and text[start : start + 1].islower()) or _NO_END.search(text, max(end - _LOOK, 0), end)):
+            starts.append(start)
+    return [*starts, len(text)]
+
+
+def fixed_sentence_starts(text: str) -> list[int]:
+    """Do the same by a plain rule that never changes, so that no library's version decides a built-in corpus's rows."""
+    cased, starts = text != text.lower(), [0]
+    for end in _PLAIN_END.finditer(text):
         abbreviated = end[0].rstrip() == "." and _ABBREVIATION.search(text, max(end.start() - 5, 0), end.start())
         if end.end() < len(text) and not abbreviated and not (cased and text[end.end()].islower()):
             starts.append(end.end())
@@ -101,23 +77,31 @@ def sentence_starts(text: str) -> list[int]:
 
 
 def paragraphs(pieces: Iterable[str]) -> Iterator[str]:
-    """The tidied paragraphs of a text that arrives in pieces of any size. A very long one comes in parts.
-
-    A line runs on into the next if it ends a clause or has the length of a wrapped line. So a heading or a verse does
-    not become part of a sentence.
-    """
+    """Yield the tidied paragraphs of a text that arrives in pieces of any size. A very long one comes in parts."""
     held = ""
-    for line, whole in _lines(pieces):
+    for (line, whole), (following, _) in pairwise(chain(_lines(pieces), [("", True)])):
         if len(held) > MAX_PARAGRAPH and line.strip():
-            cut = sentence_starts(held)[-2] or len(held)
+            cut = fixed_sentence_starts(held)[-2] or len(held)
             yield tidy_running_text(held[:cut])
             held = held[cut:]
         held += line
-        last = line.rstrip().rstrip(_CLOSING_MARKS)[-1:]
-        if whole and not (last and (last in SENTENCE_ENDS + CLAUSE_ENDS or len(line.strip()) in _WRAPPED_LINE)):
+        if whole and not _runs_on(line.strip(), following.strip(), held[:_LOOK]):
             yield from filter(None, [tidy_running_text(held)])
             held = ""
-    yield from filter(None, [tidy_running_text(held)])
+
+
+def _runs_on(line: str, following: str, opening: str) -> bool:
+    """Whether the next line belongs to the paragraph that has this opening. A heading or a verse stands alone."""
+    last = line.rstrip(_CLOSING_MARKS)[-1:]
+    if not (last and following):
+        return False
+    if last in SENTENCE_ENDS + CLAUSE_ENDS or len(line) in _WRAPPED_LINE:
+        return True
+    if opening != opening.lower() and (line[0].islower() or following[0].islower()):
+        return True
+    # Where no capitals tell, a heading has no punctuation, and is shorter than the line below it.
+    caseless = any(map(is_unspaced, line)) or (last.isalpha() and last.lower() == last.upper())
+    return caseless and len(line) < _WRAPPED_LINE.stop and (len(line) + 1 >= len(following) or bool(_BREAK.search(line)))
 
 
 def _lines(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
@@ -181,9 +165,16 @@ class Find(NamedTuple):
 
 
 class Finder:
-    """Each of `connectives` is an option's spellings, separated by `|`. The first is the option's name."""
+    """Finds connectives between two clauses.
 
-    def __init__(self, connectives: Sequence[str]) -> None:
+    Args:
+        connectives: Each option's spellings, separated by `|`. The first is the option's name.
+        splitter: In place of `sentence_starts` in the language of the first paragraphs that have a connective.
+    """
+
+    def __init__(self, connectives: Sequence[str], splitter: Callable[[str], list[int]] | None = None) -> None:
+        self._splitter = splitter or self._sentence_starts
+        self._sample: list[str] = []
         self._options: dict[str, str] = {}
         for given in connectives:
             spellings = [tidy_running_text(spelling) for spelling in given.split("|")]
@@ -204,7 +195,7 @@ class Finder:
     def find(self, paragraph: str) -> Iterator[Find]:
         starts: list[int] = []
         for match in self._whole_words(paragraph):
-            starts = starts or sentence_starts(paragraph)
+            starts = starts or self._splitter(paragraph)
             start, end = match.span()
             gap = self._gap_start(paragraph, start)
             word, opens_sentence = folded(match[0]), starts[bisect_right(starts, gap) - 1] == gap
@@ -217,29 +208,45 @@ class Finder:
             if passage and not self._touches_an_option(passage):
                 yield Find(self._options[word], start, end, passage)
 
+    def _sentence_starts(self, paragraph: str) -> list[int]:
+        if len(self._sample) < _LANGUAGE_SAMPLE:
+            self._sample.append(paragraph)
+            self._language = identify(self._sample)
+        return sentence_starts(paragraph, self._language)
+
     def _whole_words(self, text: str) -> Iterator[re.Match[str]]:
         at = 0
         while match := self._pattern.search(text, at):
-            whole = _is_edge(text, self._gap_start(text, match.start())) and _is_edge(text, match.end())
+            whole = _is_edge(text, self._gap_start(text, match.start())) and _ends_word(match)
             at = match.end() if whole else match.start() + 1
             if whole:
                 yield match
 
     def _gap_start(self, text: str, start: int) -> int:
         """An "and" before the connective goes into the gap with it, since some options have one more often."""
-        if start and text[start - 1] in PREFIXES:
+        if start and text[start - 1] in _WORDS["prefixes"]:
             return start - 1
         previous = re.search(rf"(?<![^{_EDGE}])(\w+) \Z", text[max(start - 6, 0) : start])
-        return start - len(previous[0]) if previous and previous[1].casefold() in AND else start
+        return start - len(previous[0]) if previous and previous[1].casefold() in _WORDS["and"] else start
 
     def _touches_an_option(self, passage: Passage) -> bool:
         """As in "but then", where the word that stays would rule itself out."""
         following = self._pattern.match(passage.arg2)
-        return following is not None and _is_edge(passage.arg2, following.end())
+        return following is not None and _ends_word(following)
 
 
 def _is_edge(text: str, at: int) -> bool:
     return at in (0, len(text)) or any(side in _EDGE or is_unspaced(side) for side in text[at - 1 : at + 1])
+
+
+def _ends_word(match: re.Match[str]) -> bool:
+    """Whether a word ends with the match. Between two Chinese characters, only a dictionary tells 可 from 可以."""
+    if not re.fullmatch("[\u3400-\u9fff]{2}", match.string[match.end() - 1 : match.end() + 1]):
+        return _is_edge(match.string, match.end())
+    import rjieba
+
+    segments = rjieba.tokenize(match.string[match.start() : match.end() + 8], hmm=False)
+    return any(end == len(match[0]) for _, _, end in segments)
 
 
 def _joins_clauses(word: str, before: str, after: str, after_and: bool, opens_sentence: bool) -> bool:
@@ -247,11 +254,12 @@ def _joins_clauses(word: str, before: str, after: str, after_and: bool, opens_se
     marks = before[len(before.rstrip(GAP_MARKS)) :]
     previous = words(_BREAK.split(before.rstrip(GAP_MARKS))[-1].casefold())
     following = words(_BREAK.split(after, maxsplit=1)[0].casefold())
-    if following and following[0] in FALSE_FRIENDS.get(word, "").split():
+    if following and following[0] in _WORDS["false_friends"].get(word, "").split():
         return False
-    if word in SUBORDINATORS:
+    if word in _SUBORDINATORS:
         long_enough = min(len(previous), len(following)) >= MIN_WORDS
-        return long_enough and not (opens_sentence or after_and or previous[-1] in NOT_BEFORE_SUBORDINATORS)
+        governed = long_enough and previous[-1] in _WORDS["not_before_subordinators"].split()
+        return long_enough and not (opens_sentence or after_and or governed)
     if opens_sentence or ";" in marks or "؛" in marks:
         return True
     # Fewer words are an entry of a list, and none at all an aside: "The dog, however, stayed."

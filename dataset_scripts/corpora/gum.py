@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.finding import passage_at, sentence_starts
+from connectives.dataset_scripts.finding import fixed_sentence_starts, passage_at
 from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, read_text
 from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
@@ -113,7 +113,7 @@ def _explicit(fields: list[str], raw: str) -> Iterator[tuple[tuple[int, int], bo
 
 def _records(document: Document) -> Iterator[Record]:
     name, split, text, connectives = document
-    starts = sentence_starts(text)
+    starts = fixed_sentence_starts(text)
     for start, end, between in connectives:
         if between and text[start:end].lower() in OPTIONS and (passage := passage_at(text, starts, start, end)):
             fields = {"id": f"{name}-{start}", "group": name, **passage._asdict(), "answer": text[start:end].lower()}
