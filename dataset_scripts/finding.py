@@ -18,9 +18,14 @@ from connectives.text import CLAUSE_ENDS, MASK, SENTENCE_ENDS, UNSPACED, Passage
 
 _WORDS = yaml.safe_load((Path(__file__).parent / "data/mining.yaml").read_bytes())
 _SUBORDINATORS = frozenset(chain(*_WORDS["subordinators"].values()))
-_NO_CLOSING = re.compile(rf"[{_CLOSING_MARKS}]* |[”」』）]+")
-# sentencex takes all that stands between these for one sentence.
-_WITHOUT_QUOTES = dict.fromkeys(map(ord, "\"'‘’“”„«»()「」『』（）"), " ")
+_NO_END = re.compile(rf"\b(?:{'|'.join(_WORDS['no_sentence_ends'])})\Z")
+
+MAX_PARAGRAPH = 100_000
+
+_CLOSING_MARKS = "\"'”’“»«)\\]」』）"
+_CLOSING = re.compile(rf"[{_CLOSING_MARKS}]* |[”」』）]+")
+# sentencex takes all that stands between two of these for one sentence.
+_QUOTES = re.compile(r"[\"“”„«»()「」『』（）]|\B['‘’]|['’]\B")
 _PLAIN_END = re.compile(
     rf"(?<![{SENTENCE_ENDS}])[{SENTENCE_ENDS}]+[{_CLOSING_MARKS}]*\s+|(?<=[\u0621-\u064a]{{3}})[.؟!]+(?=[\u0621-\u064a])"
 )
@@ -41,7 +46,8 @@ MAX_SPELLINGS = 1000
 
 # Not `\b`: to a regular expression, an Indic vowel sign is no part of a word.
 _EDGE = rf" {SENTENCE_ENDS}{CLAUSE_ENDS}"
-_BREAK = re.compile(rf"[{SENTENCE_ENDS}{CLAUSE_ENDS}]|--| - ")
+_CLAUSE_BREAK = re.compile(rf"[{CLAUSE_ENDS}]|--| - ")
+_BREAK = re.compile(rf"[{SENTENCE_ENDS}]|{_CLAUSE_BREAK.pattern}")
 _LOOK = 200  # the characters on each side that the rules read
 
 
@@ -58,10 +64,10 @@ def sentence_starts(text: str, language: str = "en") -> list[int]:
     [0, 20, 28]
     """
     cased, starts = text != text.lower(), [0]
-    for sentence in sentencex.get_sentence_boundaries(language, text.translate(_WITHOUT_QUOTES))[:-1]:
+    for sentence in sentencex.get_sentence_boundaries(language, _QUOTES.sub(" ", text))[:-1]:
         end = sentence["start_index"] + len(sentence["text"].rstrip())
         start = end + len(closing[0]) if (closing := _CLOSING.match(text, end)) else end
-        if not ((cased and text[start : start + 1].islower()) or _NO_END.search(text, max(end - _LOOK, 0), end)):
+        if not ((cased and text[start : start + 1].islower()) or _NO_END.search(text, max(end - 20, 0), end)):
             starts.append(start)
     return [*starts, len(text)]
 
@@ -198,8 +204,10 @@ class Finder:
             starts = starts or self._splitter(paragraph)
             start, end = match.span()
             gap = self._gap_start(paragraph, start)
-            word, opens_sentence = folded(match[0]), starts[bisect_right(starts, gap) - 1] == gap
-            before, after = paragraph[max(gap - _LOOK, 0) : gap], paragraph[end : end + _LOOK]
+            following = bisect_right(starts, gap)
+            word, opens_sentence = folded(match[0]), starts[following - 1] == gap
+            before = paragraph[max(gap - _LOOK, starts[following - 1]) : gap]
+            after = paragraph[end : min(end + _LOOK, starts[following])]
             # A capital inside a sentence is a title's or a name's, and may hide a heading with no full stop.
             if word not in self._options or (paragraph[gap].isupper() and not opens_sentence):
                 continue
@@ -252,8 +260,8 @@ def _ends_word(match: re.Match[str]) -> bool:
 def _joins_clauses(word: str, before: str, after: str, after_and: bool, opens_sentence: bool) -> bool:
     """Whether the word, between these texts, is likely to be a connective with a clause on each side."""
     marks = before[len(before.rstrip(GAP_MARKS)) :]
-    previous = words(_BREAK.split(before.rstrip(GAP_MARKS))[-1].casefold())
-    following = words(_BREAK.split(after, maxsplit=1)[0].casefold())
+    previous = words(_CLAUSE_BREAK.split(before.rstrip(GAP_MARKS))[-1].casefold())
+    following = words(_CLAUSE_BREAK.split(after, maxsplit=1)[0].casefold())
     if following and following[0] in _WORDS["false_friends"].get(word, "").split():
         return False
     if word in _SUBORDINATORS:

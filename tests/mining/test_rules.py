@@ -93,6 +93,54 @@ def test_wrapped_lines_join_however_the_text_is_cut():
         assert list(paragraphs(text[at : at + size] for at in range(0, len(text), size))) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "word", "parts"),
+    [
+        ("It was noon. She lives at No. 26 now, but he never calls.", "but", ("It was noon.", "She lives at No. 26 now")),
+        ("We met at 11. The shop was full, so we went home.", "so", ("We met at 11.", "The shop was full")),
+        ("We took the ferry.[3] It was full, so we went home.", "so", ("We took the ferry.[3]", "It was full")),
+        ("We met at 11. But nobody else came.", "but", ("", "We met at 11")),
+        ("Acme Inc. sold the shop, so we went home.", "so", ("", "Acme Inc. sold the shop")),
+        ('"It is late. The shop is full. So we go home," he said.', "so", ('"It is late.', "The shop is full")),
+        ('He said "Go." "The shop is full, so we go home."', "so", ('He said "Go."', '"The shop is full')),
+        ("It isn't Jo's. Jo's was red, but it isn't here.", "but", ("It isn't Jo's.", "Jo's was red")),
+        ("Wir kamen am 3. Mai in die Stadt, aber es regnete sehr.", "aber", ("", "Wir kamen am 3. Mai in die Stadt")),
+        ("Sie kam bzw. Anna kam im 19. Jahr, aber es war spät.", "aber", ("", "Sie kam bzw. Anna kam im 19. Jahr")),
+        ("الدنيا مطرت. قابلنا د. احمد امبارح، لكن هو كان مشغول.", "لكن", ("الدنيا مطرت.", "قابلنا د. احمد امبارح")),
+        ("他说：“天黑了。”今天商店人很多，但是我们还是进去了。", "但是", ("他说：“天黑了。”", "今天商店人很多")),
+    ],
+)
+def test_sentences_end_where_a_reader_ends_them(text, word, parts):
+    assert [find.passage[:2] for find in Finder([word]).find(text)] == [parts]
+
+
+@pytest.mark.parametrize(
+    ("wrapped", "whole"),
+    [
+        ("I asked him twice,\nbut he would not\nlisten to me.", "I asked him twice, but he would not listen to me."),
+        ("I asked\nhim to call\nAnna.", "I asked him to call Anna."),
+        ("It is a well-\r\nknown shop.", "It is a well-known shop."),
+        ("今天商店里的人\n很多，但是我们\n还是进去了。\n天黑了。", "今天商店里的人很多，但是我们还是进去了。天黑了。"),
+        ("人很多，\n但是我们还是买了\niPhone。", "人很多，但是我们还是买了iPhone。"),
+        ("المحل كان زحمة، لكن احنا\nرجعنا البيت.", "المحل كان زحمة، لكن احنا رجعنا البيت."),
+        ("Tom &amp; I don&#39;t agree.", "Tom & I don't agree."),
+    ],
+)
+def test_narrow_lines_and_entities_give_the_plain_text(wrapped, whole):
+    assert list(paragraphs([wrapped])) == [whole]
+
+
+@pytest.mark.parametrize("text", ["第一章\n今天商店人很多。", "Chapter one\nWe left.", "i like cars\nbuses are slow"])
+def test_a_heading_or_a_message_is_no_wrapped_line(text):
+    assert list(paragraphs([text])) == text.split("\n")
+
+
+@pytest.mark.parametrize(("word", "longer"), [("可", "可以"), ("可", "可能"), ("但", "但愿"), ("而", "而且")])
+def test_a_chinese_connective_is_not_found_inside_a_longer_word(word, longer):
+    assert found(f"今天商店人很多，{longer}明天再来看看。", [word]) == []
+    assert found(f"今天商店人很多，{word}我们还是进去了。", [word]) == [(word, "今天商店人很多，[MASK]我们还是进去了。")]
+
+
 def test_a_text_on_one_line_is_cut_between_sentences():
     text = "The shop was full. " * (MAX_PARAGRAPH // 5)
     parts = list(paragraphs(text[at : at + 4099] for at in range(0, len(text), 4099)))
