@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -107,7 +107,9 @@ def _runs_on(line: str, following: str, opening: str) -> bool:
         return True
     # Where no capitals tell, a heading has no punctuation, and is shorter than the line below it.
     caseless = any(map(is_unspaced, line)) or (last.isalpha() and last.lower() == last.upper())
-    return caseless and len(line) < _WRAPPED_LINE.stop and (len(line) + 1 >= len(following) or bool(_BREAK.search(line)))
+    return (
+        caseless and len(line) < _WRAPPED_LINE.stop and (len(line) + 1 >= len(following) or bool(_BREAK.search(line)))
+    )
 
 
 def _lines(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
@@ -175,11 +177,12 @@ class Finder:
 
     Args:
         connectives: Each option's spellings, separated by `|`. The first is the option's name.
-        splitter: In place of `sentence_starts` in the language of the first paragraphs that have a connective.
+        fixed: For a built-in corpus: use `fixed_sentence_starts`, and end a clause at every full stop.
     """
 
-    def __init__(self, connectives: Sequence[str], splitter: Callable[[str], list[int]] | None = None) -> None:
-        self._splitter = splitter or self._sentence_starts
+    def __init__(self, connectives: Sequence[str], fixed: bool = False) -> None:
+        self._splitter = fixed_sentence_starts if fixed else self._sentence_starts
+        self._break = _BREAK if fixed else _CLAUSE_BREAK
         self._sample: list[str] = []
         self._options: dict[str, str] = {}
         for given in connectives:
@@ -204,19 +207,18 @@ class Finder:
             starts = starts or self._splitter(paragraph)
             start, end = match.span()
             gap = self._gap_start(paragraph, start)
-            following = bisect_right(starts, gap)
-            word, opens_sentence = folded(match[0]), starts[following - 1] == gap
-            before = paragraph[max(gap - _LOOK, starts[following - 1]) : gap]
-            after = paragraph[end : min(end + _LOOK, starts[following])]
+            word, opens_sentence = folded(match[0]), starts[bisect_right(starts, gap) - 1] == gap
+            before, after = _around(paragraph, starts, gap, end)
             # A capital inside a sentence is a title's or a name's, and may hide a heading with no full stop.
             if word not in self._options or (paragraph[gap].isupper() and not opens_sentence):
                 continue
-            joins = _joins_clauses(word, before, after, after_and=gap < start, opens_sentence=opens_sentence)
+            joins = self._joins_clauses(word, before, after, after_and=gap < start, opens_sentence=opens_sentence)
             passage = passage_at(paragraph, starts, gap, end) if joins else None
             if passage and not self._touches_an_option(passage):
                 yield Find(self._options[word], start, end, passage)
 
     def _sentence_starts(self, paragraph: str) -> list[int]:
+        """The language is that of the first paragraphs that have a connective."""
         if len(self._sample) < _LANGUAGE_SAMPLE:
             self._sample.append(paragraph)
             self._language = identify(self._sample)
@@ -237,10 +239,34 @@ class Finder:
         previous = re.search(rf"(?<![^{_EDGE}])(\w+) \Z", text[max(start - 6, 0) : start])
         return start - len(previous[0]) if previous and previous[1].casefold() in _WORDS["and"] else start
 
+    def _joins_clauses(self, word: str, before: str, after: str, after_and: bool, opens_sentence: bool) -> bool:
+        """Whether the word, between these texts, is likely to be a connective with a clause on each side."""
+        marks = before[len(before.rstrip(GAP_MARKS)) :]
+        previous = words(self._break.split(before.rstrip(GAP_MARKS))[-1].casefold())
+        following = words(self._break.split(after, maxsplit=1)[0].casefold())
+        if following and following[0] in _WORDS["false_friends"].get(word, "").split():
+            return False
+        if word in _SUBORDINATORS:
+            long_enough = min(len(previous), len(following)) >= MIN_WORDS
+            governed = long_enough and previous[-1] in _WORDS["not_before_subordinators"].split()
+            return long_enough and not (opens_sentence or after_and or governed)
+        if opens_sentence or ";" in marks or "؛" in marks:
+            return True
+        # Fewer words are an entry of a list, and none at all an aside: "The dog, however, stayed."
+        return (after_and or bool(_BREAK.search(marks))) and len(previous) >= MIN_WORDS and len(following) >= 2
+
     def _touches_an_option(self, passage: Passage) -> bool:
         """As in "but then", where the word that stays would rule itself out."""
         following = self._pattern.match(passage.arg2)
         return following is not None and _ends_word(following)
+
+
+def _around(text: str, starts: Sequence[int], start: int, end: int) -> tuple[str, str]:
+    """The text near `text[start:end]`, from the sentence of the word before it to the end of its own."""
+    first = max(start - _LOOK, 0)
+    word_end = first + len(text[first:start].rstrip(GAP_MARKS))
+    first = max(first, starts[max(bisect_left(starts, word_end) - 1, 0)])
+    return text[first:start], text[end : min(end + _LOOK, starts[bisect_right(starts, start)])]
 
 
 def _is_edge(text: str, at: int) -> bool:
@@ -255,20 +281,3 @@ def _ends_word(match: re.Match[str]) -> bool:
 
     segments = rjieba.tokenize(match.string[match.start() : match.end() + 8], hmm=False)
     return any(end == len(match[0]) for _, _, end in segments)
-
-
-def _joins_clauses(word: str, before: str, after: str, after_and: bool, opens_sentence: bool) -> bool:
-    """Whether the word, between these texts, is likely to be a connective with a clause on each side."""
-    marks = before[len(before.rstrip(GAP_MARKS)) :]
-    previous = words(_CLAUSE_BREAK.split(before.rstrip(GAP_MARKS))[-1].casefold())
-    following = words(_CLAUSE_BREAK.split(after, maxsplit=1)[0].casefold())
-    if following and following[0] in _WORDS["false_friends"].get(word, "").split():
-        return False
-    if word in _SUBORDINATORS:
-        long_enough = min(len(previous), len(following)) >= MIN_WORDS
-        governed = long_enough and previous[-1] in _WORDS["not_before_subordinators"].split()
-        return long_enough and not (opens_sentence or after_and or governed)
-    if opens_sentence or ";" in marks or "؛" in marks:
-        return True
-    # Fewer words are an entry of a list, and none at all an aside: "The dog, however, stayed."
-    return (after_and or bool(_BREAK.search(marks))) and len(previous) >= MIN_WORDS and len(following) >= 2

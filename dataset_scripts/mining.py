@@ -45,10 +45,10 @@ class _Item(NamedTuple):
 
 
 def mine_texts(
-    texts: Iterable[Text], connectives: Sequence[str] | Finder, balance: bool = False, limit: int = LIMIT
+    texts: Iterable[Text], connectives: Sequence[str], balance: bool = False, limit: int = LIMIT, fixed: bool = False
 ) -> Mined:
     """Sample at most `limit` items for each option from all the texts. The same texts give the same items."""
-    finder = connectives if isinstance(connectives, Finder) else Finder(connectives)
+    finder = Finder(connectives, fixed)
     if len(finder.options) < 2:
         raise InputError("A choice needs two options or more. Give them in `connectives=`, as separate words.")
     if not isinstance(limit, int) or not 0 < limit <= MAX_LIMIT:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 
 from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.finding import Finder, fixed_sentence_starts
 from connectives.dataset_scripts.mining import Text, mine_texts
 from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, read_text
 from connectives.dataset_scripts.sources import Copy, Upstream
@@ -31,8 +30,7 @@ class ArzWiki(ExternalReader):
         self._verify(articles, self.DIGEST, copy)
         # This saves time at every load: each "so" has these letters, and each "but" comes from an article with a "so".
         likely = (article for article in articles if "شان" in "".join(article.pieces))
-        mined = mine_texts(likely, Finder(CONNECTIVES, fixed_sentence_starts), balance=True)
-        return [Record("test", fields) for fields in mined.fields]
+        return [Record("test", fields) for fields in mine_texts(likely, CONNECTIVES, balance=True, fixed=True).fields]
 
 
 def _articles(copy: Copy) -> Iterator[Text]:

@@ -96,7 +96,11 @@ def test_wrapped_lines_join_however_the_text_is_cut():
 @pytest.mark.parametrize(
     ("text", "word", "parts"),
     [
-        ("It was noon. She lives at No. 26 now, but he never calls.", "but", ("It was noon.", "She lives at No. 26 now")),
+        (
+            "It was noon. She lives at No. 26 now, but he never calls.",
+            "but",
+            ("It was noon.", "She lives at No. 26 now"),
+        ),
         ("We met at 11. The shop was full, so we went home.", "so", ("We met at 11.", "The shop was full")),
         ("We took the ferry.[3] It was full, so we went home.", "so", ("We took the ferry.[3]", "It was full")),
         ("We met at 11. But nobody else came.", "but", ("", "We met at 11")),
@@ -138,7 +142,9 @@ def test_a_heading_or_a_message_is_no_wrapped_line(text):
 @pytest.mark.parametrize(("word", "longer"), [("可", "可以"), ("可", "可能"), ("但", "但愿"), ("而", "而且")])
 def test_a_chinese_connective_is_not_found_inside_a_longer_word(word, longer):
     assert found(f"今天商店人很多，{longer}明天再来看看。", [word]) == []
-    assert found(f"今天商店人很多，{word}我们还是进去了。", [word]) == [(word, "今天商店人很多，[MASK]我们还是进去了。")]
+    assert found(f"今天商店人很多，{word}我们还是进去了。", [word]) == [
+        (word, "今天商店人很多，[MASK]我们还是进去了。")
+    ]
 
 
 def test_a_text_on_one_line_is_cut_between_sentences():
