@@ -3,34 +3,31 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from datasets import Dataset, DatasetInfo, SplitDict, SplitInfo
+from datasets import DatasetInfo, SplitDict, SplitInfo
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
 from connectives.cards import render
 from connectives.dataset_scripts.config import CHOICE_DATASET, SO_BUT_DATASET, STANCE_DATASET, Config
-from connectives.dataset_scripts.corpora import CONFIGS, get_config
-from connectives.dataset_scripts.loading import features_of, load_corpus
+from connectives.dataset_scripts.corpora import CONFIGS, get_config, read_rows
+from connectives.dataset_scripts.loading import features_of
 from connectives.dataset_scripts.sources import existing
 from connectives.errors import InputError
-from connectives.files import Format, naming
+from connectives.files import Format, atomic_path
 
 MANIFEST = "connectives.json"
 CARD = "README.md"
 
+# Each dataset's title and topic on the Hub.
 TITLES = {
-    SO_BUT_DATASET: "Ambiguous implicit relations",
-    STANCE_DATASET: "Masked stance",
-    CHOICE_DATASET: "Connective choice",
-}
-TOPICS = {
-    SO_BUT_DATASET: "discourse-relations",
-    STANCE_DATASET: "stance-detection",
-    CHOICE_DATASET: "discourse-relations",
+    SO_BUT_DATASET: ("Ambiguous implicit relations", "discourse-relations"),
+    STANCE_DATASET: ("Masked stance", "stance-detection"),
+    CHOICE_DATASET: ("Connective choice", "discourse-relations"),
 }
 
 
@@ -57,7 +54,7 @@ def build(configs: Sequence[str], output: str | Path, source: str | Path | None 
     data: dict[Path, dict[str, bytes]] = {}
     for config in wanted:
         try:
-            splits = load_corpus(config.name, source)
+            splits, _ = read_rows(config.name, source)
         except InputError as error:
             if configs:
                 raise
@@ -66,13 +63,10 @@ def build(configs: Sequence[str], output: str | Path, source: str | Path | None 
         folder = output / config.dataset
         report.folders.setdefault(folder, []).append(config.name)
         for split, rows in splits.items():
-            data.setdefault(folder, {})[data_file(config.name, split)] = _json_lines(rows)
+            lines = "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows)
+            data.setdefault(folder, {})[data_file(config.name, split)] = lines.encode()
     write_files({path: content for folder in data for path, content in plan_update(folder, data[folder]).items()})
     return report
-
-
-def _json_lines(rows: Dataset) -> bytes:
-    return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows.to_list()).encode()
 
 
 @dataclass(frozen=True)
@@ -105,7 +99,8 @@ def plan_update(folder: Path, data: Mapping[str, bytes]) -> dict[Path, bytes]:
     ours = _read_manifest(folder)
     kept = [name for name in folder_configs(folder) if config_files(name)[0] not in data]
     configs = [name for name in CONFIGS if name in kept or config_files(name)[0] in data]
-    files = {**data, CARD: card_text(configs, {**_read_data(folder, kept), **data}).encode()}
+    earlier = {file: (folder / file).read_bytes() for name in kept for file in config_files(name)}
+    files = {**data, CARD: card_text(configs, {**earlier, **data}).encode()}
     for name, content in files.items():
         path = folder / name
         if path.exists() and _sha256(path.read_bytes()) not in (ours.get(name), _sha256(content)):
@@ -117,21 +112,9 @@ def plan_update(folder: Path, data: Mapping[str, bytes]) -> dict[Path, bytes]:
 
 def write_files(files: Mapping[Path, bytes]) -> None:
     """Write all files beside their places first, so that a full disk leaves the old folder whole."""
-    staged = {path: path.with_name(f".{path.name}.connectives-partial") for path in files}
-    try:
-        for path, content in files.items():
-            with naming(path, staged[path]):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                staged[path].write_bytes(content)
-        for path, partial in staged.items():
-            partial.replace(path)
-    finally:
-        for partial in filter(Path.exists, staged.values()):
-            partial.unlink()
-
-
-def _read_data(folder: Path, configs: Sequence[str]) -> dict[str, bytes]:
-    return {file: (folder / file).read_bytes() for name in configs for file in config_files(name)}
+    with ExitStack() as moves:
+        for path in reversed(list(files)):  # The stack moves them last to first, and the manifest must be last.
+            moves.enter_context(atomic_path(path)).write_bytes(files[path])
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:
@@ -150,13 +133,14 @@ def card_text(names: Sequence[str], data: Mapping[str, bytes], repo_id: str | No
     """The card for these configs of one dataset, given the content of their data files."""
     configs = [CONFIGS[name] for name in names]
     dataset = configs[0].dataset
+    title, topic = TITLES[dataset]
     contents = {c.name: {split: data[data_file(c.name, split)] for split in c.splits} for c in configs}
     metadata = DatasetCardData(
-        pretty_name=TITLES[dataset],
+        pretty_name=title,
         language=list(dict.fromkeys(config.language for config in configs)),
         license=list(dict.fromkeys(config.license for config in configs)),
         task_categories=["fill-mask", "text-classification"],
-        tags=[TOPICS[dataset], "connectives"],
+        tags=[topic, "connectives"],
         configs=[_config_metadata(config, contents[config.name]) for config in configs],
     )
     infos = DatasetInfosDict({config.name: _info(config, contents[config.name]) for config in configs})
@@ -164,17 +148,17 @@ def card_text(names: Sequence[str], data: Mapping[str, bytes], repo_id: str | No
     return render(
         f"{dataset}.md.jinja",
         metadata=metadata.to_yaml(),
-        title=TITLES[dataset],
+        title=title,
         path=repo_id or dataset,
         configs={config.name: config for config in configs},
         cards=list(dict.fromkeys(config.card for config in configs)),
         restricted=[config for config in configs if not config.redistributable],
-        rows={name: {split: _row_count(lines) for split, lines in splits.items()} for name, splits in contents.items()},
+        rows={name: {split: one.num_examples for split, one in info.splits.items()} for name, info in infos.items()},
     )
 
 
 def _config_metadata(config: Config, contents: Mapping[str, bytes]) -> dict[str, Any]:
-    content_hash = hashlib.sha256(b"\0".join(contents.values())).hexdigest()[:12]
+    content_hash = _sha256(b"\0".join(contents.values()))[:12]
     return {
         "config_name": config.name,
         # `datasets` keys its cache by this metadata and not by the files, so without the hash it serves old rows.
@@ -184,14 +168,6 @@ def _config_metadata(config: Config, contents: Mapping[str, bytes]) -> dict[str,
 
 
 def _info(config: Config, contents: Mapping[str, bytes]) -> DatasetInfo:
-    splits = SplitDict()
-    for split, lines in contents.items():
-        splits.add(SplitInfo(split, num_bytes=len(lines), num_examples=_row_count(lines)))
-    size = sum(map(len, contents.values()))
-    return DatasetInfo(
-        config_name=config.name, features=features_of(config), splits=splits, download_size=size, dataset_size=size
-    )
-
-
-def _row_count(lines: bytes) -> int:
-    return len(lines.splitlines())
+    splits = SplitDict({name: SplitInfo(name, len(lines), len(lines.splitlines())) for name, lines in contents.items()})
+    size, features = sum(map(len, contents.values())), features_of(config.schema)
+    return DatasetInfo(config_name=config.name, features=features, splits=splits, download_size=size, dataset_size=size)

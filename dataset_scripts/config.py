@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.resources import files
-from typing import Literal
 
 import yaml
 
-from connectives.dataset_scripts.readers import Reader
-from connectives.dataset_scripts.rows import CHOICE_COLUMNS, Row, choice_row, so_but_row, stance_row
+from connectives.dataset_scripts import rows
+from connectives.dataset_scripts.readers import External, Record
 
 STANCE_DATASET = "masked_stance"
 SO_BUT_DATASET = "ambiguous_implicit_relations"
@@ -22,19 +21,18 @@ class Schema:
     kind: str
     dataset: str
     splits: tuple[str, ...]
-    row: Callable[[Row, int], Row]
-    """The full row, from a reader's fields and their place in the source."""
-    columns: tuple[str, ...] = ()
-    """The row's columns, where they are not the usual ones of its kind."""
+    columns: tuple[str, ...]
+    row: Callable[..., rows.Row]
+    """Makes the full row from a record's fields, given as keywords."""
+    labels: tuple[str, ...] = ()
+    """The names of the labels, or a choice's options."""
 
 
-STANCE = Schema(
-    "stance", STANCE_DATASET, ("train", "validation", "test"), lambda fields, at: stance_row(**fields, position=at)
-)
-TARGET_STANCE = replace(STANCE, columns=("id", "topic", "target", "premise", "label", "position"))
-SO_BUT = Schema("preference", SO_BUT_DATASET, ("test",), lambda fields, _: so_but_row(**fields))
-CHOICE = Schema("choice", CHOICE_DATASET, ("test",), lambda fields, _: choice_row(**fields), CHOICE_COLUMNS)
-AGREEMENT = Schema("agreement", SO_BUT_DATASET, ("test",), lambda fields, _: fields)
+_SPLITS = ("train", "validation", "test")
+STANCE = Schema("stance", STANCE_DATASET, _SPLITS, rows.STANCE_COLUMNS, rows.stance_row, rows.STANCE_LABELS)
+TARGET_STANCE = replace(STANCE, columns=rows.TARGET_COLUMNS)
+SO_BUT = Schema("preference", SO_BUT_DATASET, ("test",), rows.SO_BUT_COLUMNS, rows.so_but_row, rows.SO_BUT_LABELS)
+CHOICE = Schema("choice", CHOICE_DATASET, ("test",), rows.CHOICE_COLUMNS, rows.choice_row)
 
 
 @dataclass(frozen=True)
@@ -57,17 +55,18 @@ class Card:
 
 @dataclass(frozen=True)
 class Config:
+    """A corpus, or one way to cut it, as `run`, `build` and `load_corpus` know it by name."""
+
     name: str
     summary: str
     schema: Schema
-    reader: type[Reader]
+    reader: External | Callable[[], list[Record]]
+    """Other people's corpus, or the function that reads data of ours."""
     card: Card
-    labels: tuple[str, ...]
-    origin: Literal["people", "model"]
-    """Who wrote and labelled the rows."""
     license: str
     """The Hub's identifier of the licence."""
     language: str = "en"
+    model_written: bool = False
     redistributable: bool = True
     """Whether the text may be made public."""
     notes: tuple[str, ...] = ()
@@ -86,10 +85,10 @@ class Config:
         return self.schema.splits
 
     @property
-    def bundled(self) -> bool:
-        """Whether the data ships with the package."""
-        return not self.reader.LAYOUTS
+    def labels(self) -> tuple[str, ...]:
+        return self.schema.labels
 
     @property
-    def model_written(self) -> bool:
-        return self.origin == "model"
+    def bundled(self) -> bool:
+        """Whether the data ships with the package."""
+        return not isinstance(self.reader, External)

@@ -1,7 +1,6 @@
 """From running text to a choice table: find each connective between two clauses, and sample what was found."""
 
 import hashlib
-import heapq
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -54,42 +53,27 @@ def mine_texts(
     if not isinstance(limit, int) or not 0 < limit <= MAX_LIMIT:
         raise InputError(f"`limit=` takes a whole number from 1 to {MAX_LIMIT:,}, not {limit!r}.")
     # More than are needed, since some turn out to share a template, and balancing prefers some to others.
-    samples = {option: _Sample(max(2 * limit, LIMIT)) for option in finder.options}
+    size = max(2 * limit, LIMIT)
+    samples: dict[str, dict[int, _Item]] = {option: {} for option in finder.options}  # the first item of each rank
     found = dict.fromkeys(finder.options, 0)
     for number, text in enumerate(texts):
         for part, paragraph in enumerate(paragraphs(text.pieces)):
             for option, start, _, passage in finder.find(paragraph):
                 found[option] += 1
                 rank = int.from_bytes(hashlib.blake2b(repr(_templates(passage)[0]).encode(), digest_size=8).digest())
-                samples[option].add(_Item(rank, (number, part, start), option, text.name, text.source, passage))
+                item = _Item(rank, (number, part, start), option, text.name, text.source, passage)
+                samples[option].setdefault(rank, item)
+                if len(samples[option]) > 1.25 * size:
+                    samples[option] = dict(sorted(samples[option].items())[:size])
     missing = [option for option, count in found.items() if not count]
     if len(found) - len(missing) < 2 or (balance and missing):
         raise InputError(
             f"Found no {' and no '.join(map(repr, missing))} between two clauses. "
             "Check the spelling, add others as A|B, or give more text."
         )
-    options = [_distinct(sample.items()) for sample in samples.values()]
+    options = [_distinct(sorted(sample.values())[:size]) for sample in samples.values()]
     options = _balanced(options, limit) if balance else [items[:limit] for items in options]
     return Mined(_fields(sorted((item for items in options for item in items), key=lambda item: item.place)), found)
-
-
-class _Sample:
-    """The first item of each of the `size` lowest ranks."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._items: dict[int, _Item] = {}
-        self._highest_first: list[int] = []
-
-    def add(self, item: _Item) -> None:
-        if item.rank not in self._items:
-            self._items[item.rank] = item
-            heapq.heappush(self._highest_first, -item.rank)
-            if len(self._items) > self._size:
-                del self._items[-heapq.heappop(self._highest_first)]
-
-    def items(self) -> list[_Item]:
-        return sorted(self._items.values())
 
 
 def _templates(passage: Passage) -> list[tuple[str, ...]]:
@@ -97,12 +81,9 @@ def _templates(passage: Passage) -> list[tuple[str, ...]]:
     first, second = ([re.sub(r"\d[\d.,]*", "0", word) for word in words(arg)] for arg in passage[1:])
     sides = [("after", *second[:TEMPLATE_WORDS]), ("before", *first[-TEMPLATE_WORDS:])]
     frame = tuple("_" if word[0].isupper() and at else word for at, word in enumerate([*first, "|", *second]))
-    return [*(side for side in sides if len(side) > TEMPLATE_WORDS), frame, *_nameless(frame)]
-
-
-def _nameless(frame: tuple[str, ...]) -> list[tuple[str, ...]]:
     # A sentence's first word may be a name too, but only a long frame makes that likely.
-    return [frame[1:]] if len(frame) > 2 * TEMPLATE_WORDS else []
+    nameless = [frame[1:]] if len(frame) > 2 * TEMPLATE_WORDS else []
+    return [*(side for side in sides if len(side) > TEMPLATE_WORDS), frame, *nameless]
 
 
 def _distinct(items: list[_Item]) -> list[_Item]:
@@ -137,13 +118,7 @@ def _fields(items: list[_Item]) -> list[Row]:
     fields = []
     for item in items:
         numbers[item.name] += 1
-        fields.append(
-            {
-                "id": f"{item.name}#{numbers[item.name]}",
-                "group": f"{item.name}¶{item.place[1] + 1}" if by_paragraph else item.name,
-                **item.passage._asdict(),
-                "answer": item.option,
-                "source": item.source,
-            }
-        )
+        group = f"{item.name}¶{item.place[1] + 1}" if by_paragraph else item.name
+        names = {"id": f"{item.name}#{numbers[item.name]}", "group": group}
+        fields.append({**names, **item.passage._asdict(), "answer": item.option, "source": item.source})
     return fields

@@ -5,33 +5,22 @@ import io
 import json
 import logging
 import os
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from connectives.dataset_scripts.sources import (
-    Copy,
-    DownloadError,
-    FileSet,
-    Upstream,
-    existing,
-    find_copies,
-    holds_a_corpus,
-    listed,
-)
+from connectives.dataset_scripts.sources import Copy, FileSet, Upstream, existing, find_copies
 from connectives.errors import InputError
 from connectives.files import digest
 
 log = logging.getLogger(__name__)
 
 DATA = Path(__file__).parent / "data"
-
-Source = str | Path | None
+REMEDY = "Use the file as its owners released it."
+_UNCHANGED = "Use a complete copy, unchanged, or evaluate a table of your own with `data=`."
 
 T = TypeVar("T")
-
-REMEDY = "Use the file as its owners released it."
 
 
 class Record(NamedTuple):
@@ -41,118 +30,85 @@ class Record(NamedTuple):
     fields: dict[str, Any]
 
 
-class Reader(ABC):
-    """Reads the config `name`. `known` are the files of all corpora, by which a source of several is told."""
+@dataclass(frozen=True)
+class External:
+    """Other people's corpus, which is read from `source`, else from `CONNECTIVES_CORPORA`, else downloaded."""
 
-    LAYOUTS: ClassVar[Sequence[FileSet]] = ()
-    """The sets of files that make up a copy. A bundled corpus has none."""
+    name: str
+    parse: Callable[[Copy], list[Record]]
+    """Gives the rows of one copy, or raises `InputError` if it is not the corpus."""
+    layouts: Sequence[FileSet]
+    """The sets of files that make up a copy."""
+    upstream: Upstream | str
+    """Where it is downloaded, or else the address at which its owners hand it out."""
 
-    def __init__(self, name: str, known: Sequence[FileSet]) -> None:
-        self.name, self.known, self.altered = name, known, False
-
-    @abstractmethod
-    def records(self, source: Source) -> list[Record]:
-        """All rows of the config, in the source's order."""
-
-    def _warn_of_altered_copy(self, fault: str) -> None:
-        self.altered = True
-        log.warning("%s, so results may differ.", fault)
-
-
-class ExternalReader(Reader):
-    """Other people's corpus: read from `source`, else from `CONNECTIVES_CORPORA`, else downloaded."""
-
-    CORPUS: ClassVar[str]
-    UPSTREAM: ClassVar[Upstream]
-
-    @abstractmethod
-    def _parse(self, copy: Copy) -> list[Record]:
-        """The rows of one copy, or `InputError` if it is not the corpus."""
-
-    def records(self, source: Source) -> list[Record]:
-        copies = self._local_copies(source)
-        if not copies:
-            return self._download()
-        usable, faults = {}, []
-        for copy in copies:
+    def read(self, source: str | Path | None, known: Sequence[FileSet]) -> tuple[list[Record], list[str]]:
+        """Give the rows, and their copy's `differences`. `known` are the layouts of all corpora."""
+        usable, faults = [], []
+        for copy in self.copies(source, known):
             try:
-                usable[copy.place] = self._parse(copy)
+                usable.append((copy, self.parse(copy)))
             except InputError as fault:
                 faults.append(fault)
+                copy.discard()
         if not usable:
             raise faults[0]
-        contents = {digest(sorted(map(str, records))) for records in usable.values()}
-        if len(contents) > 1:
-            raise InputError(f"Found differing copies of {self.CORPUS}: {', '.join(usable)}. Name one with `source=`.")
-        return next(iter(usable.values()))
+        if len({digest(sorted(map(str, records))) for _, records in usable}) > 1:
+            places = ", ".join(copy.place for copy, _ in usable)
+            raise InputError(f"Found differing copies of {self.name}: {places}. Name one with `source=`.")
+        copy, records = usable[0]
+        for difference in copy.differences:
+            log.warning("%s, so results may differ.", difference)
+        return records, copy.differences
 
-    def copy(self, source: Source = None) -> Copy:
-        """The files of the first copy, unchecked, for those who need more of the corpus than its rows."""
-        return next(iter(self._local_copies(source)), None) or self._fetch()
-
-    def _local_copies(self, source: Source) -> list[Copy]:
+    def copies(self, source: str | Path | None = None, known: Sequence[FileSet] = ()) -> list[Copy]:
+        """Find the local copies, or else download one. They are not checked yet."""
+        known = known or self.layouts
         if source is not None:
-            if copies := find_copies(self.CORPUS, self.LAYOUTS, self.known, existing(source)):
+            if copies := find_copies(self.name, self.layouts, known, existing(source), required=True):
                 return copies
             # One source serves a whole run, whose other corpora come from where they otherwise would.
-            if not holds_a_corpus(existing(source), self.known):
-                expected = " or ".join(map(listed, self.LAYOUTS))
-                raise InputError(f"{source} does not hold {self.CORPUS}. Name the folder or zip that has {expected}.")
-            log.info("%s does not hold %s, so it is looked for elsewhere.", source, self.CORPUS)
+            log.info("%s does not hold %s, so it is looked for elsewhere.", source, self.name)
         folder = os.environ.get("CONNECTIVES_CORPORA")
-        return find_copies(self.CORPUS, self.LAYOUTS, self.known, existing(folder)) if folder else []
-
-    def _download(self) -> list[Record]:
-        try:
-            return self._parse(self._fetch())
-        except DownloadError:
-            raise  # The files that did arrive are kept for the next try.
-        except InputError:
-            self.UPSTREAM.forget()
-            raise
-
-    def _fetch(self) -> Copy:
-        return self.UPSTREAM.fetch()
-
-    def _verify(self, content: object, expected: str, copy: Copy) -> None:
-        if digest(content) != expected:
+        if folder and (copies := find_copies(self.name, self.layouts, known, existing(folder))):
+            return copies
+        if isinstance(self.upstream, str):
             raise InputError(
-                f"The content of {copy.place} is not that of {self.CORPUS} at commit {self.UPSTREAM.commit[:7]}. "
-                "Use a complete and unchanged copy, or evaluate a table of your own with `data=`."
+                f"{self.name} needs your own copy of the corpus. Request it at {self.upstream}, "
+                "and name the folder or zip with `source=`."
             )
+        return [self.upstream.fetch()]
+
+
+def verify(copy: Copy, corpus: str, content: object, expected: str) -> None:
+    """Refuse a copy unless this part of its content has the digest of the corpus's release."""
+    if digest(content) != expected:
+        raise InputError(f"The content of {copy.place} is not that of {corpus}. {_UNCHANGED}")
 
 
 class Release(NamedTuple):
     """What a stance corpus must hold, whatever its files' layout and row order."""
 
+    corpus: str
     sizes: tuple[int, int, int]
     labels_digest: str
     texts_digest: str
 
-    def verify(self, records: list[Record], corpus: str, place: str, warn: Callable[[str], None]) -> None:
-        """Refuse other ids, splits or labels than the release's, and warn of other wording."""
-        sizes = split_sizes(records)
-        if sizes != self.sizes:
-            raise InputError(
-                f"{place} has {sizes} train, validation and test rows, but {corpus} has {self.sizes}. "
-                "Use a complete copy, or evaluate a table of your own with `data=`."
-            )
-        if digest(sorted((f["id"], f["topic"], split, f["label"]) for split, f in records)) != self.labels_digest:
-            raise InputError(
-                f"The ids, splits or labels in {place} are not those of {corpus}. "
-                "Use an unchanged copy, or evaluate a table of your own with `data=`."
-            )
+    def verified(self, records: list[Record], copy: Copy) -> list[Record]:
+        """Refuse other ids, splits or labels than the release's, and note other wording."""
+        if (sizes := split_sizes(records)) != self.sizes:
+            counts = f"{sizes} train, validation and test rows, but {self.corpus} has {self.sizes}"
+            raise InputError(f"{copy.place} has {counts}. {_UNCHANGED}")
+        labels = sorted((f["id"], f["topic"], split, f["label"]) for split, f in records)
+        verify(copy, f"{self.corpus} in its ids, splits or labels", labels, self.labels_digest)
         texts = sorted((f["id"], f.get("claim", f.get("target")), f["premise"]) for _, f in records)
         if digest(texts) != self.texts_digest:
-            warn(f"Some text in {place} differs from the known copy of {corpus}")
+            copy.differences.append(f"Some text in {copy.place} differs from the known copy of {self.corpus}")
+        return records
 
 
 def split_sizes(records: list[Record]) -> tuple[int, ...]:
     return tuple(sum(record.split == split for record in records) for split in ("train", "validation", "test"))
-
-
-class UnquotedTabs(csv.excel_tab):
-    quoting = csv.QUOTE_NONE
 
 
 def read_json(copy: Copy, name: str) -> Any:
@@ -162,17 +118,15 @@ def read_json(copy: Copy, name: str) -> Any:
         raise InputError(f"{name} in {copy.place} is not valid JSON ({error}). {REMEDY}") from error
 
 
-def read_table(
-    copy: Copy, name: str, columns: Sequence[str], dialect: type[csv.Dialect] = csv.excel
-) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row that is not blank, after the words that say where it stands."""
-    reader = csv.reader(io.StringIO(read_text(copy, name), newline=""), dialect)
+def read_table(copy: Copy, name: str, columns: Sequence[str], **dialect: Any) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each row that is not blank, after the words that say where it stands. `dialect` goes to `csv.reader`."""
+    reader = csv.reader(io.StringIO(read_text(copy, name), newline=""), **dialect)
     try:
         header = next(reader, [])
         if missing := [column for column in columns if column not in header]:
             raise InputError(
                 f"{name} in {copy.place} lacks the columns {', '.join(missing)}: its first line must name them, "
-                f"separated by {dialect.delimiter!r}. {REMEDY}"
+                f"separated by {reader.dialect.delimiter!r}. {REMEDY}"
             )
         for cells in reader:
             if not "".join(cells).strip():

@@ -1,6 +1,6 @@
 """The rows of our datasets: their labels, their columns, and participants' agreement on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from connectives.errors import InputError
@@ -14,77 +14,37 @@ STANCE_LABELS = ("attack", "support")
 THREE_WAY_LABELS = (*STANCE_LABELS, "neutral")
 SO_BUT_LABELS = ("concessive", "causal")
 VOTE_OPTIONS = ("causal", "concessive", "temporal", "expansion")
+STANCE_COLUMNS = ("id", "topic", "claim", "premise", "masked_clwp", "masked_plwc", "label", "position")
+TARGET_COLUMNS = ("id", "topic", "target", "premise", "label", "position")
+PARTICIPANT_COLUMNS = ("participants", "agreement", "votes", "intended_share")
+_ITEM_COLUMNS = ("id", "pair_id", "scenario_id", "context", "arg1", "arg2", "masked", "connective", "label")
+SO_BUT_COLUMNS = (*_ITEM_COLUMNS, "reasoning", "domain", "language", *PARTICIPANT_COLUMNS, "source")
 CHOICE_COLUMNS = ("id", "group", "context", "arg1", "arg2", "masked", "answer", "source")
 
 
-def stance_row(
-    *,
-    id: str,
-    topic: str,
-    premise: str,
-    label: int,
-    claim: str | None = None,
-    target: str | None = None,
-    position: int | None = None,
-) -> Row:
-    """A stance row. The label indexes `THREE_WAY_LABELS`, and the texts stay as given.
+def stance_row(**row: Any) -> Row:
+    """Complete a row of `STANCE_COLUMNS`. The label indexes `THREE_WAY_LABELS`, and the texts stay as given.
 
     A `target` may stand in place of the claim. It is no clause, so its row has no masked columns.
     """
-    if claim is not None and target is None:
-        texts = {
-            "claim": claim,
-            "premise": premise,
-            "masked_clwp": MASK.join(stance_parts(claim, premise)),
-            "masked_plwc": MASK.join(stance_parts(premise, claim)),
-        }
-    elif target is not None and claim is None:
-        texts = {"target": target, "premise": premise}
-    else:
-        raise TypeError("stance_row takes either a claim or a target.")
-    return {"id": id, "topic": topic, **texts, "label": label, "position": position}
+    if row.get("claim") is None:
+        return {column: row.get(column) for column in TARGET_COLUMNS}
+    row["masked_clwp"] = MASK.join(stance_parts(row["claim"], row["premise"]))
+    row["masked_plwc"] = MASK.join(stance_parts(row["premise"], row["claim"]))
+    return {column: row.get(column) for column in STANCE_COLUMNS}
 
 
-def so_but_row(
-    *,
-    id: str,
-    pair_id: str,
-    scenario_id: str,
-    context: str,
-    arg1: str,
-    arg2: str,
-    label: int,
-    source: str,
-    language: str | None = None,
-    connective: str | None = None,
-    reasoning: str | None = None,
-    domain: str | None = None,
-    votes: Mapping[str, int] | None = None,
-    **measured: float,
-) -> Row:
-    """A row of `SO_BUT_FEATURES`. The label is 0 for concessive and 1 for causal.
+def so_but_row(votes: Mapping[str, int] | None = None, **given: Any) -> Row:
+    """Complete a row of `SO_BUT_COLUMNS`. The label is 0 for concessive and 1 for causal.
 
-    The language defaults to that of Arg1's script, and the connective to the language's. `votes` fills all four
-    participant columns, and `measured` those that were published without the votes behind them.
+    The language defaults to that of Arg1's script, and the connective to the language's. `votes` fills the participant
+    columns, except those that are given because they were published without the votes behind them.
     """
-    language = language or language_by_script(arg1)
-    return {
-        "id": id,
-        "pair_id": pair_id,
-        "scenario_id": scenario_id,
-        "context": context,
-        "arg1": arg1,
-        "arg2": arg2,
-        "masked": MASK.join(so_but_parts(context, arg1, arg2)),
-        "connective": connective or LANGUAGES[language].options[SO_BUT_LABELS[label]],
-        "label": label,
-        "reasoning": reasoning,
-        "domain": domain,
-        "language": language,
-        **participant_columns(label, votes),
-        **measured,
-        "source": source,
-    }
+    row = participant_columns(given["label"], votes) | given
+    row["masked"] = MASK.join(so_but_parts(row["context"], row["arg1"], row["arg2"]))
+    row["language"] = row.get("language") or language_by_script(row["arg1"])
+    row["connective"] = row.get("connective") or LANGUAGES[row["language"]].options[SO_BUT_LABELS[row["label"]]]
+    return {column: row.get(column) for column in SO_BUT_COLUMNS}
 
 
 def choice_row(*, id: str, group: str, context: str, arg1: str, arg2: str, answer: str | None, **more: Any) -> Row:
@@ -100,13 +60,18 @@ def participant_columns(label: int, votes: Mapping[str, int] | None) -> Row:
     counts = {option: (votes or {}).get(option, 0) for option in VOTE_OPTIONS}
     participants = sum(counts.values())
     if not participants:
-        return dict.fromkeys(("participants", "agreement", "votes", "intended_share"))
+        return dict.fromkeys(PARTICIPANT_COLUMNS)
     return {
         "participants": participants,
         "agreement": alpha(list(counts.values())),
         "votes": counts,
         "intended_share": counts[SO_BUT_LABELS[label]] / participants,
     }
+
+
+def content_revision(splits: Mapping[str, Iterable[Any]]) -> str:
+    """Hash every split's rows, in order. The hash is short, and the same on every machine."""
+    return digest({str(name): list(split) for name, split in splits.items()})
 
 
 def item_id(pair_id: str, label: int) -> str:

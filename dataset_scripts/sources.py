@@ -8,11 +8,10 @@ import zlib
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from connectives.errors import InputError
+from connectives.errors import InputError, some_of
 from connectives.files import cache_root
 
 log = logging.getLogger(__name__)
@@ -20,6 +19,7 @@ log = logging.getLogger(__name__)
 MAX_FILE_BYTES = 100_000_000
 MAX_DEPTH = 5
 MAX_ENTRIES = 100_000
+_LISTED = 8  # files in a message
 
 # The files that make up one copy, as paths from its folder. A file's name may hold `*`.
 FileSet = tuple[str, ...]
@@ -36,6 +36,15 @@ class Copy:
 
     place: str
     files: Mapping[str, bytes]
+    download: Path | None = None
+    """Its folder in our cache, if it was downloaded."""
+    differences: list[str] = field(default_factory=list)
+    """How it differs from the corpus's release, as its parser finds."""
+
+    def discard(self) -> None:
+        """Delete a download that turned out not to be the corpus, so that the next try fetches it again."""
+        if self.download:
+            shutil.rmtree(self.download, ignore_errors=True)
 
     def content(self, name: str) -> bytes:
         """The file whose path ends in `name`, so that one reader serves every layout."""
@@ -53,68 +62,69 @@ def existing(source: str | Path) -> Path:
     return path
 
 
-def find_copies(corpus: str, layouts: Sequence[FileSet], known: Sequence[FileSet], source: Path) -> list[Copy]:
-    """Every copy of the corpus in `source`. A folder with only some of its files is an error if there is no other."""
-    try:
-        return _find_copies(corpus, layouts, known, source)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise InputError(f"Could not read the zip file in {source} ({error}). Unpack it, or fetch it again.") from error
+def find_copies(
+    corpus: str, layouts: Sequence[FileSet], known: Sequence[FileSet], source: Path, required: bool = False
+) -> list[Copy]:
+    """Find every copy of the corpus in `source`. A folder with only some of its files is an error if there is no other.
 
-
-def holds_a_corpus(source: Path, known: Sequence[FileSet]) -> bool:
-    return any(all(map(folder.matches, layout)) for folder in _folders(source) for layout in _meant(source, known))
-
-
-class _Folder:
-    """A folder on disk or in a zip, listed once. Names are compared in lower case."""
-
-    def __init__(self, node: _Node) -> None:
-        self.node = node
-
-    @cached_property
-    def entries(self) -> list[_Node]:
-        entries: list[_Node] = list(self.node.iterdir())
-        return sorted(entries, key=str)
-
-    @cached_property
-    def files(self) -> dict[str, _Node]:
-        return {entry.name.lower(): entry for entry in self.entries if entry.is_file()}
-
-    @cached_property
-    def folders(self) -> dict[str, "_Folder"]:
-        visible = (entry for entry in self.entries if not entry.name.startswith((".", "__")))
-        return {entry.name: _Folder(node) for entry in visible if (node := _as_folder(entry)) is not None}
-
-    def matches(self, pattern: str) -> dict[str, _Node]:
-        """The files that a layout's pattern stands for, by their paths from here."""
-        first, _, rest = pattern.lower().partition("/")
-        if not rest:
-            return {name: self.files[name] for name in fnmatch.filter(self.files, first)}
-        inner = (folder for name, folder in self.folders.items() if name.lower() == first)
-        return {f"{first}/{path}": file for folder in inner for path, file in folder.matches(rest).items()}
-
-
-def _find_copies(corpus: str, layouts: Sequence[FileSet], known: Sequence[FileSet], source: Path) -> list[Copy]:
+    `known` are the layouts of all corpora. With `required`, a source that holds none of them is an error too.
+    """
     if not _meant(source, known):
         # A corpus of one file may have been saved under any name.
-        return [Copy(str(source), {layout[0]: _read(source)}) for layout in layouts if len(layout) == 1]
+        copies = [Copy(str(source), {layout[0]: _read(source)}) for layout in layouts if len(layout) == 1]
+    else:
+        try:
+            copies = _whole_copies(corpus, layouts, source)
+        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+            raise InputError(f"Could not read the zip in {source} ({error}). Unpack it, or fetch it again.") from error
+    if required and not copies and not any(all(found.values()) for _, found in _search(source, known)):
+        expected = " or ".join(some_of(layout, _LISTED) for layout in layouts)
+        raise InputError(f"{source} does not hold {corpus}. Name the folder or zip that has {expected}.")
+    return copies
+
+
+def _whole_copies(corpus: str, layouts: Sequence[FileSet], source: Path) -> list[Copy]:
     copies, faults = [], []
-    for folder in _folders(source):
-        for layout in _meant(source, layouts):
-            found = {pattern: folder.matches(pattern) for pattern in layout}
-            missing = [pattern for pattern in layout if not found[pattern]]
-            if not missing:
-                files = {path: _read(file) for matches in found.values() for path, file in matches.items()}
-                copies.append(Copy(str(folder.node), files))
-            elif len(missing) < len(layout):
-                faults.append(f"{folder.node} has only part of {corpus}. Add {listed(missing)}.")
+    for folder, found in _search(source, layouts):
+        if not (missing := [pattern for pattern, files in found.items() if not files]):
+            copies.append(Copy(str(folder), {path: _read(file) for files in found.values() for path, file in files}))
+        elif len(missing) < len(found):
+            faults.append(f"{folder} has only part of {corpus}. Add {some_of(missing, _LISTED)}.")
     if faults and not copies:
         raise InputError(faults[0])
     return copies
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names if len(names) <= 8 else [*names[:3], "...", names[-1]])
+def _search(source: Path, layouts: Sequence[FileSet]) -> Iterator[tuple[_Node, dict[str, list[tuple[str, _Node]]]]]:
+    """Look for each layout's files in each folder of the source, shallowest first."""
+    alone = _is_plain_file(source)
+    top = source.parent if alone else source if source.is_dir() else zipfile.Path(source)
+    queue: deque[tuple[_Node, int]] = deque([(top, 0)])
+    seen = 0
+    while queue:
+        folder, depth = queue.popleft()
+        entries = _entries(folder)
+        if not alone and (seen := seen + len(entries)) > MAX_ENTRIES:
+            raise InputError(f"{source} has more than {MAX_ENTRIES:,} files. Name the corpus's own folder.")
+        for layout in _meant(source, layouts):
+            yield folder, {pattern: _matches(entries, pattern) for pattern in layout}
+        if not alone and depth < MAX_DEPTH:
+            visible = (_as_folder(entry) for name, entry in entries if not name.startswith((".", "__")))
+            queue.extend((inner, depth + 1) for inner in visible if inner is not None)
+
+
+def _entries(folder: _Node) -> list[tuple[str, _Node]]:
+    """List a folder on disk or in a zip, with each name in lower case."""
+    return sorted(((entry.name.lower(), entry) for entry in folder.iterdir()), key=lambda named: str(named[1]))
+
+
+def _matches(entries: list[tuple[str, _Node]], pattern: str) -> list[tuple[str, _Node]]:
+    """Find the files that a layout's pattern stands for, with their paths from the folder of these entries."""
+    first, _, rest = pattern.lower().partition("/")
+    if not rest:
+        return [(name, entry) for name, entry in entries if fnmatch.fnmatchcase(name, first) and entry.is_file()]
+    folders = (inner for name, entry in entries if name == first and (inner := _as_folder(entry)) is not None)
+    return [(f"{first}/{path}", file) for folder in folders for path, file in _matches(_entries(folder), rest)]
 
 
 def _is_plain_file(source: Path) -> bool:
@@ -130,23 +140,6 @@ def _as_folder(entry: _Node) -> _Node | None:
     if isinstance(entry, Path) and entry.suffix.lower() == ".zip" and zipfile.is_zipfile(entry):
         return zipfile.Path(entry)
     return entry if entry.is_dir() else None
-
-
-def _folders(source: Path) -> Iterator[_Folder]:
-    """Each folder in the source, shallowest first."""
-    if _is_plain_file(source):
-        yield _Folder(source.parent)
-        return
-    queue = deque([(_Folder(source if source.is_dir() else zipfile.Path(source)), 0)])
-    seen = 0
-    while queue:
-        folder, depth = queue.popleft()
-        seen += len(folder.entries)
-        if seen > MAX_ENTRIES:
-            raise InputError(f"{source} has more than {MAX_ENTRIES:,} files. Name the corpus's own folder.")
-        yield folder
-        if depth < MAX_DEPTH:
-            queue.extend((inner, depth + 1) for inner in folder.folders.values())
 
 
 def _read(entry: _Node) -> bytes:
@@ -190,10 +183,7 @@ class Upstream:
         if missing := sum(not (self.cache / name).exists() for name in self.sha256):
             log.info("Downloading %d %s from %s", missing, "file" if missing == 1 else "files", self.url)
         with ThreadPoolExecutor(_CONNECTIONS) as pool:
-            return Copy(self.url, dict(zip(self.sha256, pool.map(self._file, self.sha256), strict=True)))
-
-    def forget(self) -> None:
-        shutil.rmtree(self.cache, ignore_errors=True)
+            return Copy(self.url, dict(zip(self.sha256, pool.map(self._file, self.sha256), strict=True)), self.cache)
 
     def _file(self, name: str) -> bytes:
         import pooch
@@ -206,7 +196,5 @@ class Upstream:
         except OSError as error:
             raise DownloadError(f"Could not download {url} ({error}). {_DOWNLOAD_REMEDY}") from error
         except ValueError as error:
-            raise DownloadError(
-                f"The download of {url} does not have the pinned SHA-256. {_DOWNLOAD_REMEDY}"
-            ) from error
+            raise DownloadError(f"The download of {url} lacks the pinned SHA-256. {_DOWNLOAD_REMEDY}") from error
         return _read(path)

@@ -1,5 +1,7 @@
 """The built-in configs, from a module for each corpus. A config's name is also what `run` takes as a task."""
 
+from pathlib import Path
+
 from connectives.dataset_scripts.config import Config
 from connectives.dataset_scripts.corpora import (
     argkp,
@@ -13,6 +15,8 @@ from connectives.dataset_scripts.corpora import (
     sample,
     scenarios,
 )
+from connectives.dataset_scripts.readers import External
+from connectives.dataset_scripts.rows import Row
 from connectives.errors import unknown_name
 
 _CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin, explica, gum, arz_wiki)
@@ -23,3 +27,15 @@ def get_config(name: str) -> Config:
     if name not in CONFIGS:
         raise unknown_name("config", name, CONFIGS)
     return CONFIGS[name]
+
+
+def read_rows(name: str, source: str | Path | None = None) -> tuple[dict[str, list[Row]], list[str]]:
+    """Read a config's rows by split, and list the ways in which their copy differs from the corpus's release."""
+    schema, reader = get_config(name).schema, get_config(name).reader
+    known = [files for one in CONFIGS.values() if isinstance(one.reader, External) for files in one.reader.layouts]
+    records, differences = reader.read(source, known) if isinstance(reader, External) else (reader(), [])
+    splits: dict[str, list[Row]] = {split: [] for split in schema.splits}
+    for position, (split, fields) in enumerate(records):
+        row = schema.row(**fields) | {"position": position}
+        splits[split].append({column: row[column] for column in schema.columns})
+    return splits, differences

@@ -1,19 +1,12 @@
 """The UKP Sentential Argument Mining Corpus (Stab et al. 2018), from the user's own copy."""
 
+import csv
 import hashlib
+from dataclasses import replace
 from functools import partial
-from typing import ClassVar
 
 from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.readers import (
-    REMEDY,
-    ExternalReader,
-    Record,
-    UnquotedTabs,
-    read_table,
-    split_sizes,
-    translate,
-)
+from connectives.dataset_scripts.readers import REMEDY, External, Record, read_table, split_sizes, translate
 from connectives.dataset_scripts.rows import STANCE_LABELS, THREE_WAY_LABELS
 from connectives.dataset_scripts.sources import Copy
 from connectives.errors import InputError
@@ -33,68 +26,42 @@ COLUMNS = ("sentenceHash", "sentence", "annotation", "set")
 LABELS = {"Argument_against": 0, "Argument_for": 1, "NoArgument": 2}
 SPLITS = {"train": "train", "val": "validation", "test": "test"}
 # Schiller et al. (2021). The other five topics are train.
-CROSS_TOPIC_SPLITS = {"death_penalty": "validation", "gun_control": "test", "school_uniforms": "test"}
+CROSS_TOPIC_SPLITS = {"death penalty": "validation", "gun control": "test", "school uniforms": "test"}
 RELEASE_SIZES = ((7991, 892, 2256), (7987, 892, 2256))
 CLAIMS = {topic: f"{topic.replace('_', ' ').capitalize()} should be permitted." for topic in ARGMIN_TOPICS} | {
     "marijuana_legalization": "Marijuana should be legalized."
 }
+DROPPED = (
+    "This config drops argmin's 14,352 rows that are no argument, so its figures are not comparable with those on "
+    "three labels. argmin_three_way keeps them."
+)
 
 
-class Argmin(ExternalReader):
-    CORPUS = "argmin"
-    LAYOUTS = (tuple(f"{topic}.tsv" for topic in ARGMIN_TOPICS),)
-    KEPT: ClassVar[tuple[str, ...]] = STANCE_LABELS
-
-    def _download(self) -> list[Record]:
-        raise InputError(
-            f"{self.name} needs your own copy of the corpus. Request it at {REQUEST_URL}, "
-            "and name the folder or zip with `source=`."
-        )
-
-    def _parse(self, copy: Copy) -> list[Record]:
-        records, missing, changed = [], [], 0
-        for topic in ARGMIN_TOPICS:
-            for number, (where, row) in enumerate(read_table(copy, f"{topic}.tsv", COLUMNS, UnquotedTabs), start=1):
-                label = translate(LABELS, row["annotation"], where)
-                if label >= len(self.KEPT):
-                    continue
-                sentence = row["sentence"]
-                if sentence.strip() in ("", "-"):
-                    missing.append(where)
-                changed += hashlib.md5(sentence.encode(), usedforsecurity=False).hexdigest() != row["sentenceHash"]
-                fields = {
-                    "id": f"{topic}-{number}",
-                    "topic": topic.replace("_", " "),
-                    "claim": CLAIMS[topic],
-                    "premise": sentence,
-                    "label": label,
-                }
-                records.append(Record(translate(SPLITS, row["set"], where), fields))
-        _require_sentences(missing, len(records), copy.place)
-        if changed:
-            self._warn_of_altered_copy(f"{changed} sentences in {copy.place} do not match their sentenceHash")
-        arguments = [record for record in records if record.fields["label"] < len(STANCE_LABELS)]
-        if (sizes := split_sizes(arguments)) not in RELEASE_SIZES:
-            self._warn_of_altered_copy(
-                f"{copy.place} has {sizes} train, validation and test arguments, "
-                f"but the full release has {RELEASE_SIZES[0]}"
-            )
-        records = [Record(self._split(record), record.fields) for record in records]
-        if 0 in split_sizes(records):
-            raise InputError(f"{copy.place} has no arguments for one of train, validation and test. {REMEDY}")
-        return records
-
-    def _split(self, record: Record) -> str:
-        return record.split
-
-
-class CrossTopic(Argmin):
-    def _split(self, record: Record) -> str:
-        return CROSS_TOPIC_SPLITS.get(record.fields["topic"].replace(" ", "_"), "train")
-
-
-class ThreeWay(CrossTopic):
-    KEPT = THREE_WAY_LABELS
+def parse(copy: Copy, by_topic: bool, labels: tuple[str, ...]) -> list[Record]:
+    records, missing, changed = [], [], 0
+    for topic in ARGMIN_TOPICS:
+        rows = read_table(copy, f"{topic}.tsv", COLUMNS, delimiter="\t", quoting=csv.QUOTE_NONE)
+        for number, (where, row) in enumerate(rows, start=1):
+            if (label := translate(LABELS, row["annotation"], where)) >= len(labels):
+                continue
+            sentence = row["sentence"]
+            if sentence.strip() in ("", "-"):
+                missing.append(where)
+            changed += hashlib.md5(sentence.encode(), usedforsecurity=False).hexdigest() != row["sentenceHash"]
+            fields = {"id": f"{topic}-{number}", "topic": topic.replace("_", " "), "claim": CLAIMS[topic]}
+            records.append(Record(translate(SPLITS, row["set"], where), fields | {"premise": sentence, "label": label}))
+    _require_sentences(missing, len(records), copy.place)
+    if changed:
+        copy.differences.append(f"{changed} sentences in {copy.place} do not match their sentenceHash")
+    arguments = [record for record in records if record.fields["label"] < len(STANCE_LABELS)]
+    if (sizes := split_sizes(arguments)) not in RELEASE_SIZES:
+        counts = f"{sizes} train, validation and test arguments"
+        copy.differences.append(f"{copy.place} has {counts}, but the full release has {RELEASE_SIZES[0]}")
+    if by_topic:
+        records = [Record(CROSS_TOPIC_SPLITS.get(fields["topic"], "train"), fields) for _, fields in records]
+    if 0 in split_sizes(records):
+        raise InputError(f"{copy.place} has no arguments for one of train, validation and test. {REMEDY}")
+    return records
 
 
 def _require_sentences(missing: list[str], total: int, place: str) -> None:
@@ -110,15 +77,15 @@ def _require_sentences(missing: list[str], total: int, place: str) -> None:
         )
 
 
-_config = partial(
-    Config, schema=STANCE, card=Card.read("argmin"), origin="people", license="other", redistributable=False
-)
-DROPPED = (
-    "This config drops argmin's 14,352 rows that are no argument, so its figures are not comparable with those on "
-    "three labels. argmin_three_way keeps them."
-)
+def _config(name: str, summary: str, by_topic: bool, labels: tuple[str, ...]) -> Config:
+    files = tuple(f"{topic}.tsv" for topic in ARGMIN_TOPICS)
+    reader = External("argmin", partial(parse, by_topic=by_topic, labels=labels), [files], REQUEST_URL)
+    schema, notes = replace(STANCE, labels=labels), () if "neutral" in labels else (DROPPED,)
+    return Config(name, summary, schema, reader, Card.read("argmin"), "other", redistributable=False, notes=notes)
+
+
 CONFIGS = [
-    _config("argmin", "Web sentences on eight topics", reader=Argmin, labels=STANCE_LABELS, notes=(DROPPED,)),
-    _config("argmin_cross_topic", "Argmin, split by topic", reader=CrossTopic, labels=STANCE_LABELS, notes=(DROPPED,)),
-    _config("argmin_three_way", "Argmin by topic, with neutral sentences", reader=ThreeWay, labels=THREE_WAY_LABELS),
+    _config("argmin", "Web sentences on eight topics", by_topic=False, labels=STANCE_LABELS),
+    _config("argmin_cross_topic", "Argmin, split by topic", by_topic=True, labels=STANCE_LABELS),
+    _config("argmin_three_way", "Argmin by topic, with neutral sentences", by_topic=True, labels=THREE_WAY_LABELS),
 ]

@@ -2,35 +2,28 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from connectives.dataset_scripts.config import CHOICE, Card, Config
 from connectives.dataset_scripts.mining import Text, mine_texts
-from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, read_text
+from connectives.dataset_scripts.readers import REMEDY, External, Record, read_text, verify
 from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
 
 FILES = tuple(f"wiki_{number:02}" for number in range(27))
 SO, BUT = "عشان كده", "لكن"
 CONNECTIVES = ("|".join(f"{first} {second}" for first in ("عشان", "علشان") for second in ("كده", "كدا", "كدة")), BUT)
+UPSTREAM = Upstream(
+    "motazsaad/arzWikiExtracts", "942cbb8acfcde3f1db753494f4ba55d55a2e17ac", dict.fromkeys(FILES), "20181020/AA/"
+)
 
 
-class ArzWiki(ExternalReader):
-    CORPUS = "arz_wiki"
-    LAYOUTS = (FILES,)
-    UPSTREAM = Upstream(
-        "motazsaad/arzWikiExtracts",
-        "942cbb8acfcde3f1db753494f4ba55d55a2e17ac",
-        dict.fromkeys(FILES),
-        folder="20181020/AA/",
-    )
-    DIGEST = "1d0b2b5d5f78"
-
-    def _parse(self, copy: Copy) -> list[Record]:
-        articles = list(_articles(copy))
-        self._verify(articles, self.DIGEST, copy)
-        # This saves time at every load: each "so" has these letters, and each "but" comes from an article with a "so".
-        likely = (article for article in articles if "شان" in "".join(article.pieces))
-        return [Record("test", fields) for fields in mine_texts(likely, CONNECTIVES, balance=True, fixed=True).fields]
+def parse(copy: Copy) -> list[Record]:
+    articles = list(_articles(copy))
+    verify(copy, "arz_wiki", articles, "1d0b2b5d5f78")
+    # This saves time at every load: each "so" has these letters, and each "but" comes from an article with a "so".
+    likely = (article for article in articles if "شان" in "".join(article.pieces))
+    return [Record("test", fields) for fields in mine_texts(likely, CONNECTIVES, balance=True, fixed=True).fields]
 
 
 def _articles(copy: Copy) -> Iterator[Text]:
@@ -50,12 +43,10 @@ CONFIGS = [
     Config(
         "arz_wiki",
         "So against but in Egyptian Arabic Wikipedia",
-        CHOICE,
-        ArzWiki,
+        replace(CHOICE, labels=(SO, BUT)),
+        External("arz_wiki", parse, [FILES], UPSTREAM),
         Card.read("arz_wiki"),
-        (SO, BUT),
-        origin="people",
-        license="cc-by-sa-4.0",
+        "cc-by-sa-4.0",
         language="arz",
         notes=("A rule found these items in Wikipedia, which a model may have seen in training.",),
     ),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from connectives.dataset_scripts.config import CHOICE, Card, Config
 from connectives.dataset_scripts.finding import fixed_sentence_starts, passage_at
-from connectives.dataset_scripts.readers import REMEDY, ExternalReader, Record, read_text
+from connectives.dataset_scripts.readers import REMEDY, External, Record, read_text, verify
 from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
 from connectives.files import digest
@@ -42,29 +42,26 @@ class Document(NamedTuple):
     connectives: list[Connective]
 
 
-class Gum(ExternalReader):
-    CORPUS = "gum"
-    LAYOUTS = tuple((SPLITS_FILE, f"{folder}{GOLD}*", f"{folder}{RAW}*") for folder in ("", UPSTREAM_FOLDER))
-    UPSTREAM = Upstream("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", {SPLITS_FILE: None})
-    DIGEST = "3cd67408faa0"
+class Repository(Upstream):
+    """GUM's repository is large, so its list of splits is fetched first, and names the files that are needed."""
 
-    def _fetch(self) -> Copy:
-        # The repository is large, and its list of splits names the files that are needed.
-        names = _splits(self.UPSTREAM.fetch())
+    def fetch(self) -> Copy:
+        names = _splits(super().fetch())
         files = (f"{UPSTREAM_FOLDER}{folder}{name}" for name in names for folder in (GOLD, RAW))
-        return replace(self.UPSTREAM, sha256=dict.fromkeys([SPLITS_FILE, *files])).fetch()
+        return Upstream(self.repository, self.commit, dict.fromkeys([SPLITS_FILE, *files])).fetch()
 
-    def _parse(self, copy: Copy) -> list[Record]:
-        splits = _splits(copy)
-        lines = [read_text(copy, folder + name).splitlines() for name in splits for folder in (GOLD, RAW)]
-        self._verify([splits, lines], self.DIGEST, copy)
-        records = [record for document in documents(copy) for record in _records(document)]
-        counts = Counter((split, fields["answer"]) for split, fields in records)
-        dropped = set()
-        for split in SPLITS.values():
-            ands = [fields["id"] for its, fields in records if its == split and fields["answer"] == "and"]
-            dropped.update(sorted(ands, key=digest)[counts[split, "but"] :])
-        return [record for record in records if record.fields["id"] not in dropped]
+
+def parse(copy: Copy) -> list[Record]:
+    splits = _splits(copy)
+    lines = [read_text(copy, folder + name).splitlines() for name in splits for folder in (GOLD, RAW)]
+    verify(copy, "gum", [splits, lines], "3cd67408faa0")
+    records = [record for document in documents(copy) for record in _records(document)]
+    counts = Counter((split, fields["answer"]) for split, fields in records)
+    dropped = set()
+    for split in SPLITS.values():
+        ands = [fields["id"] for its, fields in records if its == split and fields["answer"] == "and"]
+        dropped.update(sorted(ands, key=digest)[counts[split, "but"] :])
+    return [record for record in records if record.fields["id"] not in dropped]
 
 
 def documents(copy: Copy) -> Iterator[Document]:
@@ -91,6 +88,7 @@ def _splits(copy: Copy) -> dict[str, str]:
         if heading in SPLITS and "_reddit_" not in name
     }
     if not splits:
+        copy.discard()
         raise InputError(f"{SPLITS_FILE} in {copy.place} lists none of GUM's documents. {REMEDY}")
     return dict(sorted(splits.items()))
 
@@ -120,21 +118,6 @@ def _records(document: Document) -> Iterator[Record]:
             yield Record(split, {**fields, "genre": name.split("_")[1], "source": name})
 
 
-CONFIGS = [
-    Config(
-        "gum",
-        "The connectives that authors wrote, in many genres of English",
-        replace(CHOICE, splits=tuple(SPLITS.values()), columns=(*CHOICE.columns[:-1], "genre", "source")),
-        Gum,
-        Card.read("gum"),
-        OPTIONS,
-        origin="people",
-        license="other",
-        notes=("GUM's texts are public, so a model may have seen them in training.",),
-    ),
-]
-
-
 def detokenise(text: str) -> str:
     """
     >>> detokenise('She said , " it is n\\'t a one - off ( yet ) . "')
@@ -159,3 +142,12 @@ def _attach_quotes(text: str) -> str:
         pieces.append(token if glued or closes else f" {token}")
         glued = opens
     return "".join(pieces)
+
+
+_LAYOUTS = [(SPLITS_FILE, f"{folder}{GOLD}*", f"{folder}{RAW}*") for folder in ("", UPSTREAM_FOLDER)]
+_REPOSITORY = Repository("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", {SPLITS_FILE: None})
+READER = External("gum", parse, _LAYOUTS, _REPOSITORY)
+SUMMARY = "The connectives that authors wrote, in many genres of English"
+SCHEMA = replace(CHOICE, splits=(*SPLITS.values(),), columns=(*CHOICE.columns[:-1], "genre", "source"), labels=OPTIONS)
+NOTE = "GUM's texts are public, so a model may have seen them in training."
+CONFIGS = [Config("gum", SUMMARY, SCHEMA, READER, Card.read("gum"), "other", notes=(NOTE,))]

@@ -1,11 +1,9 @@
 """IBM Claim Stance (Bar-Haim et al. 2017), as IBM's single file or as the Hub's train.csv and test.csv."""
 
 from functools import partial
-from typing import ClassVar
 
-from connectives.dataset_scripts.config import STANCE, TARGET_STANCE, Card, Config
-from connectives.dataset_scripts.readers import DATA, REMEDY, ExternalReader, Record, Release, read_table, translate
-from connectives.dataset_scripts.rows import STANCE_LABELS, Row
+from connectives.dataset_scripts.config import STANCE, TARGET_STANCE, Card, Config, Schema
+from connectives.dataset_scripts.readers import DATA, REMEDY, External, Record, Release, read_table, translate
 from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
 
@@ -16,55 +14,40 @@ SENTIMENTS = {"1": True, "-1": False}
 SPLITS = {"train": "train", "test": "test"}
 # The tenth of IBM's train rows that Stodden et al. (2023) held out.
 VALIDATION_IDS = DATA / "ibmcs_validation_ids.txt"
+LAYOUTS = [("claim_stance_dataset_v1.csv",), ("train.csv", "test.csv")]
+UPSTREAM = Upstream(
+    "ibm-research/claim_stance", "ec4e2c2ec3e0c70087c67a28a7bce58b682b8109", dict.fromkeys(LAYOUTS[1]), on_hub=True
+)
+RELEASE = Release("ibmcs", (935, 104, 1355), "9503343cdb2f", "585e0fb966cd")
+TARGET_RELEASE = Release("ibmcs", (935, 104, 1355), "38e1a10a7868", "beb26097b7f1")
 
 
-class Ibmcs(ExternalReader):
-    CORPUS = "ibmcs"
-    LAYOUTS = (("claim_stance_dataset_v1.csv",), ("train.csv", "test.csv"))
-    UPSTREAM = Upstream(
-        "ibm-research/claim_stance",
-        "ec4e2c2ec3e0c70087c67a28a7bce58b682b8109",
-        {"train.csv": None, "test.csv": None},
-        on_hub=True,
-    )
-    RELEASE = Release((935, 104, 1355), "9503343cdb2f", "585e0fb966cd")
-    TOPIC_COLUMNS: ClassVar[tuple[str, ...]] = ("topicText",)
-
-    def _parse(self, copy: Copy) -> list[Record]:
-        held_out = set(VALIDATION_IDS.read_text(encoding="utf-8").split())
-        records = []
-        for name in copy.files:
-            for where, row in read_table(copy, name, (*COLUMNS, *self.TOPIC_COLUMNS)):
-                if not row["topicId"].isdecimal():
-                    raise InputError(f"{where} has the topicId {row['topicId']!r}, which is not a number. {REMEDY}")
-                split = translate(SPLITS, row.get("split", name.removesuffix(".csv")), where)
-                fields = {
-                    "id": row["claims.claimId"],
-                    "topic": row["topicId"],
-                    "premise": row["claims.claimCorrectedText"],
-                    **self._stance(row, translate(LABELS, row["claims.stance"], where), where),
-                }
-                records.append(Record("validation" if fields["id"] in held_out else split, fields))
-        self.RELEASE.verify(records, self.CORPUS, copy.place, self._warn_of_altered_copy)
-        return sorted(records, key=lambda record: int(record.fields["topic"]))
-
-    def _stance(self, row: dict[str, str], label: int, where: str) -> Row:
-        return {"claim": row["topicText"], "label": label}
+def parse(copy: Copy, targets: bool) -> list[Record]:
+    """Read the stance towards each motion, or towards its target: to support "ban gambling" is to attack "gambling"."""
+    held_out = set(VALIDATION_IDS.read_text(encoding="utf-8").split())
+    columns = (*COLUMNS, "topicTarget", "topicSentiment") if targets else (*COLUMNS, "topicText")
+    records = []
+    for name in copy.files:
+        for where, row in read_table(copy, name, columns):
+            if not row["topicId"].isdecimal():
+                raise InputError(f"{where} has the topicId {row['topicId']!r}, which is not a number. {REMEDY}")
+            split = translate(SPLITS, row.get("split", name.removesuffix(".csv")), where)
+            label = translate(LABELS, row["claims.stance"], where)
+            if targets and not translate(SENTIMENTS, row["topicSentiment"], where):
+                label = 1 - label
+            fields = {"id": row["claims.claimId"], "topic": row["topicId"], "premise": row["claims.claimCorrectedText"]}
+            fields |= {"target": row["topicTarget"]} if targets else {"claim": row["topicText"]}
+            records.append(Record("validation" if fields["id"] in held_out else split, fields | {"label": label}))
+    records.sort(key=lambda record: int(record.fields["topic"]))
+    return (TARGET_RELEASE if targets else RELEASE).verified(records, copy)
 
 
-class Targets(Ibmcs):
-    """The stance towards what a motion is about: to support "ban gambling" is to attack "gambling"."""
-
-    RELEASE = Release((935, 104, 1355), "38e1a10a7868", "beb26097b7f1")
-    TOPIC_COLUMNS = ("topicTarget", "topicSentiment")
-
-    def _stance(self, row: dict[str, str], label: int, where: str) -> Row:
-        in_favour = translate(SENTIMENTS, row["topicSentiment"], where)
-        return {"target": row["topicTarget"], "label": label if in_favour else 1 - label}
+def _config(name: str, summary: str, schema: Schema) -> Config:
+    reader = External("ibmcs", partial(parse, targets="target" in schema.columns), LAYOUTS, UPSTREAM)
+    return Config(name, summary, schema, reader, Card.read("ibmcs"), "cc-by-sa-3.0")
 
 
-_config = partial(Config, card=Card.read("ibmcs"), labels=STANCE_LABELS, origin="people", license="cc-by-sa-3.0")
 CONFIGS = [
-    _config("ibmcs", "Debate motions and claims from Wikipedia", STANCE, Ibmcs),
-    _config("ibmcs_targets", "Ibmcs, with each motion's target in its place", TARGET_STANCE, Targets),
+    _config("ibmcs", "Debate motions and claims from Wikipedia", STANCE),
+    _config("ibmcs_targets", "Ibmcs, with each motion's target in its place", TARGET_STANCE),
 ]

@@ -3,38 +3,21 @@
 import yaml
 
 from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.readers import DATA, Reader, Record, Source
+from connectives.dataset_scripts.readers import DATA, Record
 from connectives.dataset_scripts.rows import STANCE_LABELS
 from connectives.files import digest
 
 
-class Sample(Reader):
-    def records(self, source: Source) -> list[Record]:
-        records = []
-        for topic in yaml.safe_load((DATA / "sample.yaml").read_text(encoding="utf-8")):
-            premises = [(premise, label) for label, name in enumerate(STANCE_LABELS) for premise in topic[name]]
-            # Ordered by hash, so that neither id nor position tells the label.
-            for number, (premise, label) in enumerate(sorted(premises, key=digest), start=1):
-                fields = {
-                    "id": f"{topic['topic']}-{number:02}",
-                    "topic": topic["topic"],
-                    "claim": topic["claim"],
-                    "premise": premise,
-                    "label": label,
-                }
-                records.append(Record(topic["split"], fields))
-        return records
+def read() -> list[Record]:
+    records = []
+    for topic in yaml.safe_load((DATA / "sample.yaml").read_text(encoding="utf-8")):
+        premises = [(premise, label) for label, name in enumerate(STANCE_LABELS) for premise in topic[name]]
+        # Ordered by hash, so that neither id nor position tells the label.
+        for number, (premise, label) in enumerate(sorted(premises, key=digest), start=1):
+            fields = {"id": f"{topic['topic']}-{number:02}", "topic": topic["topic"], "claim": topic["claim"]}
+            records.append(Record(topic["split"], fields | {"premise": premise, "label": label}))
+    return records
 
 
-CONFIGS = [
-    Config(
-        "sample",
-        "Model-written pairs for demos, not a benchmark",
-        STANCE,
-        Sample,
-        Card.read("sample"),
-        STANCE_LABELS,
-        origin="model",
-        license="apache-2.0",
-    ),
-]
+SUMMARY = "Model-written pairs for demos, not a benchmark"
+CONFIGS = [Config("sample", SUMMARY, STANCE, read, Card.read("sample"), "apache-2.0", model_written=True)]

@@ -6,7 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from connectives.dataset_scripts.corpora import CONFIGS
+from connectives.dataset_scripts.corpora import CONFIGS, read_rows
+from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError, unknown_name
 from connectives.files import check, digest
 from connectives.harness.results.result import Result
@@ -56,12 +57,10 @@ def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
         if not isinstance(name, str) or Path(name).is_file():
             raise InputError(f"`task=` takes a config's name, and {name!s:.80} is none. Pass it as `data=`.")
         raise unknown_name("task", name, config_names())
-    from connectives.dataset_scripts.loading import content_revision, prepared_builder
-
-    builder = prepared_builder(name, source)
-    config, splits = builder.spec, {str(split): rows.to_list() for split, rows in builder.as_dataset().items()}
+    config = CONFIGS[name]
+    splits, differences = read_rows(name, source)
     notes = list(config.notes)
-    if builder.altered:
+    if differences:
         notes.append(f"This copy of {name} differs from its release, so published figures may not be comparable.")
     known = {"notes": notes, "labels": config.labels, "altered": builder.altered}
     return Corpus(name, config.kind, config.language, splits, content_revision(splits), **known)

@@ -61,7 +61,7 @@ def test_arz_wiki_is_balanced_and_its_buts_come_from_the_articles_of_its_sos(bui
 
 
 def test_the_gaps_punctuation_and_capitals_tell_nothing(built, corpora):
-    english = mined_english(list(gum.documents(gum.Gum("gum", gum.Gum.LAYOUTS).copy(corpora / "gum"))))
+    english = mined_english(list(gum.documents(gum.READER.copies(corpora / "gum")[0])))
     for rows in (built[1]["arz_wiki"]["test"].to_list(), english):
         figures = gap_accuracy(rows)
         assert abs(figures["accuracy"] - figures["chance"]) < figures["margin"]

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from connectives.dataset_scripts.corpora.perspectrum import Perspectrum
+from connectives.dataset_scripts.corpora import read_rows
 from connectives.dataset_scripts.loading import content_revision, load_corpus
 from connectives.dataset_scripts.sources import Upstream
 from connectives.errors import InputError
@@ -44,7 +44,7 @@ def test_the_github_corpora_download_from_their_pinned_commits(upstream, corpora
         upstream.files[address] = path.read_bytes()
     address = "/RubyCL/AmbiguousIDRs/5e1c0a0025bbed856e8b42459b853a71e74445ac/data/ambiguous_relations.csv"
     upstream.files[address] = (corpora / "ambiguous_idrs" / "ambiguous_relations.csv").read_bytes()
-    assert len(Perspectrum("perspectrum", ()).records(None)) == 6978 + 2071 + 2773
+    assert list(map(len, read_rows("perspectrum")[0].values())) == [6978, 2071, 2773]
     # A source that holds another of the run's corpora does not stop the download.
     assert load_corpus("en_original", source=argmin)["test"].num_rows == 44
 

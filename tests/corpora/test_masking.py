@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives.cards import markdown_text
-from connectives.dataset_scripts.loading import SO_BUT_FEATURES, STANCE_FEATURES
-from connectives.dataset_scripts.rows import alpha, so_but_row, stance_row
+from connectives.dataset_scripts.loading import SO_BUT_FEATURES
+from connectives.dataset_scripts.rows import STANCE_COLUMNS, alpha, so_but_row, stance_row
 from connectives.errors import InputError
 from connectives.text import MASK, lower_first, so_but_parts, split_target, stance_parts, strip_final_punctuation
 
@@ -104,7 +104,7 @@ def test_alpha_needs_two_participants():
 
 def test_a_stance_row_keeps_the_text_and_masks_both_orders():
     row = stance_row(id="1", topic="t", claim="Parks matter. ", premise=" Trees give shade!", label=1)
-    assert list(row) == list(STANCE_FEATURES)
+    assert list(row) == list(STANCE_COLUMNS)
     assert (row["claim"], row["premise"]) == ("Parks matter. ", " Trees give shade!")
     assert row["masked_clwp"] == "Parks matter [MASK] trees give shade!"
     assert row["masked_plwc"] == "Trees give shade [MASK] parks matter."

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives import InputError
-from connectives.dataset_scripts.loading import SO_BUT_FEATURES, STANCE_FEATURES
-from connectives.dataset_scripts.rows import so_but_row
+from connectives.dataset_scripts.loading import SO_BUT_FEATURES
+from connectives.dataset_scripts.rows import STANCE_COLUMNS, so_but_row
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.registry import user_corpus
 from connectives.harness.tasks.stance.data import stance_label
@@ -44,7 +44,7 @@ def test_a_stance_file_becomes_a_corpus_split_by_topic(load, caplog):
     corpus = load(STANCE)
     assert (corpus.name, corpus.kind, corpus.language) == ("mine", "stance", "en")
     assert sizes(corpus) == {"train": 16, "test": 4}
-    assert corpus.splits["test"][0].keys() == STANCE_FEATURES.keys()
+    assert corpus.splits["test"][0].keys() == set(STANCE_COLUMNS)
     rows = {row["id"]: row for split in plain(corpus).values() for row in split}
     assert (rows["2"]["masked_clwp"], rows["2"]["label"]) == ("Plan A is good [MASK] reason A1 is weak.", 0)
     assert "split by topic with seed 0" in corpus.notes[0]
