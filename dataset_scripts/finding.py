@@ -33,6 +33,8 @@ _ABBREVIATION = re.compile(r"(?<![\w'’])(?:[^\W\dI]|\d\d?|Mrs?|Ms|Dr|Prof|St|J
 _WRAPPED_LINE = range(40, 101)
 # A line break that stands for no space: in a script that has none, or after a word's hyphen.
 _SPACELESS_BREAK = re.compile(rf"(?:(?<=[{UNSPACED}\u3001-\u303f\uff01-\uff65]|\b-) *\s?\n|\s?\n(?=[{UNSPACED}]))\s*")
+_FOOTNOTE = re.compile(rf"(?<=[{SENTENCE_ENDS}{CLAUSE_ENDS}{_CLOSING_MARKS}])\[\d{{1,3}}\]")
+_PROSE = re.compile(r"[^\W\d]{2}[,.!?] ")
 _LANGUAGE_SAMPLE = 20  # paragraphs
 
 MIN_WORDS = 3
@@ -48,12 +50,14 @@ MAX_SPELLINGS = 1000
 _EDGE = rf" {SENTENCE_ENDS}{CLAUSE_ENDS}"
 _CLAUSE_BREAK = re.compile(rf"[{CLAUSE_ENDS}]|--| - ")
 _BREAK = re.compile(rf"[{SENTENCE_ENDS}]|{_CLAUSE_BREAK.pattern}")
+# Two hiragana, or two letters of Thai or its neighbours: they may be inside a word, as in がんばる.
+_NO_DICTIONARY = re.compile("[\u3041-\u309f]{2}|[\u0e00-\u17ff]{2}")
 _LOOK = 200  # the characters on each side that the rules read
 
 
 def tidy_running_text(text: str) -> str:
-    """Give a text single spaces, composed letters, no HTML entities, and Arabic with no diacritics or tatweel."""
-    text = _SPACELESS_BREAK.sub("", unescape(text))
+    """Give a text single spaces and composed letters. Drop HTML entities, footnote marks and Arabic's diacritics."""
+    text = _SPACELESS_BREAK.sub("", _FOOTNOTE.sub("", unescape(text)))
     return " ".join((arabic.normalise(text) if arabic.has_arabic(text) else unicodedata.normalize("NFC", text)).split())
 
 
@@ -104,6 +108,8 @@ def _runs_on(line: str, following: str, opening: str) -> bool:
     if last in SENTENCE_ENDS + CLAUSE_ENDS or len(line) in _WRAPPED_LINE:
         return True
     if opening != opening.lower() and (line[0].islower() or following[0].islower()):
+        return True
+    if last.islower() and _PROSE.search(line) and _BREAK.search(following):  # The next line may open with a name.
         return True
     # Where no capitals tell, a heading has no punctuation, and is shorter than the line below it.
     caseless = any(map(is_unspaced, line)) or (last.isalpha() and last.lower() == last.upper())
@@ -275,8 +281,9 @@ def _is_edge(text: str, at: int) -> bool:
 
 def _ends_word(match: re.Match[str]) -> bool:
     """Whether a word ends with the match. Between two Chinese characters, only a dictionary tells 可 from 可以."""
-    if not re.fullmatch("[\u3400-\u9fff]{2}", match.string[match.end() - 1 : match.end() + 1]):
-        return _is_edge(match.string, match.end())
+    pair = match.string[match.end() - 1 : match.end() + 1]
+    if not re.fullmatch("[\u3400-\u9fff]{2}", pair):
+        return _is_edge(match.string, match.end()) and not _NO_DICTIONARY.fullmatch(pair)
     import rjieba
 
     segments = rjieba.tokenize(match.string[match.start() : match.end() + 8], hmm=False)

@@ -28,7 +28,9 @@ def sentence(rng, connective):
     return f", {connective} ".join(clauses).capitalize() + ". "
 
 
-@pytest.mark.parametrize("gap", [", so", ". So", ". So,", "; so", " and so", ". And so,", " — so", "! So", " ,so"])
+@pytest.mark.parametrize(
+    "gap", [", so", ". So", ". So,", "; so", " and so", ". And so,", " — so", "! So", " ,so", ".[3] So", ",[3][4] so"]
+)
 def test_every_way_to_write_the_gap_gives_the_same_item(gap):
     assert found(f"Dr. Lee came late. The shop was full{gap} we went home. It rained.") == [
         ("so", "Dr. Lee came late. The shop was full, [MASK] we went home.")
@@ -122,6 +124,7 @@ def test_sentences_end_where_a_reader_ends_them(text, word, parts):
     ("wrapped", "whole"),
     [
         ("I asked him twice,\nbut he would not\nlisten to me.", "I asked him twice, but he would not listen to me."),
+        ("I rang, but he was out on\nSunday or Monday.", "I rang, but he was out on Sunday or Monday."),
         ("I asked\nhim to call\nAnna.", "I asked him to call Anna."),
         ("It is a well-\r\nknown shop.", "It is a well-known shop."),
         ("今天商店里的人\n很多，但是我们\n还是进去了。\n天黑了。", "今天商店里的人很多，但是我们还是进去了。天黑了。"),
@@ -145,6 +148,15 @@ def test_a_chinese_connective_is_not_found_inside_a_longer_word(word, longer):
     assert found(f"今天商店人很多，{word}我们还是进去了。", [word]) == [
         (word, "今天商店人很多，[MASK]我们还是进去了。")
     ]
+
+
+def test_a_japanese_or_thai_connective_is_not_found_where_a_word_may_go_on():
+    assert found("彼はとても疲れていた。がんばって働き続けた。", ["が"]) == []
+    assert found("ฝนตกหนักมากเมื่อวานนี้, แต่งงานกันที่บ้านของเรา", ["แต่"]) == []
+    for gap in ("。しかし、", "。しかし"):
+        assert found(f"彼はとても疲れていた{gap}遅くまで働いた。", ["しかし"]) == [
+            ("しかし", "彼はとても疲れていた、[MASK]遅くまで働いた。")
+        ]
 
 
 def test_a_text_on_one_line_is_cut_between_sentences():
