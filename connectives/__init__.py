@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from connectives.harness.mining import mine
     from connectives.harness.models.base import ConnectiveModel
     from connectives.harness.models.local.scorer import Scorer
+    from connectives.harness.predicting import predict
     from connectives.metrics import load_metric
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "load_metric",
     "load_results",
     "mine",
+    "predict",
     "run",
 ]
 
@@ -39,6 +41,7 @@ _MODULES = {
     "load_metric": "metrics",
     "load_results": "harness.api",
     "mine": "harness.mining",
+    "predict": "harness.predicting",
     "run": "harness.api",
 }
 

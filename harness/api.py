@@ -185,7 +185,8 @@ class SummaryOptions(Options):
     )
 
 
-EVALUATION_OPTIONS = (DataOptions, *(task.options_type for task in TASKS.values()), ModelOptions, ReadOptions)
+_TASK_OPTIONS: list[type[Options]] = [task.options_type for task in TASKS.values()]
+EVALUATION_OPTIONS = (DataOptions, *_TASK_OPTIONS, ModelOptions, ReadOptions)
 RUN_OPTIONS = (*EVALUATION_OPTIONS, OutputOptions, SummaryOptions, Upload)
 
 

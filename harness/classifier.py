@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import traceback
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,15 +16,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from connectives.errors import InputError
 from connectives.harness.models.base import Model, ModelOptions, Models, as_models, kept_random_state, without_login
-from connectives.harness.options import one_or_more, takes
+from connectives.harness.options import takes
+from connectives.harness.results.statistics import Matrix
 from connectives.harness.stance import current_state
 from connectives.harness.tasks.stance.data import Pair, as_pairs, columns_of, labels_of, stance_label
 from connectives.harness.tasks.stance.systems.base import Examples, Setup, System, SystemOptions, score_pairs
+from connectives.harness.tasks.stance.systems.ensemble import announce_downloads
+from connectives.harness.tasks.stance.systems.recipes import wording_of
 from connectives.harness.tasks.stance.systems.registry import SavedClassifier, create_system
+from connectives.languages import has_stance_wording, identify, language_named
 
 log = logging.getLogger(__name__)
 
 VECTORS = "(vectors)"
+_FEWEST = 10  # labels of each side, so that every fold leaves some to fit on
 
 Explanation = list[tuple[str, float]]
 
@@ -53,20 +59,23 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         vectors: bool = False,
         seed: int = 0,
         keep_case: bool = False,
+        language: str | None = None,
         **keywords: Any,
     ) -> None:
         """Choose a model and a recipe. Nothing is loaded yet.
 
         Args:
-            model: A name, a `Scorer` or any other `ConnectiveModel`. The features of several are joined.
-            recipe: Any recipe or baseline of `run`. `zero-shot` needs no `fit`.
+            model: A name, a `Scorer` or any other `ConnectiveModel`. The features of several are joined. By default
+                the language's own.
+            recipe: Any recipe or baseline of `run`. `ensemble` and `zero-shot` need no `fit`.
             connectives: A list, or the name of one of the paper's sets, in place of the recipe's.
             vectors: Whether it also uses the model's vector at the mask.
             seed: That of the classifier.
             keep_case: Never lower-case the first word of a second clause.
+            language: A code such as ar. By default that of the pairs in `fit`, or else English.
         """
         self.model, self.recipe, self.connectives = model, recipe, connectives
-        self.vectors, self.seed, self.keep_case = vectors, seed, keep_case
+        self.vectors, self.seed, self.keep_case, self.language = vectors, seed, keep_case, language
         self.__dict__.update(vars(ModelOptions()), **keywords)
 
     @kept_random_state()
@@ -78,7 +87,6 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Args:
             pairs: The claims and premises.
             labels: 1 and 0, support and attack, pro and con..., and perhaps neutral. By default a table's `label`.
-                `cross_val_predict` numbers labels alphabetically before it asks for probabilities, so give it numbers.
             groups: The topics. By default a table's `topic`, or else each claim is one.
         """
         checked, given = as_pairs(pairs), labels_of(pairs, labels)
@@ -86,16 +94,18 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         topics = [claim for claim, _ in checked] if groups is None else [str(group) for group in groups]
         if not len(checked) == len(given) == len(topics):
             raise InputError(f"There are {len(checked)} pairs, {len(given)} labels and {len(topics)} groups.")
-        stances = {label: stance_label(label) for label in given}
+        system = self._new_system(identify([premise for _, premise in checked]), neutral=len(set(given)) > 2)
+        names = _renumbered_labels(system)
+        stances = {label: stance_label(names[label] if names else label) for label in given}
         if sorted(stances.values()) not in ([0, 1], [0, 1, 2]):
             raise InputError(
                 f"The labels are {list(stances)}. Give both attack and support, and perhaps neutral, "
                 "each in one spelling."
             )
-        system, spellings = self._new_system(), sorted(stances, key=stances.__getitem__)
+        spellings = sorted(stances, key=stances.__getitem__)
         if not system.learns and len(spellings) > 2:
             raise InputError(
-                f"The recipe {system.name} has two labels. Leave out the neutral rows, or use the recipe best."
+                f"The recipe {system.name} has two labels. Leave out the neutral rows, or use the recipe ensemble."
             )
         labeller = _Labeller(system, self._new_models(system))
         if system.learns:
@@ -103,22 +113,71 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             system.fit(replace(labeller.examples(checked), labels=numbers, topics=topics))
             for warning in system.warnings():
                 log.warning(warning)
-        self.saved_ = SavedClassifier.of(system, labeller.models, len(checked) if system.learns else 0, spellings)
-        self._places: list[Any] = [
-            stored.name if isinstance(given, str | Path) else given
-            for given, stored in zip(one_or_more(self.model), self.saved_.models, strict=False)
-        ]
-        self._opened: tuple[dict[str, Any], _Labeller] | None = (self.get_params(deep=False), labeller)
+        self._keep(labeller, len(checked) if system.learns else 0, spellings)
         return self
 
-    def _new_system(self) -> System:
+    @kept_random_state()
+    def cross_fit(
+        self, pairs: Sequence[Pair], labels: NDArray[np.int64], folds: NDArray[np.int64], top: int
+    ) -> tuple[Matrix, Matrix | None, list[Explanation]]:
+        """Label pairs of which some may have a label, and learn from those unless it is fitted. This serves `predict`.
+
+        Args:
+            pairs: The claims and premises.
+            labels: 0 for attack, 1 for support, 2 for neutral, and less for none.
+            folds: A number for each pair.
+            top: How many reasons to give for each.
+
+        Returns:
+            The probabilities of those three labels. Then the same from fits that have not seen the pair's fold, or
+            None where it is not known what was seen. Then what `explain` gives.
+        """
+        fitted, labelled = hasattr(self, "saved_"), labels >= 0
+        system = self._labeller().system if fitted else self._new_system()
+        learns = system.learns and not fitted and (system.needs_labels or labelled.any())
+        if learns and not system.adapts and min((labels == 0).sum(), (labels == 1).sum()) < _FEWEST:
+            raise InputError(
+                f'{system.name} needs {_FEWEST} labels of each side. Add some, or use `recipe="ensemble"`.'
+            )
+        labeller = self._labeller() if fitted else _Labeller(system, self._new_models(system))
+        examples = replace(labeller.examples(pairs), labels=labels, topics=[claim for claim, _ in pairs])
+        final, held_out = np.zeros((2, len(pairs), 3))
+        for fold in np.unique(folds) if learns else ():
+            system.fit(examples.take(np.flatnonzero(labelled & (folds != fold))))
+            found = system.predict_proba(examples.take(np.flatnonzero(folds == fold)))
+            held_out[folds == fold, : found.shape[1]] = found
+        if learns:
+            system.fit(examples.take(np.flatnonzero(labelled)))
+        found = system.predict_proba(examples)
+        final[:, : found.shape[1]] = found
+        if not fitted:
+            self._keep(labeller, int(labelled.sum()) if learns else 0, list(range(found.shape[1])))
+        explanations = labeller.explanations(examples, top) if top else []
+        return final, held_out if learns else None if self.saved_.train_rows else final, explanations
+
+    def _keep(self, labeller: "_Labeller", train_rows: int, spellings: Sequence[Any]) -> None:
+        self.saved_ = SavedClassifier.of(labeller.system, labeller.models, train_rows, spellings)
+        self._places: list[Any] = [
+            stored.name if isinstance(given, str | Path) else given
+            for given, stored in zip(self._given_models(labeller.system), self.saved_.models, strict=False)
+        ]
+        self._opened: tuple[dict[str, Any], _Labeller] | None = (self.get_params(deep=False), labeller)
+
+    def _new_system(self, language: str = "en", neutral: bool = True) -> System:
         words = {"set" if isinstance(self.connectives, str) else "connectives": self.connectives}
         options = SystemOptions.pick(vars(self) | {"connectives": None} | words)
-        return create_system(self.recipe, Setup(options, ModelOptions.pick(vars(self))))
+        language = language_named(self.language or language)
+        return create_system(
+            self.recipe, Setup(options, ModelOptions.pick(vars(self)), language=language, neutral=neutral)
+        )
+
+    def _given_models(self, system: System) -> list[Any]:
+        usual = wording_of(system.setup.language).model if has_stance_wording(system.setup.language) else None
+        return as_models(usual if self.model is None else self.model) if system.reads_models else []
 
     def _new_models(self, system: System) -> list[Model]:
-        loading = ModelOptions.pick(vars(self))
-        return [loading.open(one, system.dtype) for one in as_models(self.model)] if system.reads_models else []
+        announce_downloads([*self._given_models(system), *system.downloads()])
+        return [ModelOptions.pick(vars(self)).open(one, system.dtype) for one in self._given_models(system)]
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "saved_") or not self._new_system().needs_labels
@@ -213,7 +272,12 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             replace(stored, name=str(place)) if isinstance(place, str | Path) and not stored.in_memory else stored
             for stored, place in zip(saved.models, places, strict=True)
         ]
-        parameters = {"seed": saved.seed, **saved.restore(ModelOptions()).parameters(), **options}
+        parameters = {
+            "seed": saved.seed,
+            "language": saved.language or None,
+            **saved.restore(ModelOptions()).parameters(),
+            **options,
+        }
         loaded = cls(places[0] if len(places) == 1 else places or None, **parameters)
         loaded.saved_, loaded._places = replace(saved, models=moved), places
         return loaded
@@ -279,6 +343,26 @@ class _Labeller(NamedTuple):
                 sums[word] += contribution
             explanations.append(sorted(sums.items(), key=lambda item: -abs(item[1]))[:top])
         return explanations
+
+
+def _renumbered_labels(system: System) -> list[Any]:
+    """Give the labels as the user spelt them, if `cross_val_predict` has numbered them in alphabetical order.
+
+    It does so before it asks for probabilities, and tells no estimator, so they are read from its own variables.
+    """
+    callers = {frame.f_code.co_name: frame for frame, _ in traceback.walk_stack(None)}
+    if "cross_val_predict" in callers:
+        encoder = callers["cross_val_predict"].f_locals.get("le")
+        return [] if encoder is None else list(encoder.classes_.tolist())
+    if (
+        not system.needs_labels
+        and "_fit_and_predict" in callers
+        and callers["_fit_and_predict"].f_locals["method"] != "predict"
+    ):
+        raise InputError(
+            f"With n_jobs, cross_val_predict hides which label is which, and {system.name} must know. Leave out n_jobs."
+        )
+    return []
 
 
 def _reopened(saved: SavedClassifier, places: Sequence[Any], loading: ModelOptions) -> list[Model]:

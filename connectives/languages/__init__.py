@@ -1,6 +1,8 @@
 """The built-in languages. All that is particular to one is in its YAML file in this folder."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,21 @@ from typing import Any
 import yaml
 
 from connectives import arabic
+
+_CLEARLY = 35  # nats by which another language must be likelier. Short English comments come to 30.
+_NO_WORDS = re.compile(r"[@#]\w+|https?://\S+")
+_ENOUGH_TEXTS = 1000  # to tell a file's language
+
+
+@dataclass(frozen=True)
+class Readers:
+    """The two models that read whole texts for the recipe ensemble, and what the first is asked."""
+
+    entailment: str
+    similarity: str
+    of_claim: list[str]
+    """The hypothesis that the author is in favour, and the one that they are against. {} stands for the claim."""
+    of_target: list[str]
 
 
 @dataclass(frozen=True)
@@ -19,6 +36,12 @@ class StanceWording:
     supporting: list[str]
     """The connectives that speak for the claim, as they stand in the gap."""
     opposing: list[str]
+    model: str = "FacebookAI/xlm-roberta-large"
+    """The one that scores the connectives, unless the user names another."""
+    readers: Readers | None = None
+    """Without them, the recipe ensemble reads the language as any other."""
+    also_for: list[str] = field(default_factory=list)
+    """The codes of further languages or dialects that this wording serves."""
     short_list: list[str] = field(default_factory=list)
     """Fewer of both, for methods in which each connective costs a pass."""
     openers: list[str] = field(default_factory=list)
@@ -62,7 +85,9 @@ class Language:
     @classmethod
     def read(cls, file: Path) -> "Language":
         content = yaml.safe_load(file.read_bytes())
-        return cls(**content | {"stance": StanceWording(**content["stance"]) if "stance" in content else None})
+        if (stance := content.get("stance")) and "readers" in stance:
+            stance["readers"] = Readers(**stance["readers"])
+        return cls(**content | {"stance": StanceWording(**stance) if stance else None})
 
     @property
     def in_arabic_script(self) -> bool:
@@ -89,3 +114,40 @@ def words_for(relation: str) -> list[str]:
 def language_by_script(text: str) -> str:
     """The first language that is written in the script of this text."""
     return next(name for name, language in LANGUAGES.items() if language.in_arabic_script == arabic.is_arabic(text))
+
+
+def has_stance_wording(language: str | None) -> bool:
+    return language in LANGUAGES and LANGUAGES[language].stance is not None
+
+
+def language_named(code: str) -> str:
+    """Give the built-in language that serves an ISO 639 code, or else the code."""
+    code = code.lower()
+    return next((name for name, one in LANGUAGES.items() if one.stance and code in one.stance.also_for), code)
+
+
+def _likeliest(text: str, expected: str) -> tuple[str, float]:
+    """Give a text's likeliest language, and by how many nats it is ahead of the expected one."""
+    import py3langid
+
+    ranked = py3langid.rank(" ".join(re.findall(r"[^\d\s]*[^\W\d][^\d\s]*", _NO_WORDS.sub(" ", text[:500]))))
+    own = next((score for code, score in ranked if language_named(code) == expected), ranked[-1][1])
+    return language_named(ranked[0][0]), ranked[0][1] - own
+
+
+def identify(texts: Sequence[str]) -> str:
+    """Name the language of most of the texts. Where none of them is clear, it is English.
+
+    >>> identify(["lol", "No way!"]), identify(["Nein danke", "Das ist eine gute Idee."]), identify(["أنا ضد القرار"])
+    ('en', 'de', 'arz')
+    """
+    found = (_likeliest(text, "en") for text in texts[:: len(texts) // _ENOUGH_TEXTS + 1] if text)
+    votes = Counter({"en": 0})
+    votes.update(code for code, lead in found if code == "en" or lead > _CLEARLY)
+    return votes.most_common(1)[0][0]
+
+
+def foreign_rows(texts: Sequence[str], language: str) -> dict[int, str]:
+    """Find the texts that are clearly in another language, and name it."""
+    found = (_likeliest(text, language) for text in texts)
+    return {row: code for row, (code, lead) in enumerate(found) if lead > _CLEARLY}

@@ -28,3 +28,33 @@ question: |-
 dummy:
   - حصلت حاجة.
   - حصلت حاجة تانية.
+
+# This wording is Standard Arabic, and serves all dialects.
+stance:
+  also_for: [ar, ary]
+  model: FacebookAI/xlm-roberta-large
+  readers:
+    entailment: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli
+    similarity: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+    of_claim: ["الكاتب يؤيد القول: {}", "الكاتب يعارض القول: {}"]
+    of_target: ["الكاتب يؤيد {}.", "الكاتب يعارض {}."]
+  templates:
+    - name: asserted
+      sign: 1
+      text: "أنا مع القول: {claim} [MASK] {premise}"
+      target_text: "أنا مع {claim}. [MASK] {premise}"
+      claim: [detokenise, closed]
+      target: [detokenise, open]
+      premise: [detokenise, closed]
+    - name: denied
+      sign: -1
+      text: "أنا ضد القول: {claim} [MASK] {premise}"
+      target_text: "أنا ضد {claim}. [MASK] {premise}"
+      claim: [detokenise, closed]
+      target: [detokenise, open]
+      premise: [detokenise, closed]
+  supporting: [كما, لأن, لذلك, أيضا, خاصة]
+  opposing: [لكن, ولكن, رغم, إلا, بينما]
+  empty_claim: يجب أن نفعل هذا.
+  empty_target: هذا
+  target_claim: أنا مع {target}

@@ -19,6 +19,12 @@ question: |-
 abbreviations: [Mr., Mrs., Ms., Dr., Prof., St., vs., e.g., i.e.]
 
 stance:
+  model: answerdotai/ModernBERT-large
+  readers:
+    entailment: MoritzLaurer/deberta-v3-large-zeroshot-v2.0
+    similarity: sentence-transformers/all-mpnet-base-v2
+    of_claim: ["This text supports the claim: {}", "This text opposes the claim: {}"]
+    of_target: ["The author is in favor of {}.", "The author is against {}."]
   # The lists name the steps that rewrite each part, which include its casing.
   templates:
     - name: asserted

@@ -14,12 +14,13 @@ from connectives.dataset_scripts.corpora import (
     ruby,
     sample,
     scenarios,
+    semeval,
 )
 from connectives.dataset_scripts.readers import External
 from connectives.dataset_scripts.rows import Row
 from connectives.errors import unknown_name
 
-_CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin, explica, gum, arz_wiki)
+_CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin, semeval, explica, gum, arz_wiki)
 CONFIGS: dict[str, Config] = {config.name: config for corpus in _CORPORA for config in corpus.CONFIGS}
 
 

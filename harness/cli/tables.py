@@ -5,7 +5,7 @@ import logging
 import sys
 
 from connectives.files import naming
-from connectives.harness.cli.flags import Keywords, add_flags
+from connectives.harness.cli.flags import Keywords, add_flags, with_flags
 from connectives.harness.display.text import format_table
 from connectives.harness.models.base import ModelOptions, share_of_cores
 from connectives.harness.options import declared
@@ -44,24 +44,23 @@ def score_command(parser: argparse.ArgumentParser) -> None:
 
 
 def predict_command(parser: argparse.ArgumentParser) -> None:
-    from connectives.harness.predicting import MODEL, PredictOptions, label_comments
+    from connectives.harness.predicting import PredictOptions, predict
 
     def execute(keywords: Keywords) -> None:
-        (output := TableOutput.pick(keywords)).check(keywords["data"])
-        keywords.setdefault("threads", share_of_cores())
-        columns, verdict = label_comments(keywords["data"], keywords["classifier"], keywords["model"], keywords)
-        _write(output, columns)
-        if verdict:  # Without a file, the table has standard output to itself.
-            print(verdict, file=sys.stdout if output.path else sys.stderr)
+        labelled, output = predict(**{"threads": share_of_cores(), **keywords}), TableOutput.pick(keywords)
+        if output.path is None:
+            _write(output, labelled.columns)
+        if labelled.summary:  # Without a file, the table has standard output to itself.
+            print(with_flags(labelled.summary), file=sys.stdout if output.path else sys.stderr)
 
     add = parser.add_argument
-    add("classifier", nargs="?", metavar="CLASSIFIER", help="A saved one's folder or Hub id. Default: zero-shot.")
+    add("classifier", nargs="?", metavar="CLASSIFIER", help="A saved one's folder or Hub id, in place of a recipe.")
     add("--data", required=True, metavar="FILE", help="A table with the column premise, text or comment, or only one.")
     add(
         "--model",
         action="append",
         metavar="M",
-        help=f"For zero-shot (default: {MODEL}), or where a classifier's is now.",
+        help="The model that scores the connectives, or where a classifier's is now.",
     )
     add_flags(parser, PredictOptions, TableOutput, ReadOptions, ModelOptions)
     parser.set_defaults(execute=execute)

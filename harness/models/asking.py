@@ -139,7 +139,7 @@ def _over_rotations(by_letter: NDArray[np.float64], shown: NDArray[np.intp]) -> 
     """Give each option's score from those of its letters. Both arguments have a row for each question."""
     count, letters = shown.shape
     if letters == count:
-        return np.bincount(shown.ravel(), by_letter.ravel()).astype(np.float64) / count
+        return np.asarray(np.bincount(shown.ravel(), by_letter.ravel()) / count)
     # Each question showed only some options. Find the scores whose differences best match those within the questions.
     design = np.eye(count)[shown]
     design -= design.mean(axis=1, keepdims=True)

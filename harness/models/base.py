@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,13 +23,14 @@ from connectives.languages import LANGUAGES
 from connectives.text import TIDYING, Gap
 
 if TYPE_CHECKING:  # users' files are checked before torch is imported
-    from connectives.harness.models.local.entailment import Entailer
+    from connectives.harness.models.local.entailment import TextReader
 
 DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
 ASK = "ask"  # the method under which a score depends on the other connectives
 PROMPT_HASH = "+".join(digest(language.question)[:6] for language in LANGUAGES.values() if language.question)
 _BASE_URL = re.compile(r"https?://([^\s/?#\[\]]*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[^\s?#@]*)?", re.ASCII)
 
+Reader = TypeVar("Reader", bound="TextReader")
 TopWords = list[tuple[str, float]]  # the likeliest words in a gap, first to last, with their log-probabilities
 
 
@@ -271,12 +272,11 @@ class ModelOptions(Options):
                 )
         return opened
 
-    def open_entailer(self, name: str) -> "Entailer":
-        from connectives.harness.models.local.entailment import Entailer
-
+    def open_reader(self, kind: type[Reader], name: str) -> Reader:
+        """Open an `Entailer` or an `Embedder`, which always runs locally."""
         # int8 is for masked models alone.
         settings = replace(self, method=None, dtype=None if self.dtype == "int8" else self.dtype)
-        return Entailer.from_pretrained(name, **settings._local())
+        return kind(name, **settings._local())
 
 
 def without_login(text: str) -> str:

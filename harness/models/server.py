@@ -215,7 +215,7 @@ class Server:
         self, endpoint: str, requests: Mapping[str, Mapping[str, Any]], read: Callable[[Any], Tokens]
     ) -> Iterator[tuple[str, Tokens]]:
         """After a fault nothing more is sent, but replies that are on their way are still stored."""
-        stopped, faults = threading.Event(), []
+        stopped, faults = threading.Event(), list[BaseException]()
 
         def send(prompt: str) -> tuple[str, Tokens] | None:
             try:

@@ -217,7 +217,8 @@ def _without_subheadings(header: Sequence[str], rows: Rows) -> tuple[list[str], 
     Qualtrics writes a row of question texts, and in a text file one of ids. SurveyMonkey writes the answers' types.
     """
     top = list(islice(rows, 2))
-    first, second, *_ = (*([as_text(as_cell(cell)) for cell in cells] for _, cells in top), [], [])
+    texts = [[as_text(as_cell(cell)) for cell in cells] for _, cells in top]
+    first, second = [*texts, [], []][:2]
     below = {name_key(name): name_key(cell) for name, cell in zip(header, first, strict=False)}
     if any(cell.startswith(_IMPORT_ID) for cell in second):
         return first, rows

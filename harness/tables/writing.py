@@ -17,7 +17,16 @@ from typing import Any
 from connectives.errors import InputError
 from connectives.files import atomic_path
 from connectives.harness.options import Options, option
-from connectives.harness.tables.table import Kind, Unguarded, UserTable, as_cell, guard_formula, quoted, unused_name
+from connectives.harness.tables.table import (
+    Kind,
+    Unguarded,
+    UserTable,
+    as_cell,
+    guard_formula,
+    name_key,
+    quoted,
+    unused_name,
+)
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +100,11 @@ def write_table(path: str | Path, columns: Columns, guard: bool = True, overwrit
 def check_table_path(path: Path, overwrite: bool) -> None:
     """Refuse, before the work is done, a path that `write_table` cannot or should not write."""
     _format(path)
+    check_path(path, overwrite)
+
+
+def check_path(path: Path, overwrite: bool) -> None:
+    """The same for a file of any format."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if path.exists() and not overwrite:
@@ -184,6 +198,27 @@ def _write_workbook(path: Path, columns: Columns) -> None:
                 cell.data_type = "s"  # openpyxl makes a formula of text that begins with "=".
         sheet.append(cells)
     workbook.save(path)
+
+
+def update_workbook(path: Path, sheet_name: str | None, table: UserTable, columns: Columns) -> None:
+    """Put columns of our own text and numbers into the workbook that `table` was read from, and keep all else."""
+    import openpyxl
+
+    workbook, header = openpyxl.load_workbook(path, rich_text=True), set(filter(None, table.header))
+    sheets = [one for one in workbook.worksheets if name_key(one.title) == name_key(sheet_name or one.title)]
+    sheet, names = next(
+        (one, row)
+        for one in sheets
+        for row in one.iter_rows(max_row=table.numbers[0] - 1)
+        if (sheet_name or one.sheet_state == "visible") and header & {*columns} <= {cell.value for cell in row}
+    )
+    places = {cell.value: cell.column for cell in names}
+    for name, cells in columns.items():
+        place = places.get(name) or sheet.max_column + 1
+        for number, cell in zip([names[0].row, *table.numbers], [name, *cells], strict=True):
+            sheet.cell(number, place).value = None if cell == "" else cell
+    with atomic_path(path) as temporary:
+        workbook.save(temporary)
 
 
 def _workbook_value(value: Any) -> Any:

@@ -62,7 +62,7 @@ def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
     notes = list(config.notes)
     if differences:
         notes.append(f"This copy of {name} differs from its release, so published figures may not be comparable.")
-    known = {"notes": notes, "labels": config.labels, "altered": builder.altered}
+    known = {"notes": notes, "labels": config.labels, "altered": bool(differences)}
     return Corpus(name, config.kind, config.language, splits, content_revision(splits), **known)
 
 

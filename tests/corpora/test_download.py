@@ -56,6 +56,17 @@ def test_argkp_downloads_from_its_two_folders(upstream, corpora):
     assert content_revision(load_corpus("argkp")) == content_revision(load_corpus("argkp", corpora))
 
 
+def test_semeval_downloads_with_its_three_labels(upstream, corpora):
+    for path in (corpora / "semeval").glob("*/*.txt"):
+        folder = "/cardiffnlp/tweeteval/4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66/datasets/stance"
+        upstream.files[f"{folder}/{path.parent.name}/{path.name}"] = path.read_bytes()
+    splits = load_corpus("semeval")
+    assert content_revision(splits) == content_revision(load_corpus("semeval", corpora))
+    assert [len(split) for split in splits.values()] == [2620, 294, 1249]
+    names = splits["test"].features["label"].int2str(splits["test"]["label"][:])
+    assert [names.count(name) for name in ("attack", "support", "neutral")] == [715, 304, 230]
+
+
 def test_the_hubs_two_ibmcs_files_give_the_rows_of_ibms_one(upstream, corpora):
     upstream.files = {f"{HUB}/train.csv": b"<html>Sign in</html>", f"{HUB}/test.csv": b"<html>Sign in</html>"}
     with pytest.raises(InputError, match="lacks the columns"):

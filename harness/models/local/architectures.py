@@ -34,6 +34,7 @@ SPAN_MASKED = Family("BART-like", "AutoModelForMaskedLM")
 CAUSAL = Family("causal", "AutoModelForCausalLM", left_to_right=True)
 ENCODER_DECODER = Family("an encoder-decoder", "AutoModelForSeq2SeqLM")
 ENTAILMENT = Family("an entailment model", "AutoModelForSequenceClassification")
+EMBEDDING = Family("a sentence embedder", "AutoModel")
 
 
 def family_of(config: Any, name: str) -> Family:

@@ -16,6 +16,7 @@ from connectives.errors import InputError
 from connectives.harness.models.local import hardware, int8
 from connectives.harness.models.local.architectures import (
     CAUSAL,
+    EMBEDDING,
     ENCODER_DECODER,
     ENTAILMENT,
     MASKED,
@@ -29,6 +30,7 @@ from connectives.harness.models.local.plain import (
     CausalForward,
     Classification,
     Denoiser,
+    Embedding,
     EncoderDecoder,
     GeneralForward,
 )
@@ -65,6 +67,7 @@ BACKENDS = [
     Candidate(ENCODER_DECODER, EncoderDecoder, live=True),
     Candidate(ENTAILMENT, packed_classifier, live=False),
     Candidate(ENTAILMENT, Classification, live=True),
+    Candidate(EMBEDDING, Embedding, live=True),
 ]
 
 
@@ -192,7 +195,7 @@ class Engine:
             Readings(
                 [requests[row].input for row in rows],
                 wish.tokens,
-                log_probs[np.ix_(rows, np.searchsorted(wanted, wish.tokens))],
+                log_probs[rows][:, np.searchsorted(wanted, wish.tokens)],
                 top_tokens[rows],
                 log_probs[rows, len(wanted) :],
                 vectors[rows, : None if wish.vector else 0],

@@ -1,31 +1,60 @@
-"""An entailment model, which runs on the same engine, batches and cache as a language model."""
+"""The models that read whole texts, with no gap. They run on the same engine, batches and cache as a language model."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from connectives.errors import InputError
 from connectives.harness.models.base import ModelInfo, Scores
-from connectives.harness.models.local.architectures import ENTAILMENT, label_order
+from connectives.harness.models.local.architectures import EMBEDDING, ENTAILMENT, Family, label_order
 from connectives.harness.models.local.runner import PASSES_AT_ONCE, Runner
-from connectives.harness.models.passes import Pass, Request
+from connectives.harness.models.passes import Floats, Pass, Request
 from connectives.harness.progress import progress
 
 ENTAILS = "entailment"
 
 
-class Entailer(ModelInfo):
+class TextReader(ModelInfo):
+    """A model that gives one reading for each text, or for each pair of texts."""
+
+    family: ClassVar[Family]
+    in_memory = False
+
+    def __init__(self, name: str, **settings: Any) -> None:
+        """Find the model. The arguments are those of `Scorer.from_pretrained`."""
+        self._runner = Runner.open(name, used_as=self.family, **settings)
+        checkpoint = self._checkpoint = self._runner.engine.checkpoint
+        self.name, self.revision, self.local = checkpoint.name, checkpoint.revision, checkpoint.local
+        self.dtype = self._runner.engine.dtype
+
+    def _read(self, texts: Sequence[tuple[str, ...]], labels: int) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Give a row for each text, and which were trimmed. A row has the labels' scores or, with none, the vector."""
+        most, passes = self._checkpoint.max_length, []
+        for first in range(0, len(texts), PASSES_AT_ONCE):
+            sides = map(list, zip(*texts[first : first + PASSES_AT_ONCE], strict=True))
+            encoded = self._checkpoint.tokenizer(*sides, truncation=True, max_length=most, split_special_tokens=True)
+            passes += [Pass(tuple(ids), 0) for ids in encoded["input_ids"]]
+        columns = np.arange(labels, dtype=np.int32)
+        requests, found = {one: Request(one, columns, not labels) for one in passes}, dict[Pass, Floats]()
+        with progress(len(requests), Path(self.name).name, "passes") as advance:
+            for readings in self._runner.answer(requests):
+                found.update(zip(readings.passes, readings.log_probs if labels else readings.vectors, strict=True))
+                advance(len(readings.passes))
+        self._runner.engine.unload()
+        return np.array([found[one] for one in passes], np.float64), np.array([len(one.ids) == most for one in passes])
+
+
+class Entailer(TextReader):
     """Tells whether premises entail hypotheses."""
 
-    method, in_memory = "entailment", False
+    family, method = ENTAILMENT, "entailment"
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner, checkpoint = runner, runner.engine.checkpoint
-        self.name, self.revision, self.local = checkpoint.name, checkpoint.revision, checkpoint.local
-        self.dtype = runner.engine.dtype
-        self.labels = list(label_order(checkpoint.config))
+    def __init__(self, name: str, **settings: Any) -> None:
+        super().__init__(name, **settings)
+        self.labels = list(label_order(self._checkpoint.config))
         """Such as contradiction, entailment and neutral."""
         if ENTAILS not in self.labels:
             raise InputError(
@@ -33,28 +62,17 @@ class Entailer(ModelInfo):
                 f"Name one with the label {ENTAILS}."
             )
 
-    @classmethod
-    def from_pretrained(cls, name: str, **settings: Any) -> "Entailer":
-        """Open a model. The arguments are those of `Scorer.from_pretrained`."""
-        return cls(Runner.open(name, used_as=ENTAILMENT, **settings))
-
     def score(self, pairs: Sequence[tuple[str, str]]) -> Scores:
         """Give the log-probability of each of `labels`, for each premise and hypothesis."""
-        checkpoint, columns = self._runner.engine.checkpoint, np.arange(len(self.labels), dtype=np.int32)
-        most, passes = checkpoint.max_length, []
-        for first in range(0, len(pairs), PASSES_AT_ONCE):
-            sides = map(list, zip(*pairs[first : first + PASSES_AT_ONCE], strict=True))
-            encoded = checkpoint.tokenizer(*sides, truncation=True, max_length=most, split_special_tokens=True)
-            passes += [Pass(tuple(ids), 0) for ids in encoded["input_ids"]]
-        requests, found = {one: Request(one, columns, False) for one in passes}, {}
-        with progress(len(requests), Path(self.name).name, "passes") as advance:
-            for readings in self._runner.answer(requests):
-                found.update(zip(readings.passes, readings.log_probs, strict=True))
-                advance(len(readings.passes))
-        return Scores(
-            np.array([found[one] for one in passes], float), np.array([len(one.ids) == most for one in passes])
-        )
+        return Scores(*self._read(pairs, len(self.labels)))
 
-    def unload(self) -> None:
-        """Free the weights. They load again when they are needed."""
-        self._runner.engine.unload()
+
+class Embedder(TextReader):
+    """Turns texts into vectors, which are near each other where the texts are about the same thing."""
+
+    family, method = EMBEDDING, "similarity"
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """Give a vector of length 1 for each text."""
+        vectors = self._read([(text,) for text in texts], 0)[0].astype(np.float32)
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -157,6 +157,27 @@ class Denoiser(EncoderDecoder):
         return list(shifted[: ids.index(self._tokenizer.mask_token_id) + 1])
 
 
+def _padded(passes: Sequence[Pass], padding: int, model: Any) -> dict[str, Tensor]:
+    longest = max(len(one.ids) for one in passes)
+    ids = [[*one.ids, *[padding] * (longest - len(one.ids))] for one in passes]
+    mask = [[int(place < len(one.ids)) for place in range(longest)] for one in passes]
+    device = input_device(model)
+    return {"input_ids": torch.tensor(ids, device=device), "attention_mask": torch.tensor(mask, device=device)}
+
+
+class Embedding:
+    """For a sentence embedder. A text's vector is the mean of its tokens', and there are no logits."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        self._model, self._padding = model, tokenizer.pad_token_id
+
+    def __call__(self, passes: Sequence[Pass]) -> Output:
+        inputs = _padded(passes, self._padding, self._model)
+        mask = inputs["attention_mask"][..., None]
+        vectors = (self._model(**inputs).last_hidden_state.float() * mask).sum(dim=1) / mask.sum(dim=1)
+        return Output(vectors, vectors[:, :0])
+
+
 class Classification:
     """For a model that classifies a pair of texts. Its logits are its labels', in the order of `label_order`."""
 
@@ -166,12 +187,9 @@ class Classification:
         self._columns = list(label_order(model.config).values())
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
-        longest, device = max(len(one.ids) for one in passes), input_device(self._model)
-        ids = torch.tensor([[*one.ids, *[self._padding] * (longest - len(one.ids))] for one in passes], device=device)
-        lengths = torch.tensor([len(one.ids) for one in passes], device=device)
-        inputs = {"input_ids": ids, "attention_mask": (torch.arange(longest, device=device) < lengths[:, None]).long()}
+        inputs = _padded(passes, self._padding, self._model)
         if self._types and any(self._types):  # the second text begins after the first separator
-            separators = (ids == self._separator).long()
+            separators = (inputs["input_ids"] == self._separator).long()
             inputs["token_type_ids"] = torch.where(separators.cumsum(1) > separators, self._types[-1], self._types[0])
         logits = self._model(**inputs).logits[:, self._columns]
         return Output(logits[:, :0], logits)

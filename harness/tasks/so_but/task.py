@@ -213,11 +213,11 @@ class _Job(GapJob[SoButRow, SoButOptions]):
     ) -> tuple[list[SoButRow], int]:
         """Score each item with and without its context, and count those that were trimmed."""
         bare = [so_but_parts("", item["arg1"], item["arg2"], self._inside) for item in self._items]
-        scores = model.read(gaps + bare, by_relation.values(), top_words=True, spelling=self._spelling)
+        scores = model.read([*gaps, *bare], by_relation.values(), top_words=True, spelling=self._spelling)
         with_context, without = np.split(scores.log_probs, 2)
         two = scores
         if model.method == ASK and len(by_relation) > 2:  # further options would change the choice between these two
-            two = model.read(gaps + bare, list(by_relation.values())[:2], spelling=self._spelling)
+            two = model.read([*gaps, *bare], list(by_relation.values())[:2], spelling=self._spelling)
         log_odds, bare_log_odds = np.split(two.log_probs[:, 0] - two.log_probs[:, 1], 2)
         rows, relations = [], list(by_relation)
         for index, (item, raw, relative) in enumerate(

@@ -2,8 +2,10 @@
 
 import logging
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain
 from typing import Any, NamedTuple
@@ -21,7 +23,6 @@ from connectives.harness.tables.columns import (
     dropped_rows,
     has_words,
     label_role,
-    languages,
     row_ids,
     row_list,
 )
@@ -30,6 +31,7 @@ from connectives.harness.tables.reading import Source, checked_table
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import UserTable, as_text, is_missing, quoted
 from connectives.harness.tasks.corpus import Items
+from connectives.languages import foreign_rows, identify
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +64,9 @@ _SPLITS = {
     **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+
+SAMPLE, UNSURE = "sample", "unsure"  # in the column `check`
+_ALWAYS_WRITTEN = ("prediction", "p_support", "p_attack", "p_neutral", "check")
 
 _SIDES = ("claim", "target")
 _LABEL_ROLES = ("label", "stance")
@@ -107,11 +112,9 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
     else:
         splits = ["test"] * len(table)
     _note_repeats(table, list(zip(groupings["claim"], groupings["premise"], strict=True)), labels, splits, notes)
-    language, others = languages([f"{claim} {premise}" for claim, premise in zip(claims, premises, strict=True)])
-    if others:
-        notes.append(
-            f"In another script than the rest, yet scored with the same connectives: {row_list(table, others)}."
-        )
+    language = identify(premises)
+    if others := list(foreign_rows(premises, language)):
+        notes.append(f"In another language than the rest, yet scored in the same way: {row_list(table, others)}.")
 
     spellings: dict[str, str] = {}
     items: dict[str, list[dict[str, Any]]] = {split: [] for split in MIN_ROWS if split in splits}
@@ -323,6 +326,21 @@ class Comments(NamedTuple):
     """By row, where the table has them."""
     unusable: dict[int, str]
     """By row, why a comment can get no label. Its pair must not be scored."""
+    checks: Sequence[str] = ()
+    """The column `check`, if `predict` has written this table."""
+    label_column: str | None = None
+    """The one that has the user's labels, or is to get them."""
+
+
+def own_column(table: UserTable, name: str) -> str | None:
+    """Find a column that `predict` wrote. It has a number after its name where the user had taken that."""
+    places, anchors = (
+        {place: one for place, one in enumerate(table.columns) if re.fullmatch(rf"{wanted}(_\d)?", one)}
+        for wanted in (name, "p_neutral")
+    )
+    # The user's own columns stand before ours. Those that we always write are found wherever they were moved.
+    ours = [place for place in places if anchors and (name in _ALWAYS_WRITTEN or place > max(anchors))]
+    return places[min(ours, key=lambda place: abs(place - max(anchors)))] if ours else None
 
 
 def read_comments(
@@ -338,7 +356,8 @@ def read_comments(
         with checked_table(source, options, layouts) as table:
             premises = table.filled("premise", or_empty=True)
             claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
-            labels = _labels(table, options)
+            checks = table.columns[check] if (check := own_column(table, "check")) else []
+            label_column, labels = _labels(table, options, asked_for=bool(checks))
     except NoHeaderError as error:
         hint = " If all rows are about one claim, give it as `claim=` or `target=`." if shared is None else ""
         raise InputError(f"{error}{hint}") from None
@@ -349,13 +368,16 @@ def read_comments(
     unusable = {row: "no words" if text else "empty" for row, text in enumerate(premises) if not has_words(text)}
     if len(unusable) == len(table):
         raise InputError(f"No comment in {table.source} has a word. Name the comments' column with `column=`.")
-    return Comments(table, pairs, labels, unusable)
+    return Comments(table, pairs, labels, unusable, checks, label_column)
 
 
-def _labels(table: UserTable, options: ReadOptions) -> dict[int, int]:
-    """The labels that some rows have. A column of that name with no stance in it is about something else."""
+def _labels(table: UserTable, options: ReadOptions, asked_for: bool) -> tuple[str | None, dict[int, int]]:
+    """Give the column of the labels, and those that some rows have.
+
+    A column of that name with no stance in it is about something else, unless `predict` has asked for labels there.
+    """
     if (role := label_role(table)) not in _LABEL_ROLES:
-        return {}
+        return None, {}
     cells = table[role]
     left_out = {*dropped_rows(table, options.labels), *(i for i, cell in enumerate(cells) if _is_unlabelled(cell))}
     # A spelling may be for rows that have no label yet, unless it looks like a slip for one that is there.
@@ -364,11 +386,15 @@ def _labels(table: UserTable, options: ReadOptions) -> dict[int, int]:
         if LABELS.find(value) is not None or not get_close_matches(value, unmapped, cutoff=0.8):
             table.heeded.add(f"label={value}")
     if not (rows := [index for index in range(len(table)) if index not in left_out]):
-        return {}
+        return table.name_of(role), {}
     if not (options.labels or role in table.roles or any(LABELS.find(cells[row]) is not None for row in rows)):
-        log.warning("%s: no %s is a stance. To use them, map them with `label=`.", table.source, role)
-        return {}
-    return dict(zip(rows, LABELS.read(table.without(left_out), role, options.labels, both=False), strict=True))
+        if not asked_for:
+            log.warning("%s: no %s is a stance. To use them, map them with `label=`.", table.source, role)
+            return None, {}
+        if "label_2" in table:
+            return _labels(replace(table, roles={**table.roles, "label": "label_2"}), options, asked_for)
+    labels = LABELS.read(table.without(left_out), role, options.labels, both=False)
+    return table.name_of(role), dict(zip(rows, labels, strict=True))
 
 
 def _is_unlabelled(cell: str) -> bool:

@@ -296,7 +296,7 @@ class StanceJob:
             warnings.append(
                 f"{system.name} has two labels here, support and attack, so all {unknown:,} neutral test rows count as "
                 f"wrong. {own if self.corpus.user_data else 'Use a config with two labels'}, "
-                "or fit the recipe best on three labels."
+                "or use the recipe ensemble."
             )
         if trimmed := details["trimmed"]:
             warnings.append(f"{trimmed} pairs were too long for the model and were trimmed at their far ends.")

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from connectives.files import Checked
 from connectives.harness.results.result import Metric, Metrics
-from connectives.harness.results.statistics import Statistic, macro_f1, share
+from connectives.harness.results.statistics import Statistic, Summed, f1_of_sums, macro_f1, share
 from connectives.harness.tasks.base import Details
 from connectives.harness.tasks.stance.data import LABELS
 
@@ -74,6 +74,7 @@ def probabilities_of(row: StanceRow) -> tuple[float, float, float]:
 METRICS = Metrics(
     macro_f1=Metric("macro-F1", "the mean over the labels of F1, which combines precision and recall", on_card=True),
     accuracy=Metric("accuracy", "the share of rows with the right label", on_card=True),
+    sided_f1=Metric("F1 of the sides", "the mean F1 of support and attack over all rows, as in SemEval-2016"),
     unseen_premise_macro_f1=Metric(
         "macro-F1, unseen premises", "on the test rows whose premise is not among the training rows"
     ),
@@ -92,6 +93,9 @@ def stance_statistics(rows: Sequence[StanceRow]) -> dict[str, Statistic]:
     labels, predictions = np.array([(row["label"], row["prediction"]) for row in rows]).T
     right = labels == predictions
     statistics = {"macro_f1": macro_f1(labels, right, predictions=predictions), "accuracy": share(right)}
+    if (labels == 2).any():
+        true, predicted = (values[:, None] == (0, 1) for values in (labels, predictions))
+        statistics["sided_f1"] = Summed(np.hstack([true & predicted, true ^ predicted]).astype(float), f1_of_sums)
     unseen = np.array([not row["seen_premise"] for row in rows])
     if not unseen.all() and len(set(labels[unseen])) == max(2, len(set(labels))):
         statistics["unseen_premise_macro_f1"] = macro_f1(labels, right, unseen, predictions)
@@ -109,14 +113,27 @@ def random_guessing(labels: Any, seed: int) -> dict[str, float]:
     return {"macro_f1": float((scores.sum(axis=1) / (both > 0).sum(axis=1)).mean()), "accuracy": 1 / len(sizes)}
 
 
-def agreement(labels: Sequence[int], predictions: Sequence[int], known: int) -> str:
+def precision_and_recall(labels: Any, predictions: Any) -> dict[str, list[Any]]:
+    """Give a table with a row for each label. A figure is None where there is nothing to divide by."""
+    table: dict[str, list[Any]] = {"label": [], "rows": [], "precision": [], "recall": []}
+    for label in (1, 0, 2):
+        true, predicted = labels == label, predictions == label
+        table["label"].append(LABELS.names[label])
+        table["rows"].append(int(true.sum()))
+        table["precision"].append(float(true[predicted].mean()) if predicted.any() else None)
+        table["recall"].append(float(predicted[true].mean()) if true.any() else None)
+    return table
+
+
+def agreement(labels: Any, predictions: Any, known: int) -> str:
     """A sentence on how predictions match a user's labels. The classifier knows the first `known` labels."""
     right = np.equal(labels, predictions)
     score = macro_f1(np.array(labels), right, predictions=np.array(predictions)).value
     line = f"Macro-F1 {score:.3f} and accuracy {right.mean():.3f} on the {len(labels):,} rows with a label."
     if neutral := sum(label >= known for label in labels):
         line += f" The classifier has two labels, so the {neutral:,} neutral rows count as wrong."
-    return " ".join([line, *lacking(labels, predictions)])
+    absent = [LABELS.names[label] for label in sorted({0, 1, *predictions} - set(labels))]
+    return f"{line} None of them is labelled {absent[0]}, so macro-F1 says little." if absent else line
 
 
 def lacking(labels: Sequence[int], predictions: Sequence[int]) -> list[str]:
@@ -124,6 +141,6 @@ def lacking(labels: Sequence[int], predictions: Sequence[int]) -> list[str]:
     if not {0, 1} <= set(labels):
         return ["The test rows lack support or attack, so macro-F1 says little."]
     return [
-        f"Train has {LABELS.names[label]} rows and test has none, so macro-F1 counts a third label with an F1 of 0."
+        f"The label {LABELS.names[label]} is predicted and test has none, so its F1 counts as 0."
         for label in set(predictions) - set(labels)
     ]

@@ -69,7 +69,8 @@ class Stance(Task[StanceRow, StanceOptions]):
         return data.stance_items(table, reading, options.seed)
 
     def job(self, corpus: Corpus, options: StanceOptions, loading: ModelOptions) -> Job:
-        families = options.families(Setup(loading=loading, language=corpus.language, corpus=corpus))
+        neutral = any(row["label"] == 2 for rows in corpus.splits.values() for row in rows)
+        families = options.families(Setup(loading=loading, language=corpus.language, corpus=corpus, neutral=neutral))
         if "train_limit" in corpus.limits and not any(reader.learns for reader, _ in families):
             raise InputError("`train_limit=` changes nothing, since nothing is trained. Use `limit=`.")
         if options.folds is None:

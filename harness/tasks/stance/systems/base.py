@@ -57,7 +57,7 @@ def side_by_side(tables: Sequence[FeatureTable]) -> FeatureTable:
 
 def join(tables: Sequence[FeatureTable]) -> FeatureTable:
     """Put single models' tables side by side, and number their features' models."""
-    features = [feature._replace(model=model) for model, table in enumerate(tables) for feature in table.features]
+    features = [one._replace(model=first + one.model) for first, table in enumerate(tables) for one in table.features]
     return replace(side_by_side(tables), features=features)
 
 
@@ -109,6 +109,8 @@ class Setup(NamedTuple):
     language: str = "en"
     corpus: Corpus | None = None
     """The one that it is evaluated on, if any."""
+    neutral: bool = True
+    """Whether neutral is a possible answer, for a system that knows it without labels."""
 
 
 class System(ABC):
@@ -124,6 +126,8 @@ class System(ABC):
     learns = True
     """Whether it uses labelled pairs, where there are any."""
     needs_labels = True
+    adapts = False
+    """Whether it learns from any labels at all, however few and one-sided."""
     untrained_labels = 2
     """How many labels it knows without any."""
     stores_words = False
@@ -164,6 +168,10 @@ class System(ABC):
         """Score the pairs with one of the user's models. Only one model is in memory at a time."""
         return FeatureTable.empty(len(pairs))
 
+    def downloads(self) -> list[str]:
+        """Name the models that it opens itself, without looking for them."""
+        return []
+
     def own_models(self) -> Sequence[ModelInfo]:
         """Find the models that it opens itself."""
         return ()
@@ -203,9 +211,9 @@ class System(ABC):
 
 def score_pairs(system: System, models: Sequence[Model], pairs: Sequence[Pair]) -> FeatureTable:
     """Give all that a system scores of the pairs. Of several models, only one is in memory at a time."""
-    tables = []
+    tables, own = [], system.own_models()  # so that a missing one is found before any scoring
     for model in models:
         tables.append(system.score(model, pairs))
-        if len(models) + len(system.own_models()) > 1:
+        if len(models) + len(own) > 1:
             model.unload()
     return join([*tables, system.score_with_own_models(pairs)])

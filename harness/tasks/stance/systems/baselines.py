@@ -14,14 +14,13 @@ from connectives.harness.models.base import ModelInfo
 from connectives.harness.results.statistics import Matrix
 from connectives.harness.tasks.stance.data import Pair, Target
 from connectives.harness.tasks.stance.systems.base import Examples, Feature, FeatureTable, Setup, System
+from connectives.harness.tasks.stance.systems.ensemble import entailment_table, readers_of
 from connectives.harness.tasks.stance.systems.head import logits, topic_folds
 from connectives.harness.tasks.stance.systems.recipes import closed, detokenise, plain_motion, wording_of
 from connectives.text import upper_first
 
 if TYPE_CHECKING:
     from connectives.harness.models.local.entailment import Entailer
-
-NLI_MODEL = "facebook/bart-large-mnli"
 
 
 class Majority(System):
@@ -126,10 +125,11 @@ class NliState:
 
 
 class Nli(System):
-    """Asks an entailment model whether the premise entails the claim, or contradicts it.
+    """Asks an entailment model, and fits the thresholds on train if there is any.
 
-    Such a model calls most arguments neutral, and leans to one side. So its threshold is fitted on train or, where
-    there is none, put at the median of the pairs that it labels.
+    A zero-shot classifier is asked whether the author is in favour, and whether they are against. Without train, a
+    pair is neutral where neither passes 0.5. A model with the label contradiction is asked about the claim itself. It
+    leans to one side, so without train its threshold is the median of the pairs that it labels.
     """
 
     name, is_baseline, needs_labels = "nli", True, False
@@ -137,21 +137,29 @@ class Nli(System):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._state = NliState(setup.argument or NLI_MODEL)
+        self._readers = readers_of(setup.language)
+        self._state = NliState(setup.argument or self._readers.entailment)
 
     @cached_property
     def _entailer(self) -> "Entailer":
-        entailer = self.setup.loading.open_entailer(self._state.model)
-        if entailer.labels != ["contradiction", "entailment", "neutral"]:
-            raise InputError(f"{entailer.name} lacks the labels contradiction and neutral. Name a model with both.")
+        from connectives.harness.models.local.entailment import Entailer
+
+        entailer = self.setup.loading.open_reader(Entailer, self._state.model)
+        if "contradiction" in entailer.labels and entailer.labels != ["contradiction", "entailment", "neutral"]:
+            raise InputError(f"{entailer.name} has the label contradiction without neutral. Name another model.")
         return entailer
+
+    @property
+    def untrained_labels(self) -> int:  # type: ignore[override]
+        return 3 if self.setup.neutral and "contradiction" not in self._entailer.labels else 2
 
     def own_models(self) -> Sequence[ModelInfo]:
         return [self._entailer]
 
     def score_with_own_models(self, pairs: Sequence[Pair]) -> FeatureTable:
+        if "contradiction" not in self._entailer.labels:
+            return entailment_table(self._entailer, self._readers, pairs)
         scores = self._entailer.score([(detokenise(premise), self._hypothesis(claim)) for claim, premise in pairs])
-        self._entailer.unload()
         features = [Feature(0, self.name, label) for label in self._entailer.labels]
         return replace(
             FeatureTable.empty(len(pairs)), features=features, log_probs=scores.log_probs, trimmed=scores.trimmed
@@ -170,12 +178,16 @@ class Nli(System):
 
     def predict_proba(self, examples: Examples) -> Matrix:
         margins, regression = _margins(examples), self._state.regression
+        if regression is None and len(examples.table.features) == 2:
+            odds = np.column_stack([examples.table.log_probs[:, ::-1], np.zeros(len(margins))])
+            return np.asarray(scipy.special.softmax(odds[:, : 2 + self.setup.neutral], axis=1))
         if regression is None:
             return np.asarray(scipy.special.softmax(logits(margins[:, :1] - np.median(margins[:, 0])), axis=1))
         return regression.probabilities(margins[:, : len(regression.weights[0])])
 
     def provenance(self) -> dict[str, Any]:
-        return {"threshold": "train" if self._state.regression else "median", "tidying": None}
+        untrained = "median" if "contradiction" in self._entailer.labels else "0.5"
+        return {"threshold": "train" if self._state.regression else untrained, "tidying": None}
 
     def save(self) -> NliState:
         return replace(self._state, model=f"{self._entailer.name}@{self._entailer.revision}")
@@ -185,6 +197,9 @@ class Nli(System):
 
 
 def _margins(examples: Examples) -> Matrix:
-    """The log-odds of entailment against contradiction, and of neutral against both."""
+    """The log-odds of support against attack, and of neutral against both."""
+    if len(examples.table.features) == 2:
+        favour, against = examples.table.log_probs.T
+        return np.column_stack([favour - against, -np.logaddexp(favour, against)])
     contradiction, entailment, neutral = examples.table.log_probs.T
     return np.column_stack([entailment - contradiction, neutral - np.logaddexp(entailment, contradiction)])

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from connectives.arabic import is_arabic
 from connectives.errors import InputError
 from connectives.files import digest
 from connectives.harness.models.base import Model, ModelInfo, Spelling, UnspellableError
@@ -29,6 +28,7 @@ from connectives.harness.tasks.stance.systems.recipes import (
     wording_of,
     wording_warnings,
 )
+from connectives.languages import identify
 
 _MASK = "mask"  # the method in which one pass scores all connectives
 
@@ -125,7 +125,8 @@ class RecipeSystem(System):
         }
 
     def parameters(self) -> dict[str, Any]:
-        recipe, usual = self.recipe, RECIPES.get(self.recipe.name, self.recipe)
+        recipe = self.recipe
+        usual = get_recipe(recipe.name, language=recipe.language) if recipe.name in RECIPES else recipe
         own = {} if set(recipe.connectives) == set(usual.connectives) else {"connectives": recipe.connectives}
         return {"recipe": self.name, "vectors": recipe.vectors, "keep_case": recipe.keeps_case, **own}
 
@@ -136,13 +137,13 @@ class RecipeSystem(System):
         return self._state.head.warnings(self._train_rows) if self._state.head else []
 
     def cautions(self, pairs: Sequence[Pair]) -> list[str]:
-        in_arabic = [number for number, pair in enumerate(pairs, 1) if is_arabic(" ".join(pair))]
-        if in_arabic and not any(map(is_arabic, self.recipe.connectives)):
+        language, own = identify([premise for _, premise in pairs]), self.recipe.language
+        if language != own and "connectives" not in self.parameters():
             return [
-                f"Pair {in_arabic[0]} and {len(in_arabic) - 1} more are in Arabic script, but the connectives are not. "
-                'Use `recipe="plain"` with its own `connectives=`.'
+                f"The premises are in the language {language!r}, and the connectives are for {own!r}. Give "
+                '`language=`, your own `connectives=` with `recipe="plain"`, or labels to `recipe="ensemble"`.'
             ]
-        return [] if in_arabic or self.recipe.language != "en" else wording_warnings(claim for claim, _ in pairs)
+        return wording_warnings(claim for claim, _ in pairs) if language == own == "en" else []
 
 
 class PremiseOnly(RecipeSystem):

@@ -13,6 +13,7 @@ from connectives.harness.results.store import CLASSIFIER_FILE
 from connectives.harness.tasks.stance.systems.base import Setup, System, SystemOptions
 from connectives.harness.tasks.stance.systems.baselines import Majority, Nli, TfIdf
 from connectives.harness.tasks.stance.systems.connective import PremiseOnly, RecipeSystem
+from connectives.harness.tasks.stance.systems.ensemble import Ensemble
 from connectives.harness.tasks.stance.systems.recipes import RECIPES
 
 _RECIPE = "recipe"  # the system of every row of `RECIPES`
@@ -20,6 +21,7 @@ _REMEDY = "Restore it, or save the classifier again."
 
 SYSTEMS: dict[str, type[System]] = {
     _RECIPE: RecipeSystem,
+    "ensemble": Ensemble,
     "majority": Majority,
     "tfidf": TfIdf,
     "premise-only": PremiseOnly,
@@ -74,7 +76,8 @@ class SavedClassifier:
     labels: list[str | int | float | bool] = field(default_factory=lambda: [0, 1])
     """How the training data spelt attack, support and any neutral."""
     system: str = _RECIPE
-    language: str = "en"
+    language: str = ""
+    """That of the texts that it is for. Formats 1 and 2 do not say."""
     state: Any = None
     """What the system's `save` gave."""
     version: str = field(default_factory=lambda: connectives.__version__)
