@@ -211,8 +211,14 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Give, from one scoring, the probabilities of attack, support and any neutral, and what `explain` gives."""
         if top is not None and top < 0:
             raise InputError(f"`top=` is {top}. Give a number of connectives, or None for all.")
-        labeller = self._labeller()
-        examples = labeller.examples(as_pairs(pairs))
+        labeller, checked = self._labeller(), as_pairs(pairs)
+        is_untrained = not (hasattr(self, "saved_") and self.saved_.train_rows)
+        if is_untrained and not self.language and (found := identify([premise for _, premise in checked])) != "en":
+            remedy = f'Give `language="{found}"`' if has_stance_wording(found) else "Fit the recipe ensemble on labels"
+            raise InputError(
+                f"The premises are in the language {found!r}, and this classifier is for English. {remedy}."
+            )
+        examples = labeller.examples(checked)
         explanations = [[] for _ in examples.pairs] if top == 0 else labeller.explanations(examples, top)
         return labeller.system.predict_proba(examples), explanations
 

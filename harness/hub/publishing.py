@@ -26,7 +26,7 @@ class Upload(Visibility):
 
     push_to_hub: str | None = option(None, "Add the results to this dataset, as OWNER/NAME.", metavar="REPO")
     push_rows: bool = option(
-        False, "Also upload the test rows, but never argmin's. Without it, no text from your cells goes up."
+        False, "Also upload the test rows, except a restricted corpus's. Without it, none of your text goes up."
     )
     model_card_pr: bool = option(
         False, "Also propose the results for each Hub model's card, in a pull request that its readers see."

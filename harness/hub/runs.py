@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from connectives.dataset_scripts.corpora import argmin, semeval
 from connectives.errors import InputError
 from connectives.files import Format
 from connectives.harness.hub.entries import HubResult, public_entries, without_cells
@@ -57,7 +58,7 @@ def push_results(repo: Repo, folder: Path, results: Sequence[Result], with_rows:
 def _rows(folder: Path, result: Result) -> bytes | None:
     rows = load_rows(folder, result)
     if _is_restricted(result, rows or []):
-        log.warning("Left out the rows of %s: argmin's sentences may not be passed on.", result.name)
+        log.warning("Left out the rows of %s: its texts may not be passed on.", result.name)
         return None
     if rows is None:
         raise InputError(f"{folder} does not have the rows of {result.name}. Restore them, or leave out `push_rows=`.")
@@ -69,10 +70,9 @@ def _rows(folder: Path, result: Result) -> bytes | None:
 def _is_restricted(result: Result, rows: Sequence[Row]) -> bool:
     if (corpus := result.config) is not None:
         return not corpus.redistributable
-    from connectives.dataset_scripts.corpora.argmin import CLAIMS
-
-    # A built copy of argmin can come back through `data=`, under any name. Its claims give it away.
-    return bool(rows) and all(row.get("claim") in CLAIMS.values() for row in rows)
+    # A built copy can come back through `data=`, under any name. Its claims or targets give it away.
+    claims = {row.get("claim") for row in rows}
+    return bool(rows) and any(claims <= {*known.values()} for known in (argmin.CLAIMS, semeval.TARGETS))
 
 
 def _stored(snapshot: Snapshot) -> list[tuple[dict[str, Any], HubResult]]:

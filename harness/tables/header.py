@@ -21,7 +21,8 @@ _SAMPLE = 1000
 # The roles whose column may have another name: a comment, a text with a gap, and a running text.
 TEXT_ROLES = ("premise", "masked", "text")
 _TEXTS = ("text", "comment", "tweet", "sentence", "body", "content", "response", "message", "post", "review")
-TEXT_NAMES = (*_TEXTS, *(f"{name}s" for name in _TEXTS), "feedback")
+_OPINIONS = ("opinion", "opinions", "remark", "remarks", "reply", "replies", "feedback")
+TEXT_NAMES = (*_TEXTS, *(f"{name}s" for name in _TEXTS), *_OPINIONS)
 _OTHER_ROLES = ("claim", "target", "topic", "label", "stance", "split", "id", "group", "source", "url")
 _NO_TEXTS = (*_OTHER_ROLES, "name", "author", "user", "username", "date", "time", "timestamp")
 

@@ -1,17 +1,19 @@
-"""The report in a real browser, with English and Arabic data, on a desktop and on a phone."""
+"""The report in a real browser, with English and Arabic data, on phones, tablets, desktops and paper."""
+
+import re
 
 import pytest
 
 from connectives.harness.report import page as pages
-from tests.browser.conftest import DESKTOP, PHONE
 from tests.report.runs import preference, save, scored
 
 LONG = "Trams are quiet, and a town that lays a line seldom wants its buses back. " * 3
 MARKUP = "<img src=x onerror=alert(1)>"
+A4_TEXT_WIDTH = 718  # in pixels, between a browser's usual margins
 
 # The cells and sentences of which any part is outside the window or its own box.
 CUT_OFF = """() => [...document.querySelectorAll("td, p, li, dd, img, nav a, summary")].filter(element => {
-    const box = element.getBoundingClientRect(), frame = element.closest(".scroll")?.getBoundingClientRect();
+    const box = element.getBoundingClientRect(), frame = element.closest(".fit")?.getBoundingClientRect();
     return box.width && (box.left < 0 || box.right > (frame?.right ?? innerWidth) + 1
         || element.scrollWidth > element.clientWidth + 12);
 }).map(element => element.textContent)"""
@@ -29,10 +31,10 @@ def report(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pages, "cpu_count", lambda: 1)
-        return pages.write_report([save(folder, *made)], folder / "report")
+        return pages.write_report([save(folder, *made)], folder / "report", quote=True)
 
 
-@pytest.fixture(params=[PHONE, DESKTOP])
+@pytest.fixture(params=[390, 768, 1024])
 def page(request, new_page, report):
     page = new_page(request.param)
     page.goto(report.as_uri())
@@ -43,17 +45,40 @@ def on_screen(page, locator):
     return locator.is_visible() and 0 <= locator.bounding_box()["y"] < page.viewport_size["height"]
 
 
-def test_the_first_screen_has_the_contents_and_a_finding(page):
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+
+
+def test_the_first_screen_has_the_contents_and_the_table_of_systems_by_tasks(page):
     assert on_screen(page, page.get_by_role("navigation").get_by_role("link", name="ibmcs"))
-    assert on_screen(page, page.get_by_text("That beats chance").first)
+    assert on_screen(page, page.locator("table").first.get_by_role("link", name=re.compile(r"0\.\d{3}")).first)
 
 
 def test_no_score_and_no_example_is_cut_off(page):
-    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    unfold(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     assert page.evaluate(CUT_OFF) == []
     assert page.get_by_text(LONG + MARKUP).first.is_visible()
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+
+
+def test_nothing_is_cut_off_in_print(new_page, report):
+    page = new_page(A4_TEXT_WIDTH)
+    page.goto(report.as_uri())
+    page.emulate_media(media="print")
+    unfold(page)
+    assert page.evaluate("document.documentElement.scrollWidth") <= A4_TEXT_WIDTH
+    assert page.evaluate(CUT_OFF) == []
+    assert page.locator("td.number").first.is_visible() and not page.get_by_role("navigation").is_visible()
+
+
+def test_a_term_leads_to_the_glossary_and_back(page):
+    term = page.locator(".findings a.term").first
+    term.click()
+    back = page.locator("#glossary a:target")
+    assert on_screen(page, back) and not on_screen(page, term)
+    back.click()
+    assert on_screen(page, term)
 
 
 def test_each_sentence_runs_in_its_own_direction(page):

@@ -40,8 +40,8 @@ def scorer(models, method, own_cache):
 
 def test_a_method_that_a_model_cannot_do_is_refused_with_those_that_it_can(models, tiny_model):
     for model, method, possible in (
-        (models["next"], "mask", "sentence, next"),
-        (models["infill"], "next", "infill"),
+        (models["next"], "mask", "sentence, next, ask"),
+        (models["infill"], "next", "infill, ask"),
         (tiny_model, "sentence", "mask"),
     ):
         with pytest.raises(InputError, match=f"Choose from: {possible}\\."):

@@ -328,7 +328,7 @@ def test_nothing_that_is_stored_holds_a_key_or_a_password(server, tmp_path, monk
     stored = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
     stored += [pickle.dumps(classifier), repr(classifier).encode(), caplog.text.encode()]
     stored += [estimator_html_repr(make_pipeline(classifier)).encode()]
-    assert not any(SECRET.encode() in content for content in stored)
+    assert [place for place, content in enumerate(stored[::-1]) if SECRET.encode() in content] == []
 
 
 def test_a_classifier_that_was_fitted_through_a_server_loads_again(server, tmp_path, monkeypatch):
@@ -365,16 +365,14 @@ def test_so_against_but_is_asked_alone_so_that_two_way_changes_nothing(server):
 def test_a_model_that_knows_the_answers_gets_every_item_in_both_languages(server, language):
     words = LANGUAGES[language].options
     rows = connectives.run("m", base_url=server.url, task=language, limit=8, two_way=True, cache=False).rows()
-    # The end of a context tells a pair's two items apart.
     intended = {
-        row.masked.partition("[MASK]")[0].strip(): words["causal" if row.label else "concessive"]
-        for row in rows.itertuples()
+        row.masked.replace("[MASK]", "___"): words["causal" if row.label else "concessive"] for row in rows.itertuples()
     }
 
     def knowing(body):
         question, options = body["messages"][0]["content"], options_in(body)
         assert question.startswith(LANGUAGES[language].question[:20])
-        right = next((word for left, word in intended.items() if arabic.normalise(left) in question), None)
+        right = next((word for text, word in intended.items() if arabic.normalise(text) in question), None)
         return chat([(letter, -0.1 if word.lower() == right else -4.0) for letter, word in options.items()])
 
     server.answer = knowing

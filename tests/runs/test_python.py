@@ -115,6 +115,6 @@ def test_a_model_in_memory_is_scored_in_its_own_dtype_inside_a_mixed_precision_s
     np.testing.assert_allclose(inside, scorer.score(*asked), atol=1e-5)
 
 
-def test_a_label_mapping_that_reaches_no_table_is_a_warning(tiny_model, caplog):
-    connectives.run(tiny_model, task="sample", limit=4, recipe="zero-shot", label={"attack": "drop"})
-    assert "changes nothing in a built-in config" in caplog.text
+def test_a_label_mapping_that_reaches_no_table_is_refused(tiny_model):
+    with pytest.raises(InputError, match="`label=` is for your own tables"):
+        connectives.run(tiny_model, task="sample", limit=4, recipe="zero-shot", label={"attack": "drop"})

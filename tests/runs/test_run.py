@@ -176,5 +176,5 @@ def test_every_data_file_is_evaluated_and_copies_can_be_compared(run, tmp_path, 
     results = run(*own, "--data", tmp_path / "two.csv")
     assert [result.task for result in results] == ["one", "two"]
     assert main(["compare", str(tmp_path / "out"), "--first", results[0].models[0]]) == 0
-    assert "as if they were independent" in capsys.readouterr().out
+    assert "same topics" in capsys.readouterr().out
     assert main(["predict", str(tmp_path / "out/classifiers/one--tiny-bert--best"), *own]) == 0

@@ -147,6 +147,10 @@ def test_a_data_frame_is_read_by_its_column_names(fitted):
     assert (fitted.predict_proba(frame) == fitted.predict_proba(PAIRS)).all()
 
 
-def test_arabic_pairs_under_english_connectives_are_a_warning(fitted, caplog):
-    fitted.predict([PAIRS[0], ("الدنيا مطرت", "مشينا بدري")])
-    assert "Pair 2 and 0 more are in Arabic script" in caplog.text
+@pytest.mark.parametrize(
+    ("premise", "remedy"),
+    [("الدنيا مطرت ومشينا بدري", 'language="arz"'), ("Die Luft in unserer Stadt wäre endlich sauber.", "on labels")],
+)
+def test_english_templates_label_no_other_language_without_labels(tiny_model, premise, remedy):
+    with pytest.raises(InputError, match=remedy):
+        StanceClassifier(tiny_model, "zero-shot").predict([("We should ban cars.", premise)])

@@ -43,7 +43,7 @@ def test_zero_shot_is_the_asserted_contrast_minus_the_denied_one(tiny_model, tmp
     assert model.predict_proba(pairs)[0, 1] == pytest.approx(expit(asserted - denied), abs=1e-5)
     assert model.predict(pairs).tolist() == [int(asserted > denied)]
     assert sum(effect for _, effect in model.explain(pairs, top=None)[0]) == pytest.approx(asserted - denied, abs=1e-4)
-    for header in (["Comment"], ["what people wrote"], ["id", "text"]):
+    for header in (["Comment"], ["Opinion"], ["id", "text"]):
         data = save(tmp_path / "comments.csv", [header, ["7", "Air is clean"][-len(header) :]])
         [row] = predict(tmp_path, f"--{column}", about, "--data", data, "--model", tiny_model, "--explain")
         assert (float(row["p_support"]), bool(row["connective_3"])) == (
@@ -55,8 +55,7 @@ def test_zero_shot_is_the_asserted_contrast_minus_the_denied_one(tiny_model, tmp
 def test_a_first_comment_is_never_taken_for_the_header(tmp_path, capsys):
     data = save(tmp_path / "comments.csv", [["Clean air saves many lives"], ["Shops would close."]])
     assert main(["predict", "--claim", "We should ban cars.", "--data", str(data)]) == 1
-    said = capsys.readouterr().err
-    assert ("reads like a comment" in said, "is read as the header" in said) == (True, False)
+    assert "may be a header or a comment" in capsys.readouterr().err
 
 
 def test_zero_shot_tests_a_whole_file_and_predict_gives_the_same_figure(tiny_model, tmp_path, capsys):
@@ -67,7 +66,7 @@ def test_zero_shot_tests_a_whole_file_and_predict_gives_the_same_figure(tiny_mod
     assert f"Macro-F1 {result.metrics['macro_f1'].value:.3f}" in capsys.readouterr().out
     [split] = connectives.run(tiny_model, data=tmp_path / "own.csv")
     assert split.rows < 60
-    assert any("`train=` and `test=`" in warning for warning in split.warnings)
+    assert any("split by claim" in warning for warning in split.warnings)
 
 
 def test_bare_noun_phrases_as_claims_are_a_warning_and_paper_takes_no_target(tiny_model):
@@ -243,7 +242,7 @@ def test_a_missing_openmp_is_named(tiny_model, tmp_path, monkeypatch):
         ({"task": "en", "baseline": "tfidf"}, "`baseline=` is for stance"),
         ({"task": "sample", "baseline": "tf-idf"}, "Did you mean 'tfidf'"),
         ({"task": "sample", "recipe": "zero-shot", "connectives": "so, but"}, "each connective's side"),
-        ({"data": frame().replace({"con": 2, "pro": 1})}, "Add attack rows"),
+        ({"data": frame().replace({"con": "neutral"})}, "Add attack rows"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_scored(tiny_model, passes, arguments, message):

@@ -109,7 +109,7 @@ METRICS = Metrics(
     ),
 )
 
-_OF_WHOLES = {
+_OF_WHOLES: dict[Literal["pair_id", "scenario_id"], tuple[str, str]] = {
     "pair_id": ("pair_accuracy", "shift_accuracy"),
     "scenario_id": ("scenario_accuracy", "scenario_shift_accuracy"),
 }
