@@ -305,25 +305,30 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.save_pretrained(folder)
             return push_classifier(Path(folder), repo_id, public=public, token=token, push_words=push_words)
 
-    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
-        return without_login(super().__repr__(N_CHAR_MAX))
-
-    def _get_params_html(self, *arguments: Any, **keywords: Any) -> Any:
-        """A notebook shows these, and keeps them in its file."""
-        shown = super()._get_params_html(*arguments, **keywords)
-        shown["base_url"] = shown["base_url"] and without_login(shown["base_url"])
-        return shown
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Give the constructor's arguments. Whatever shows the estimator takes them from here."""
+        parameters: dict[str, Any] = super().get_params(deep)
+        if type(parameters["base_url"]) is str:
+            parameters["base_url"] = _Address(parameters["base_url"])
+        return parameters
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the bytes of classifier.json, and no password or model that was opened by name."""
         state = {name: value for name, value in vars(self).items() if name != "_opened"}
-        state["base_url"] = state["base_url"] and without_login(state["base_url"])
+        state["base_url"] = state["base_url"] and without_login(str(state["base_url"]))
         return state | {"saved_": self.saved_.content()} if "saved_" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(vars(StanceClassifier()), **current_state(state))
         if "saved_" in vars(self):
             self.saved_ = SavedClassifier.from_content(vars(self)["saved_"], "The pickle")
+
+
+class _Address(str):
+    """A server's address that is shown without its password, since a notebook keeps what it shows."""
+
+    def __repr__(self) -> str:
+        return repr(without_login(self))
 
 
 class _Labeller(NamedTuple):

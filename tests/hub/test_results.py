@@ -59,11 +59,17 @@ def test_rows_go_up_only_on_request_and_load_back(hub, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("task", "user_data"), [("argmin", False), ("argmin_cross_topic", False), ("test", True)], ids=str
+    ("task", "claim"),
+    [
+        ("argmin", "Any claim."),
+        ("argmin_cross_topic", "Any claim."),
+        ("semeval", "Any claim."),
+        ("test", "Cloning should be permitted."),
+        ("test", "the feminist movement"),
+    ],
 )
-def test_argmins_rows_never_go_up(hub, cli, tmp_path, task, user_data):
-    claim = "Cloning should be permitted." if user_data else "Any claim."
-    run = save_run(tmp_path, result(task=task, user_data=user_data), claim=claim)
+def test_the_rows_of_a_restricted_corpus_never_go_up(hub, cli, tmp_path, task, claim):
+    run = save_run(tmp_path, result(task=task, user_data=task == "test"), claim=claim)
     assert "Left out the rows" in cli("push", "results", run, "ada/results", "--push-rows")
     assert len(table(hub)) == 1 and not hub.ever_received(PREMISE)
 

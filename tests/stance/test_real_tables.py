@@ -43,7 +43,7 @@ def test_a_semeval_table_is_read_as_it_is(tiny_model, tmp_path, capsys):
 
 def test_predict_says_when_a_label_that_counts_has_no_rows():
     assert "None of them is labelled neutral" in agreement([0, 1, 1], [0, 1, 2], 3)
-    assert "lack support or attack" in agreement([1, 1], [1, 1], 2)
+    assert "None of them is labelled attack" in agreement([1, 1], [1, 1], 2)
 
 
 def test_sentences_as_targets_are_a_warning():
