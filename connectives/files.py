@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
+import yaml
+
 from connectives.errors import InputError
 
 T = TypeVar("T")
@@ -63,6 +65,11 @@ def atomic_path(path: str | Path, overwrite: bool = True) -> Iterator[Path]:
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def read_yaml(file: Path) -> Any:
+    """Read one of the package's data files, with the parser in C where PyYAML was built with it."""
+    return yaml.load(file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 def write_bytes(path: str | Path, content: bytes) -> None:

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sentencex
-import yaml
 
 from connectives import arabic
 from connectives.errors import InputError
+from connectives.files import read_yaml
 from connectives.languages import identify
 from connectives.text import CLAUSE_ENDS, MASK, SENTENCE_ENDS, UNSPACED, Passage, folded, is_unspaced, unescape, words
 
-_WORDS = yaml.safe_load((Path(__file__).parent / "data/mining.yaml").read_bytes())
+_WORDS = read_yaml(Path(__file__).parent / "data/mining.yaml")
 _SUBORDINATORS = frozenset(chain(*_WORDS["subordinators"].values()))
 _NO_END = re.compile(rf"\b(?:{'|'.join(_WORDS['no_sentence_ends'])})\Z")
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from connectives import arabic
+from connectives.files import read_yaml
 
 _CLEARLY = 35  # nats by which another language must be likelier. Short English comments come to 30.
 _NO_WORDS = re.compile(r"[@#]\w+|https?://\S+")
@@ -84,7 +83,7 @@ class Language:
 
     @classmethod
     def read(cls, file: Path) -> "Language":
-        content = yaml.safe_load(file.read_bytes())
+        content = read_yaml(file)
         if (stance := content.get("stance")) and "readers" in stance:
             stance["readers"] = Readers(**stance["readers"])
         return cls(**content | {"stance": StanceWording(**stance) if stance else None})

@@ -1,16 +1,14 @@
 """The bundled stance `sample`: model-written claims and premises for demos and tests."""
 
-import yaml
-
 from connectives.dataset_scripts.config import STANCE, Card, Config
 from connectives.dataset_scripts.readers import DATA, Record
 from connectives.dataset_scripts.rows import STANCE_LABELS
-from connectives.files import digest
+from connectives.files import digest, read_yaml
 
 
 def read() -> list[Record]:
     records = []
-    for topic in yaml.safe_load((DATA / "sample.yaml").read_text(encoding="utf-8")):
+    for topic in read_yaml(DATA / "sample.yaml"):
         premises = [(premise, label) for label, name in enumerate(STANCE_LABELS) for premise in topic[name]]
         # Ordered by hash, so that neither id nor position tells the label.
         for number, (premise, label) in enumerate(sorted(premises, key=digest), start=1):

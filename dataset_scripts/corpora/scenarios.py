@@ -2,11 +2,10 @@
 
 from functools import partial
 
-import yaml
-
 from connectives.dataset_scripts.config import SO_BUT, Card, Config
 from connectives.dataset_scripts.readers import DATA, Record
 from connectives.dataset_scripts.rows import item_id
+from connectives.files import read_yaml
 
 SCENARIOS = DATA / "scenarios.yaml"
 
@@ -14,7 +13,7 @@ SCENARIOS = DATA / "scenarios.yaml"
 def read(language: str) -> list[Record]:
     """Cross each scenario's two contexts with its two Arg2s."""
     records = []
-    for scenario in yaml.safe_load(SCENARIOS.read_text(encoding="utf-8")):
+    for scenario in read_yaml(SCENARIOS):
         text = scenario[language]
         about = {"reasoning": scenario["reasoning"], "domain": scenario["domain"], "language": language}
         for arg2_number, arg2 in enumerate(text["arg2s"], start=1):

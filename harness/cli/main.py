@@ -5,6 +5,8 @@ Only that imports the heavy libraries, so that `--help` is quick.
 """
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -45,6 +47,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # torch and its kin make a million lasting objects. Searching them for garbage is a quarter of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Redirected output would otherwise be in the locale's encoding, which on Windows has no Arabic.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from joblib import Parallel, cpu_count, delayed
 
 import connectives
 from connectives.arabic import is_arabic
+from connectives.files import read_yaml
 from connectives.harness.display import drawing, text, verdict
 from connectives.harness.display.blocks import Block, Group, Listing, Number, Picture, TableBlock
 from connectives.harness.display.text import counted
@@ -128,7 +128,7 @@ def _html(tables: Sequence[TableBlock], sections: Sequence[Section]) -> str:
     return environment.get_template("report.html").render(
         tables=tables,
         sections=sections,
-        glossary=yaml.safe_load((_TEMPLATES / "glossary.yaml").read_bytes()),
+        glossary=read_yaml(_TEMPLATES / "glossary.yaml"),
         uses=[],
         verdict=verdict,
         glyphs_note=_GLYPHS_NOTE,

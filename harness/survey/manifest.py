@@ -6,12 +6,10 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-import yaml
-
 from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, Row
 from connectives.errors import InputError
-from connectives.files import Format, damaged, digest, write_bytes
+from connectives.files import Format, damaged, digest, read_yaml, write_bytes
 from connectives.harness.tables.reading import read_table
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import as_text, quoted
@@ -142,7 +140,7 @@ def load_wording(language: str) -> Wording:
     """A language that has none takes that of its script."""
     files = {file.stem: file for file in (Path(__file__).parent / "data").glob("*.yaml")}
     path = files.get(language) or files[language_by_script(LANGUAGES[language].options["causal"])]
-    return Wording(**yaml.safe_load(path.read_text(encoding="utf-8")))
+    return Wording(**read_yaml(path))
 
 
 def answer_options(language: str, named: Mapping[str, str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The backends, the fastest first. A new one is a new file and a row."""
 
+import gc
 import logging
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -137,7 +138,9 @@ class Engine:
         return self._loaded
 
     def unload(self) -> None:
-        self._loaded = None
+        if self._loaded and not self.checkpoint.in_memory:
+            self._loaded = None
+            gc.collect()  # a model's hooks form cycles, which would keep its weights while the next one loads
 
     def read(self, requests: Sequence[Request]) -> list[Readings]:
         """Answer the requests, in smaller batches from the first time that the device runs out of memory."""

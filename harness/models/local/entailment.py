@@ -30,6 +30,10 @@ class TextReader(ModelInfo):
         self.name, self.revision, self.local = checkpoint.name, checkpoint.revision, checkpoint.local
         self.dtype = self._runner.engine.dtype
 
+    def unload(self) -> None:
+        """Free the weights. They load again when they are needed."""
+        self._runner.engine.unload()
+
     def _read(self, texts: Sequence[tuple[str, ...]], labels: int) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """Give a row for each text, and which were trimmed. A row has the labels' scores or, with none, the vector."""
         most, passes = self._checkpoint.max_length, []
@@ -43,7 +47,6 @@ class TextReader(ModelInfo):
             for readings in self._runner.answer(requests):
                 found.update(zip(readings.passes, readings.log_probs if labels else readings.vectors, strict=True))
                 advance(len(readings.passes))
-        self._runner.engine.unload()
         return np.array([found[one] for one in passes], np.float64), np.array([len(one.ids) == most for one in passes])
 
 

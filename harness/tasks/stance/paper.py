@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
+from connectives.files import read_yaml
 from connectives.harness.results.result import Result, model_names, short_name
 from connectives.harness.results.store import Row
 
@@ -26,7 +25,7 @@ MODELS = {
 }
 
 
-_FIGURES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
+_FIGURES = read_yaml(Path(__file__).with_suffix(".yaml"))
 MACRO_F1: dict[tuple[str, str], Triple] = {
     (model, name): triple for model, sets in _FIGURES["macro_f1"].items() for name, triple in sets.items()
 }

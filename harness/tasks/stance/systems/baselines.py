@@ -158,12 +158,13 @@ class Nli(System):
 
     def score_with_own_models(self, pairs: Sequence[Pair]) -> FeatureTable:
         if "contradiction" not in self._entailer.labels:
-            return entailment_table(self._entailer, self._readers, pairs)
-        scores = self._entailer.score([(detokenise(premise), self._hypothesis(claim)) for claim, premise in pairs])
-        features = [Feature(0, self.name, label) for label in self._entailer.labels]
-        return replace(
-            FeatureTable.empty(len(pairs)), features=features, log_probs=scores.log_probs, trimmed=scores.trimmed
-        )
+            table = entailment_table(self._entailer, self._readers, pairs)
+        else:
+            scores = self._entailer.score([(detokenise(premise), self._hypothesis(claim)) for claim, premise in pairs])
+            features = [Feature(0, self.name, label) for label in self._entailer.labels]
+            table = FeatureTable(features, scores.log_probs, FeatureTable.empty(len(pairs)).vectors, scores.trimmed)
+        self._entailer.unload()
+        return table
 
     def _hypothesis(self, claim: str) -> str:
         plain, as_claim = detokenise(plain_motion(claim)), wording_of(self.setup.language).target_claim

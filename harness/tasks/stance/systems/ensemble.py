@@ -189,8 +189,10 @@ class Ensemble(System):
     def score_with_own_models(self, pairs: Sequence[Pair]) -> FeatureTable:
         entailer, embedder = self._readers
         table = entailment_table(entailer, self._state.readers, pairs)
+        entailer.unload()
         texts = [*(_plain(claim) for claim, _ in pairs), *(detokenise(premise) for _, premise in cleaned(pairs))]
         claims, premises = np.split(embedder.embed(texts), 2)
+        embedder.unload()
         # The same words speak for one claim and against another. Signs from the claim's embedding keep apart what
         # is learnt for each, in one vector of weights however many claims there are.
         vectors = premises * np.tanh(claims * 3 * claims.shape[1] ** 0.5)
