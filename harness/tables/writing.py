@@ -60,7 +60,7 @@ class TableOutput(Options):
     overwrite: bool = option(False, "Replace the output file if it exists.")
     formula_guard: bool = option(
         True,
-        "In CSV and TSV, put an apostrophe before text that begins with =, +, - or @, which a spreadsheet may run.",
+        "Put an apostrophe before CSV and TSV text that begins with =, +, - or @, which a spreadsheet may run.",
     )
 
     @property
