@@ -1,11 +1,14 @@
 PYTHON ?= python3
+MODEL = FacebookAI/roberta-base
+OUTPUT = results/demo
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
 .PHONY: demo test lint types install
 
 demo: $(INSTALLED)
-	$(BIN)/python examples/demo.py
+	$(BIN)/accelerate launch harness/run.py --model $(MODEL) --limit 200 --output $(OUTPUT) --overwrite
+	$(BIN)/connectives report $(OUTPUT)
 
 # Each worker keeps to one thread, and idle threads sleep, so that two workers fit on two cores.
 test: $(INSTALLED)

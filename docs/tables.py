@@ -13,6 +13,7 @@ from connectives.harness.results.result import Result, short_name
 from connectives.harness.results.store import read_results
 from connectives.harness.tasks.stance import paper
 from connectives.harness.tasks.stance.paper import Grid
+from connectives.harness.tasks.suite import MEMBERS, suite_runs
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -81,10 +82,62 @@ def stance() -> Grid:
     return Grid(["model", "system", *STANCE_CORPORA], rows)
 
 
+def _ensemble_rows(names: dict[str, str] | None = None) -> list[list[str]]:
+    [measured] = stored("ensemble.json")
+    names = names or {name: name for name in measured["figures"]}
+    return [[shown, *(f"{one:.2f}" for one in measured["figures"][name])] for name, shown in names.items()]
+
+
+def ensemble() -> Grid:
+    return Grid(["", "`ensemble`", "The peer"], _ensemble_rows())
+
+
 def headline() -> Grid:
-    header, rows = stance()
-    kept = [row for row in rows if row[0] == "ModernBERT-large" and row[1] in ("`best`", "`zero-shot`")] + rows[-2:]
-    return Grid(["Stance, test macro-F1", *header[1:4]], [row[:4] for row in kept])
+    names = {
+        "semeval, three labels": "Tweets on an unseen target (SemEval-2016): for, against or neither",
+        "semeval after 100 labels of the target": "The same, after you have labelled 100",
+        "ibmcs, two sides": "Debate arguments (IBM): for or against",
+    }
+    return Grid(
+        ["[Macro-F1 on test](docs/labelling.md#figures)", "`connectives`", "That classifier"], _ensemble_rows(names)
+    )
+
+
+def intervals() -> Grid:
+    [measured] = stored("ensemble.json")
+    columns = {"coverage": "Coverage", "lowest of a label": "Of the worst label", "width": "Mean width"}
+    columns |= {"sample alone": "Width from the sample alone"}
+    rows = [
+        [name, *(f"{measured['intervals'][key][column]:.1%}" for column in columns)]
+        for key, name in (("real", "`ensemble`"), ("shuffled", "Useless"))
+    ]
+    return Grid(["Model", *columns.values()], rows)
+
+
+def percent(result: Result, metric: str) -> str:
+    one = result.shown.get(metric)
+    return f"{100 * one.value:.0f} [{100 * one.low:.0f}, {100 * one.high:.0f}]" if one else "-"
+
+
+def asking() -> Grid:
+    metrics = ("preference_accuracy", "shift_accuracy")
+    rows = [
+        [one.system, f"`{one.provenance['method']}`", *(percent(one, metric) for metric in metrics)]
+        for one in results("ask")
+    ]
+    return Grid(["model", "method", "item", "shift"], rows)
+
+
+def suite() -> Grid:
+    rows = [
+        [
+            run.system,
+            *(f"{one.metrics[one.headline].value:.2f}" for one in run.results.values()),
+            str(run.suite.overall),
+        ]
+        for run in suite_runs(results("suite"))
+    ]
+    return Grid(["model", *(f"`{task}`" for task in MEMBERS), "overall"], rows)
 
 
 def learning_curve() -> Grid:

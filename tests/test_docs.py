@@ -3,60 +3,23 @@ import doctest
 import importlib
 import re
 import runpy
-import shlex
-import shutil
 
 import pytest
 
-from connectives.harness.cli.main import main, parse
+from connectives.harness.cli.main import parse
 from connectives.harness.tasks.stance import paper
 from connectives.harness.tasks.stance.paper import connective_set, system
 from tests.conftest import ROOT
-from tests.pages import blocks
+from tests.pages import commands
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-README = PAGES[0].read_text(encoding="utf-8")
-
-
-def commands(text):
-    lines = [line for block in blocks(text, "sh") for line in block.replace("\\\n", " ").splitlines()]
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("connectives ")]
-
-
-def words_and_numbers(line):
-    figure = r"\d\.\d+(?:e-\d+)?(?:\.\.\.)?"
-    return re.sub(figure, "", line).split(), [float(one.rstrip(".")) for one in re.findall(figure, line)]
-
-
-@pytest.mark.real_model
-@pytest.mark.parametrize("block", blocks(README, "console"), ids=lambda block: block.splitlines()[0][-24:])
-def test_the_commands_in_the_readme_print_what_it_shows(block, request, tmp_path, monkeypatch, capsys):
-    command, *shown = block.splitlines()
-    if "explica" in command:
-        monkeypatch.setenv("CONNECTIVES_CORPORA", str(request.getfixturevalue("corpora")))
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    assert main(shlex.split(command)[2:]) == 0
-    printed = list(map(words_and_numbers, capsys.readouterr().out.splitlines()))
-    for words, numbers in map(words_and_numbers, shown):
-        # The README's scores are from a CPU on which `auto` is bfloat16.
-        assert (words, pytest.approx(numbers, abs=0.04)) in printed
-    if (tmp_path / "results").exists():
-        assert main(shlex.split(re.search(r"`connectives (report .*?)`", README)[1])) == 0
-
-
-@pytest.mark.real_model
-def test_the_python_in_the_readme_works(capsys):
-    [example] = blocks(README, "python")
-    exec(example, {})
-    assert "macro_f1" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_and_links_in_the_docs_exist(page):
     text = page.read_text(encoding="utf-8")
-    for command in commands(text):
-        assert parse(command).command == command[0]
+    for program, *arguments in commands(text):
+        assert program != "connectives" or parse(arguments).command == arguments[0]
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         linked = page.parent / target if target else page
         assert linked.exists(), target

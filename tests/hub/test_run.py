@@ -3,6 +3,7 @@ from pathlib import Path
 from datasets import load_dataset
 
 from connectives.harness.results.store import load_rows, read_results
+from tests.pages import README, commands
 
 
 def test_a_run_publishes_its_own_numbers_and_rows(hub, cli, tiny_model, tmp_path):
@@ -22,3 +23,11 @@ def test_a_bad_token_stops_a_run_and_a_build_before_they_start(hub, cli, tiny_mo
     for command in (("run", "--model", tiny_model), ("build", "sample")):
         assert "read-only" in cli(*command, "--output", tmp_path / "out", "--push-to-hub", "ada", status=1)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_readmes_upload_works(hub, cli, tiny_model, tmp_path, monkeypatch):
+    [[_, *arguments]] = [words for words in commands(README) if "--push-to-hub" in words]
+    arguments[arguments.index("--model") + 1] = tiny_model
+    monkeypatch.chdir(tmp_path)
+    assert "Published" in cli(*arguments)
+    assert hub.repos["dataset", "ada/my-results"].private
