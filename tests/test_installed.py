@@ -16,7 +16,7 @@ from connectives.harness.tasks.stance.systems.ensemble import SHIPPED
 model, site, comments = sys.argv[1:]
 assert main.__file__.startswith(site) and SHIPPED["starts"], main.__file__
 run = ["run", "--model", model, "--task", "sample", "en", "--recipe", "paper", "--limit", "8", "--output", "run"]
-predict = ["predict", "--model", model, "--claim", "We should ban cars.", "--data", comments, "--output", "labelled.csv"]
+predict = ["predict", "--model", model, "--claim", "Ban cars.", "--data", comments, "--output", "labelled.csv"]
 others = [["report", "run"], ["survey", "export", "--task", "arz"], ["build", "arz", "--output", "."]]
 assert not any(map(main.main, [run, predict, *others]))
 assert len(load_dataset("ambiguous_implicit_relations", "arz")["test"]) == 480
