@@ -29,7 +29,7 @@ from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.table import UserTable, as_text
 from connectives.harness.tables.writing import Columns, with_columns
 from connectives.harness.tasks.base import CaseOption, ConnectiveList, listed, unequal_counts
-from connectives.harness.tasks.choice.answers import word_columns
+from connectives.harness.tasks.choice.answers import as_scored, word_columns
 from connectives.languages import LANGUAGES, words_for
 from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
 
@@ -112,8 +112,7 @@ def _usual(table: UserTable | None, parts: list[tuple[str, str]]) -> list[str]:
         columns = word_columns(table, [])
         if len(named := list(columns["count"] or columns["rating"])) > 1:
             log.info("%s: the connectives are those of its columns: %s.", table.source, ", ".join(named))
-            # Between arg1 and arg2, a connective stands inside the sentence.
-            return [arabic.normalise(word if len(table.layout) == 1 else word.lower()) for word in named]
+            return [arabic.normalise(as_scored(word, table)) for word in named]
     language, others = languages([left + right for left, right in parts])
     if table is not None and others:
         raise InputError(

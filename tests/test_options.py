@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shlex
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pytest
 
 import connectives
 from connectives.harness.api import RUN_OPTIONS
+from connectives.harness.cli.flags import with_flags
 from connectives.harness.cli.main import parse
 from connectives.harness.options import declared
 
@@ -49,3 +51,9 @@ def test_a_bad_table_is_refused_before_torch_is_imported(command, tmp_path):
         f"assert main({[*command.split(), '--data', 'bad.csv']}) == 1; assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_the_flags_that_a_message_suggests_can_be_typed_as_they_are():
+    suggested = shlex.split(with_flags('`label={"-1": "attack", "2": "no stance"}` `connectives=["so", "in fact"]`'))
+    parsed = parse(["run", "--model", "m", *suggested])
+    assert (parsed.label, parsed.connectives) == (["-1=attack", "2=no stance"], ["so", "in fact"])

@@ -76,9 +76,12 @@ def _flag(found: re.Match[str]) -> str:
         value = ast.literal_eval(found[2] or "True")
     except (ValueError, SyntaxError):
         return found[0]
-    if isinstance(value, dict):
-        value = [f"{key}={item}" for key, item in value.items()]
-    words = [] if value is True else [str(word) for word in (value if isinstance(value, list) else [value])]
+    if isinstance(value, dict):  # a mapping's flag takes one pair
+        return " ".join(_with_words(flag, [f"{key}={item}"]) for key, item in value.items())
+    return _with_words(flag, [] if value is True else list(map(str, value if isinstance(value, list) else [value])))
+
+
+def _with_words(flag: str, words: list[str]) -> str:
     # argparse would take a value such as -1=attack for a flag.
     joiner = "=" if words and words[0].startswith("-") else " "
     return f"{flag}{joiner}{shlex.join(words)}".rstrip()

@@ -138,8 +138,8 @@ def _find_header(name: str, head: list[str], search: HeaderSearch, quotes: bool)
         if (start := search.start(rows)) is None:
             continue
         row, lines_above = numbered[start.row]
-        if len(row) == 1 and start.sign == Sign.LONE_COLUMN:
-            fits = separator == "\t"
+        if start.sign == Sign.LONE_COLUMN:  # Empty cells beside it show the separator.
+            fits = len(row) > 1 or separator == "\t"
         else:  # Under a wrong separator, `No, comment` names a column too.
             is_first = start.sign == Sign.COLUMN and not any(map(any, rows[: start.row]))
             fits = separator == shown or start.sign == Sign.COLUMNS or is_first

@@ -21,8 +21,7 @@ _SAMPLE = 1000
 # The roles whose column may have another name: a comment, a text with a gap, and a running text.
 TEXT_ROLES = ("premise", "masked", "text")
 _TEXTS = ("text", "comment", "tweet", "sentence", "body", "content", "response", "message", "post", "review")
-_OPINIONS = ("opinion", "opinions", "remark", "remarks", "reply", "replies", "feedback")
-TEXT_NAMES = (*_TEXTS, *(f"{name}s" for name in _TEXTS), *_OPINIONS)
+TEXT_NAMES = (*_TEXTS, *(f"{name}s" for name in _TEXTS), "feedback", "opinion")
 _OTHER_ROLES = ("claim", "target", "topic", "label", "stance", "split", "id", "group", "source", "url")
 _NO_TEXTS = (*_OTHER_ROLES, "name", "author", "user", "username", "date", "time", "timestamp")
 
@@ -230,7 +229,7 @@ def _texts(columns: Mapping[str, Sequence[str]], role: str) -> list[str]:
     }
     longest = {name: max(counts, default=0) for name, counts in lengths.items()}
     named = [name for name in lengths if name_key(name) in (*TEXT_NAMES, "premise")]
-    named = [name for name in named if longest[name]] or named
+    named = [name for name in named if longest[name] > 1] or [name for name in named if longest[name]] or named
     if any(longest[name] > 1 for name in named) or len(columns) == 1:
         return named or list(lengths)
     prose = [name for name, counts in lengths.items() if 10 * sum(count > 2 for count in counts) > len(counts)]

@@ -27,6 +27,12 @@ def test_options_of_unequal_length_lead_with_a_calibrated_figure(choose):
     assert result.metrics.keys() - result.shown == {"accuracy", "balanced_accuracy", "spearman", "jensen_shannon"}
 
 
+@pytest.mark.parametrize("people", [{"COUNT_SO": [3, 1], "COUNT_BUT": [1, 4]}, {"answer": ["SO", "BUT"]}])
+def test_connectives_in_capitals_are_scored_as_the_words(choose, scorer, people):
+    _, rows = choose({"masked": TEXTS, **people})
+    assert rows[["logp_so", "logp_but"]].to_numpy() == pytest.approx(scorer.score(TEXTS, ["so", "but"]))
+
+
 def test_clauses_are_joined_with_the_capitals_that_they_need(choose):
     table = {"context": ["We flew to Paris", ""], "arg1": "It rained.", "arg2": ["Paris was grey.", "We left."]}
     table["answer"] = ["So", "But"]

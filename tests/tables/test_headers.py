@@ -40,6 +40,8 @@ def comments(source, **options):
         [["", "text"], [0, AIR], [1, CAR]],
         [["Poll of May"], ["comment"], [AIR], [CAR]],
         [["Q1"], [AIR], [CAR]],
+        [["comment", ""], [AIR, ""], [CAR, ""]],
+        [["text", "opinion"], [AIR, "good"], [CAR, "bad"]],
         [[AIR], [CAR]],
         [[1, AIR], [2, CAR]],
         [["Respondent ID", "Why?"], ["", "Open-Ended Response"], [11, AIR], [12, CAR]],

@@ -62,8 +62,7 @@ def read_verdicts(
     table.heeded.update(f"label={word}" for word in (*keys, *(word for word in renamed if word_key(word) in keys)))
     if measure == "ratings":
         _refuse_off_scale(table, verdicts)
-    # Between arg1 and arg2, a connective stands inside the sentence.
-    inside = {word: word if "masked" in table.layout else word.replace("İ", "i").lower() for word in written}
+    inside = {word: as_scored(word, table) for word in written}
     meant = {word: names.get(word_key(word), inside[word]) for word in written}
     if dropped := [word for word in written if meant[word].casefold() in (DROP, *_NO_CONNECTIVES)]:
         notes.append(f"Left out, as no connectives: the answers {', '.join(map(quoted, dropped))}.")
@@ -73,6 +72,11 @@ def read_verdicts(
         spellings.setdefault(word_key(meant[word]), arabic.normalise(meant[word]))
     options = {word: spellings[word_key(meant[word])] for word in written if word not in dropped}
     return measure, [pooled([verdict], measure, options.get) for verdict in verdicts]
+
+
+def as_scored(word: str, table: UserTable) -> str:
+    """Lower-case a connective that stands between arg1 and arg2, or that was typed in capitals, as in COUNT_SO."""
+    return word if "masked" in table.layout and not word.isupper() else word.replace("İ", "i").lower()
 
 
 def _as_written(table: UserTable, language: str, notes: list[str]) -> tuple[Measure, list[Verdict]]:
