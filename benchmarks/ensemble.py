@@ -121,11 +121,12 @@ def fit_start(sets, language="en", without=None):
     ]
     rows = pd.concat(parts).loc[lambda rows: rows.topic != without]
     sided, scale = rows[rows.label < 2], 400 / rows.weight.sum()
-    # With no intercept, it leans to neither side.
-    side = LogisticRegression(C=100, fit_intercept=False).fit(sided[SIDE], sided.label, sided.weight * scale)
+    # With no intercept, it leans to neither side. The Arabic contrast leans by itself, which an intercept takes back.
+    side = LogisticRegression(C=100, fit_intercept=language == "arz")
+    side.fit(sided[SIDE], sided.label, sided.weight * scale)
     neutral = LogisticRegression(C=100, max_iter=1000).fit(rows[NEUTRAL], rows.label == 2, rows.weight * scale)
     weights = {
-        "side": dict(zip(SIDE, side.coef_[0], strict=True)),
+        "side": {"bias": np.ravel(side.intercept_)[0], **dict(zip(SIDE, side.coef_[0], strict=True))},
         "neutral": {"bias": neutral.intercept_[0], **dict(zip(NEUTRAL, neutral.coef_[0], strict=True))},
     }
     return {axis: {name: round(float(one), 4) for name, one in own.items() if one} for axis, own in weights.items()}
@@ -267,7 +268,7 @@ def measure_intervals(systems, files):
 
 def measure(file):
     sets, everything = english_train(), scored(corpus("semeval", "train", "test"))
-    train, test = sets[0][0], scored(corpus("semeval", "test"))
+    train, test = (scored(corpus("semeval", split)) for split in ("train", "test"))
     systems = {topic: starting_from(fit_start(sets, without=topic)) for topic in sorted(set(test.topics))}
     figures = measure_english(systems, train, test, scored(corpus("ibmcs", "test"))) | measure_arabic(file)
     files = {topic: of_topic(everything, topic) for topic in systems}

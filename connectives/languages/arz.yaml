@@ -29,15 +29,11 @@ dummy:
   - حصلت حاجة.
   - حصلت حاجة تانية.
 
-# This wording is Standard Arabic, and serves all dialects.
+# This wording is Standard Arabic, and serves all dialects. It has no `readers`: on half of the targets of ExaASC, the
+# multilingual entailment model did better with the English hypotheses than with three Arabic wordings.
 stance:
   also_for: [ar, ary]
   model: FacebookAI/xlm-roberta-large
-  readers:
-    entailment: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli
-    similarity: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-    of_claim: ["الكاتب يؤيد القول: {}", "الكاتب يعارض القول: {}"]
-    of_target: ["الكاتب يؤيد {}.", "الكاتب يعارض {}."]
   templates:
     - name: asserted
       sign: 1

@@ -30,6 +30,7 @@ def tiny_readers(tmp_path_factory):
 def tiny_ensemble(tiny_model, tiny_readers, monkeypatch):
     """Put tiny models in the place of every language's usual ones."""
     for name, language in LANGUAGES.items():
-        wording = replace(language.stance, model=tiny_model, readers=replace(language.stance.readers, **tiny_readers))
+        readers = language.stance.readers and replace(language.stance.readers, **tiny_readers)
+        wording = replace(language.stance, model=tiny_model, readers=readers)
         monkeypatch.setitem(LANGUAGES, name, replace(language, stance=wording))
     monkeypatch.setitem(ensemble.SHIPPED, "multilingual", tiny_readers)
