@@ -106,6 +106,7 @@ def english_train():
         (sample(argkp, 100), 0.3),
         (off_topic(ibmcs, 40) + off_topic(argkp, 20) + off_topic(perspectrum, 20), 0.2),
         (sample(remarks, 80), 0.5),
+        (sample(corpus("sample", "train"), 120), 0.7),  # arguments that only hint at the claim
     ]
     return [(scored(rows), weight) for rows, weight in sets]
 
