@@ -1,4 +1,4 @@
-"""The table of speed.md."""
+"""The tables of speed.md."""
 
 import json
 from pathlib import Path
@@ -7,36 +7,55 @@ from connectives.harness.results.result import short_name
 from connectives.harness.tasks.stance.paper import Grid
 
 RESULTS = Path(__file__).parent / "results"
-DTYPES = ("float32", "bfloat16", "int8")
 WAYS = ("authors' loop", "pipeline", "lm_eval", "minicons", "connectives")
 
 
 def runs() -> dict[str, list[dict]]:
-    """The measured ways, by model and device."""
+    """The measured ways, by model."""
     found: dict[str, list[dict]] = {}
-    for file in sorted(RESULTS.glob("speed-*.json")):
-        for way in json.loads(file.read_text()):
-            device = way["machine"].split()[1] if way["machine"].startswith("NVIDIA") else "CPU"
-            found.setdefault(f"{way['model']}, {device}", []).append(way)
+    for way in json.loads((RESULTS / "speed-cpu.json").read_text()):
+        found.setdefault(way["model"], []).append(way)
     causal = json.loads((RESULTS / "causal-speed.json").read_text())
-    found[f"{short_name(causal['model'])}, CPU"] = causal["ways"]
+    found[short_name(causal["model"])] = causal["ways"]
     return found
-
-
-def cell(medians: dict[tuple[str, str], float], way: str, dtype: str) -> str:
-    if (rate := medians.get((way, dtype))) is None:
-        return ""
-    share = f" ({rate / medians['limit', dtype]:.0%})" if way == "connectives" else ""
-    return f"{rate:,.{int(rate < 100)}f}{share}"
 
 
 def speed() -> Grid:
     rows = []
     for name, ways in runs().items():
-        medians = {(way["way"], way["dtype"]): way["median"] for way in ways}
-        measured = [way for way in WAYS if any((way, dtype) in medians for dtype in DTYPES)]
-        rows += [[name * (way == measured[0]), way, *(cell(medians, way, one) for one in DTYPES)] for way in measured]
-    return Grid(["model", "way", *DTYPES], rows)
+        rates = {way["way"]: way["median"] for way in ways if way["dtype"] == "float32"}
+        cells = (f"{rates[way]:.1f}" if way in rates else "-" for way in WAYS)
+        rows.append([name, *cells, f"{rates['connectives'] / rates['limit']:.0%}"])
+    return Grid(["model", *WAYS, "of the limit"], rows)
 
 
-TABLES = {"speed": speed}
+def overheads() -> Grid:
+    found = json.loads((RESULTS / "overheads.json").read_text())
+    host, entailment, start = (found[name] for name in ("host", "entailment", "start_up"))
+    rows = [
+        ["`Scorer.score` on a tiny model, with the cache on and one thread", f"{host['ours']:.0f} µs a text"],
+        ["Entailment with DeBERTa-v3-large", f"{entailment['ours']:.1f} tweets a second"],
+        *([f"A fully cached `{name}` with DistilBERT", f"{start[name]:.1f} s"] for name in ("run", "predict")),
+    ]
+    beside = [
+        f"{host['ratio']:.1f} times one batched call of its tokenizer",
+        f"{entailment['ratio']:.1f} times as fast as transformers' zero-shot pipeline at its best batch size",
+        *(f"{start[f'{name} ratio']:.1f} times the import of torch and transformers" for name in ("run", "predict")),
+    ]
+    return Grid(["Work", "Cost", "In the same run"], [[*row, one] for row, one in zip(rows, beside, strict=True)])
+
+
+def labeller() -> Grid:
+    found = json.loads((RESULTS / "overheads.json").read_text())["labeller"]
+    rows = [[f"`{one}`", f"{found[one]:.1f}", f"{found[f'{one} GiB']:.1f}"] for one in ("ensemble", "zero-shot")]
+    return Grid(["Recipe", "Comments a second", "Peak GiB"], rows)
+
+
+def memory() -> Grid:
+    found = json.loads((RESULTS / "overheads.json").read_text())["memory"]
+    return Grid(
+        ["Pairs", *(f"{int(one):,}" for one in found)], [["Peak GiB", *(f"{one:.2f}" for one in found.values())]]
+    )
+
+
+TABLES = {table.__name__: table for table in (speed, overheads, labeller, memory)}

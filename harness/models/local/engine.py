@@ -46,7 +46,7 @@ _CPU_TOKENS = 2_048  # beyond this, a batch's fixed costs no longer count and th
 _CPU_NUMBERS = 2**19  # in a layer's input: a narrow model needs more tokens to outweigh those costs
 _CPU_MULTIPLICATIONS = 4e11  # a few seconds on two cores: a kill loses one batch
 # Not cuDNN's, torch's first choice on an H100: it plans each new shape for longer than a whole batch takes.
-_CUDA_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Candidate(NamedTuple):
@@ -180,8 +180,7 @@ class Engine:
             stack.enter_context(torch.no_grad() if self.checkpoint.in_memory else torch.inference_mode())
             # A training step's autocast would change the dtype unrecorded.
             stack.enter_context(torch.autocast(self.device.partition(":")[0], enabled=False))
-            if self.device.startswith("cuda"):
-                stack.enter_context(sdpa_kernel(_CUDA_ATTENTION))
+            stack.enter_context(sdpa_kernel(_ATTENTION))
             if self.dtype != "float32" and is_plain(projection := model.get_output_embeddings()):
                 stack.enter_context(projection.register_forward_hook(partial(_precise_logits, columns)))
             states, logits, lead = backend([request.input for request in requests])
