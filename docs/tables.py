@@ -96,6 +96,7 @@ def headline() -> Grid:
     names = {
         "semeval, three labels": "Tweets on an unseen target (SemEval-2016): for, against or neither",
         "semeval after 100 labels of the target": "The same, after you have labelled 100",
+        "semeval, rows with a side": "Only the tweets that take a side: for or against",
         "ibmcs, two sides": "Debate arguments (IBM): for or against",
     }
     return Grid(

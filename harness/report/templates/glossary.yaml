@@ -19,12 +19,13 @@ recipe:
   spellings: [recipe]
   meaning: >-
     How a model's scores become stance labels. It follows the model's name: zero-shot learns nothing from labels, best
-    trains a classifier, and paper does so as Stodden et al. did
+    trains a classifier, paper does so as Stodden et al. did, and ensemble adds entailment and similarity
 scoring method:
   spellings: [scoring method]
   meaning: >-
     How a model is asked about the gap. With mask it fills the gap, with sentence it scores the whole sentence for each
-    connective, with next it reads only up to the gap, and with infill it writes the missing span
+    connective, with next it reads only up to the gap, with infill it writes the missing span, and with ask it answers
+    a multiple-choice question
 token:
   spellings: [token counts, tokens]
   meaning: A word, or a piece of one, as a model reads it. A connective of more tokens gets a lower raw probability
