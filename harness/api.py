@@ -186,8 +186,8 @@ class SummaryOptions(Options):
 
 
 _TASK_OPTIONS: list[type[Options]] = [task.options_type for task in TASKS.values()]
-EVALUATION_OPTIONS = (DataOptions, *_TASK_OPTIONS, ModelOptions, ReadOptions)
-RUN_OPTIONS = (*EVALUATION_OPTIONS, OutputOptions, SummaryOptions, Upload)
+EVALUATION_OPTIONS: tuple[type[Options], ...] = (DataOptions, *_TASK_OPTIONS, ModelOptions, ReadOptions)
+RUN_OPTIONS: tuple[type[Options], ...] = (*EVALUATION_OPTIONS, OutputOptions, SummaryOptions, Upload)
 
 
 @overload

@@ -62,8 +62,10 @@ def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
     notes = list(config.notes)
     if differences:
         notes.append(f"This copy of {name} differs from its release, so published figures may not be comparable.")
-    known = {"notes": notes, "labels": config.labels, "altered": bool(differences)}
-    return Corpus(name, config.kind, config.language, splits, content_revision(splits), **known)
+    revision, altered = content_revision(splits), bool(differences)
+    return Corpus(
+        name, config.kind, config.language, splits, revision, notes=notes, labels=config.labels, altered=altered
+    )
 
 
 def user_corpus(
