@@ -1,4 +1,4 @@
-"""`python docs/picture.py RUN...` makes the picture of report.md: the report's figure of these runs' results on ibmcs."""
+"""`python docs/picture.py RUN...` makes the picture of report.md: the figure of these runs' results on ibmcs."""
 
 import sys
 import tempfile
