@@ -1,6 +1,8 @@
+import ast
 import configparser
 import doctest
 import importlib
+import inspect
 import re
 import runpy
 
@@ -65,13 +67,19 @@ def test_every_subpackage_is_installed():
 
 
 def documented_modules():
-    folders = ("harness", "dataset_scripts", "cards", "metrics")
+    folders = ("connectives", "harness", "dataset_scripts", "cards", "metrics")
     files = [file for top in folders for file in sorted((ROOT / top).rglob("*.py")) if ">>>" in file.read_text("utf-8")]
-    return [".".join(["connectives", *file.relative_to(ROOT).with_suffix("").parts]) for file in files]
+    names = [".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for file in files]
+    return [f"connectives.{name.removeprefix('connectives.')}" for name in names]
 
 
 @pytest.mark.real_model
 @pytest.mark.parametrize("name", documented_modules())
 def test_the_examples_in_docstrings_give_what_they_show(name):
-    failed, attempted = doctest.testmod(importlib.import_module(name), optionflags=doctest.NORMALIZE_WHITESPACE)
+    module = importlib.import_module(name)
+    # testmod would pass over the classes that name `connectives` as their module.
+    strings = [one.value for one in ast.walk(ast.parse(inspect.getsource(module))) if isinstance(one, ast.Constant)]
+    text = "\n\n".join(one for one in strings if ">>>" in str(one))
+    examples = doctest.DocTestParser().get_doctest(text, vars(module), name, module.__file__, 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
     assert (failed, attempted > 0) == (0, True)

@@ -5,7 +5,7 @@ from scipy.stats import spearmanr
 
 from connectives import Scorer, load_corpus
 from connectives.harness.tasks.stance import paper
-from connectives.harness.tasks.stance.systems.base import Setup, score_pairs
+from connectives.harness.tasks.stance.systems.base import Setup
 from connectives.harness.tasks.stance.systems.connective import RecipeState, RecipeSystem
 from connectives.harness.tasks.stance.systems.recipes import RECIPES, SETS, for_corpus, random_sets
 
@@ -20,7 +20,7 @@ def test_paper_reproduces_the_probabilities_that_the_authors_released(model, cor
         rows = pd.concat(split.to_pandas() for split in load_corpus(corpus, corpora).values())
         quirks = [rows.premise.str.match(r"A [a-z ]+$"), rows.premise.str.endswith(". "), rows.claim.str.endswith(".")]
         rows = pd.concat([rows.sample(12, random_state=0), *(rows[quirk].head(2) for quirk in quirks)])
-        table = score_pairs(scorer, RECIPES["paper"], list(zip(rows.claim, rows.premise, strict=True)))
+        table = RecipeSystem(Setup(recipe="paper")).score(scorer, list(zip(rows.claim, rows.premise, strict=True)))
         ours = pd.DataFrame(table.log_probs, columns=[f"{model.split('/')[1]}_{f.connective}" for f in table.features])
         theirs = pd.read_csv(reference / f"probabilities_{corpus}.csv").iloc[rows.position]
         shared = ours.columns.intersection(theirs.columns)

@@ -160,7 +160,7 @@ def random_sets(seed: int) -> list[tuple[str, ...]]:
 
 @dataclass(frozen=True)
 class Template:
-    """One forward pass. `claim` and `premise` name the steps of `wording.STEPS` that rewrite each."""
+    """One forward pass. `claim` and `premise` name the `STEPS` that rewrite each."""
 
     name: str
     text: str
