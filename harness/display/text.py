@@ -66,17 +66,13 @@ def reworded(value: Any, wording: Mapping[str, str]) -> Any:
             return {copy(key): copy(item) for key, item in part.items()}
         if isinstance(part, list):
             return [copy(item) for item in part]
-        return pattern.sub(lambda found: wording[found[0]], part) if isinstance(part, str) else part
+        return pattern.sub(lambda found: wording[found[0]], part) if changed and isinstance(part, str) else part
 
-    return copy(value) if changed else value
+    return copy(value)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _slug(name: str) -> str:

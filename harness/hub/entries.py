@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 from huggingface_hub import HfApi, try_to_load_from_cache
 
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.files import digest
+from connectives.harness.display.text import reworded
 from connectives.harness.display.verdict import has_model
 from connectives.harness.hub.repo import is_hub_id
 from connectives.harness.hub.retrying import retry
@@ -37,13 +37,9 @@ class HubResult:
     """The same for the same numbers made in the same way, whichever folder they come from."""
     result: Result
 
-    @property
-    def revisions(self) -> list[str]:
-        return [revision for _, revision in _revisions(self.result)]
-
 
 def public_entries(api: HfApi, results: Sequence[Result]) -> list[HubResult]:
-    models = sorted({model for result in filter(has_model, results) for model in _revisions(result)})
+    models = sorted({model for result in filter(has_model, results) for model in result.pinned_models})
     local = {name: LOCAL + folder_name(name) for name, revision in models if not _is_on_hub(api, name, revision)}
     for name, label in local.items():
         log.info("%s is not a model on the Hub, so it is listed as %s.", name, label)
@@ -96,11 +92,6 @@ def folder_name(path: str) -> str:
     return PureWindowsPath(path).name or "folder"
 
 
-def _revisions(result: Result) -> list[tuple[str, str]]:
-    pinned = dict(str(model).rpartition("@")[::2] for model in result.provenance.get("models", []))
-    return [(name, pinned.get(name, "")) for name in result.models]
-
-
 def _is_on_hub(api: HfApi, name: str, revision: str) -> bool:
     """A folder such as `models/bert` looks like an id, and may be gone by now. Only a Hub model has this commit."""
     if not is_hub_id(name):
@@ -123,34 +114,22 @@ def _without_paths(result: Result, local: Mapping[str, str]) -> Result:
         name = re.sub(r"@\w+$", "", str(text))
         if name not in local and PATH.match(name):
             paths[name] = folder_name(name)
-    provenance = _replace(result.provenance, paths)
+    provenance = reworded(result.provenance, paths)
     if "models" in provenance and has_model(result):
-        provenance["models"] = [f"{local.get(name, name)}@{revision}" for name, revision in _revisions(result)]
-    details = _replace(result.details, paths)
+        provenance["models"] = [f"{local.get(name, name)}@{revision}" for name, revision in result.pinned_models]
+    details = reworded(result.details, paths)
     for feature, original in zip(details.get("features", []), result.details.get("features", []), strict=True):
         if original.get("model") in local:
             feature["model"] = local[original["model"]]
     return replace(
         result,
-        task=_replace(result.task, paths),
+        task=reworded(result.task, paths),
         models=[local.get(name, name) for name in result.models],
-        variant=_replace(result.variant, paths),
+        variant=reworded(result.variant, paths),
         signature=result.signature if provenance == result.provenance else signature(provenance),
         provenance=provenance,
-        warnings=_replace(result.warnings, paths),
+        warnings=reworded(result.warnings, paths),
         details=details,
         rows_file=None,
         classifier=None,
     )
-
-
-def _replace(value: Any, paths: Mapping[str, str]) -> Any:
-    """A copy, with the paths replaced in all of its text."""
-    if isinstance(value, dict):
-        return {_replace(key, paths): _replace(item, paths) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_replace(item, paths) for item in value]
-    if isinstance(value, str) and paths:
-        longest_first = "|".join(map(re.escape, sorted(paths, key=len, reverse=True)))
-        return re.sub(longest_first, lambda found: paths[found[0]], value)
-    return value

@@ -46,7 +46,8 @@ def push_datasets(
 ) -> list[str]:
     """Add each folder's configs, or `only` some, to those in `NAMESPACE/DATASET`, and return the URLs.
 
-    Argmin goes only to the private `NAMESPACE/masked_stance_restricted`, and with `public` it is left out.
+    A config whose texts may not be passed on goes to the private `NAMESPACE/DATASET_restricted`, and `public` leaves
+    it out.
     """
     uploads = _uploads(folders, public, only)
     owner = namespace_of(namespace, list(uploads))

@@ -11,7 +11,7 @@ from connectives.arabic import is_arabic
 from connectives.errors import InputError
 from connectives.files import write_bytes
 from connectives.harness.display.blocks import Cell, Column, Label, Number, TableBlock
-from connectives.harness.display.text import breakable, capitalised, latex, markdown, one_line
+from connectives.harness.display.text import breakable, latex, markdown, one_line
 from connectives.harness.results.store import (
     PAGE,
     SUBFOLDERS,
@@ -21,6 +21,7 @@ from connectives.harness.results.store import (
     unedited,
     write_manifest,
 )
+from connectives.text import upper_first
 
 _REMEDY = "Nothing was written. Move it away, or name another folder with `output=`."
 
@@ -31,7 +32,7 @@ _BETWEEN_COLUMNS, _NAME_WIDTH = 2, 24
 
 def _terms(columns: Sequence[Column]) -> list[str]:
     metrics = dict.fromkeys(column.metric for column in columns)
-    return [f"{capitalised(metric.name)}: {metric.meaning}." for metric in metrics if metric and metric.meaning]
+    return [f"{upper_first(metric.name)}: {metric.meaning}." for metric in metrics if metric and metric.meaning]
 
 
 def to_markdown(table: TableBlock) -> str:

@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 from connectives.harness.display import drawing
 from connectives.harness.display.blocks import Block, Cell, Column, Group, Label, Listing, Number, Picture, TableBlock
 from connectives.harness.display.drawing import BLUE, GREY, INK, ORANGE
-from connectives.harness.display.text import capitalised
 from connectives.harness.display.verdict import USUAL_METHOD, direction, has_model, is_baseline, method_of
 from connectives.harness.tasks.view import Reference, View
+from connectives.text import upper_first
 
 _MOST_METRICS = 5  # as many as fit across a sheet of paper
 _BASELINE = "A baseline."
@@ -111,7 +111,7 @@ def _columns(group: Group, metrics: Sequence[str]) -> list[Column]:
 
 def _controls(view: View, group: Group, metrics: Sequence[str]) -> list[TableBlock]:
     found = [
-        (capitalised(title), entry, entry.result.baselines[control])
+        (upper_first(title), entry, entry.result.baselines[control])
         for control, title in view.metrics.controls.items()
         for entry in group.entries
         if control in entry.result.baselines

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -111,6 +111,12 @@ class Result:
         return bool(self.details.get("resampled", FEWEST_GROUPS) < FEWEST_GROUPS)
 
     @property
+    def pinned_models(self) -> list[tuple[str, str]]:
+        """Each model's name with its revision, which is empty where none was recorded."""
+        revisions = [str(model).rpartition("@")[2] for model in self.provenance.get("models", ())]
+        return list(zip(self.models, chain(revisions, repeat("")), strict=False))
+
+    @property
     def limits(self) -> dict[str, int]:
         """Those of `limit` and `train_limit` that cut the data."""
         return {name: self.provenance[name] for name in ("limit", "train_limit") if name in self.provenance}
@@ -177,7 +183,7 @@ def model_names(models: Iterable[str]) -> dict[str, str]:
 def labels(results: Sequence[Result]) -> list[Label]:
     """Each result's `system` and `name`, such that no two models look alike, and no two results share a name."""
     names = model_names(model for result in results for model in result.models)
-    used = [_revisions(result) for result in results]
+    used = [result.pinned_models for result in results]
     versions = Counter(model for model, revision in set(chain(*used)) if revision)
     found, taken = [], Counter[str]()
     for result, pairs in zip(results, used, strict=True):
@@ -188,14 +194,9 @@ def labels(results: Sequence[Result]) -> list[Label]:
         parts = (result.task, models[0] if len(models) == 1 else "joined", result.recipe, result.variant)
         name = "--".join(re.sub(r"[^\w.]+", "-", part).strip("-.")[:40] for part in parts if part)
         taken[name.casefold()] += 1  # as Windows and macOS compare file names
-        repeat = taken[name.casefold()]
-        found.append(Label(" + ".join(models), name if repeat == 1 else f"{name}--{repeat}"))
+        copies = taken[name.casefold()]
+        found.append(Label(" + ".join(models), name if copies == 1 else f"{name}--{copies}"))
     return found
-
-
-def _revisions(result: Result) -> list[tuple[str, str]]:
-    pinned = [str(model).rpartition("@")[2] for model in result.provenance.get("models", ())]
-    return list(zip(result.models, chain(pinned, [""] * len(result.models)), strict=False))
 
 
 def signature(provenance: Mapping[str, Any]) -> str:

@@ -15,7 +15,7 @@ from jinja2 import StrictUndefined, Template
 
 from connectives.dataset_scripts.loading import SO_BUT_FEATURES
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
-from connectives.errors import InputError
+from connectives.errors import InputError, some_of
 from connectives.files import Format, atomic_path, digest, write_bytes, write_text
 from connectives.harness.survey.answers import Answer
 from connectives.harness.survey.manifest import Survey
@@ -109,14 +109,9 @@ def _statuses(group: list[Answer]) -> list[Status]:
 def _warn(screened: list[Screened]) -> None:
     for status, (problem, remedy) in _WARNINGS.items():
         if affected := [one for one in screened if one.status == status]:
-            people = _some(quoted(one.participant) for one in affected)
-            files = _some(one.answer.file for one in affected)
+            people = some_of(list(dict.fromkeys(quoted(one.participant) for one in affected)), 5)
+            files = some_of(list(dict.fromkeys(one.answer.file for one in affected)), 5)
             log.warning("%s", f"{problem}: {len(affected):,}, by {people}, in {files}. {remedy}".strip())
-
-
-def _some(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:5]) + (f" and {len(distinct) - 5:,} more" if len(distinct) > 5 else "")
 
 
 @dataclass(frozen=True)

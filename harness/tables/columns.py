@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from connectives.arabic import fold_persian, is_arabic, normalise
@@ -44,13 +44,18 @@ def arguments(table: UserTable) -> list[tuple[str, str]]:
     """Each row's Arg1 and Arg2, from their own columns or from a target of two sentences."""
     if "target" not in table.layout:
         return list(zip(clauses(table, "arg1"), clauses(table, "arg2"), strict=True))
+    return _split_each(table, "target", split_target)
+
+
+def _split_each(table: UserTable, role: str, split: Callable[[str], tuple[str, str]]) -> list[tuple[str, str]]:
+    """Split each cell of a column in two, and refuse together all that cannot be."""
     parts, problems = [], {}
-    for index, target in enumerate(clauses(table, "target")):
+    for index, text in enumerate(clauses(table, role)):
         try:
-            parts.append(split_target(target))
+            parts.append(split(text))
         except InputError as error:
             problems[index] = str(error)
-            parts.append((target, target))
+            parts.append((text, text))
     table.refuse(problems)
     return parts
 
@@ -192,15 +197,7 @@ def around_mask(text: str) -> tuple[str, str]:
 
 def gaps(table: UserTable, role: str) -> list[tuple[str, str]]:
     """Each row's text left and right of its one gap."""
-    parts, problems = [], {}
-    for index, text in enumerate(clauses(table, role)):
-        try:
-            parts.append(around_mask(text))
-        except InputError as error:
-            problems[index] = str(error)
-            parts.append((text, ""))
-    table.refuse(problems)
-    return parts
+    return _split_each(table, role, around_mask)
 
 
 def refuse_left_in(table: UserTable, rights: Sequence[str], answers: Sequence[Iterable[str]]) -> None:
