@@ -167,6 +167,8 @@ def test_an_adapter_says_what_it_lacks(tmp_path, monkeypatch):
     [("deberta-v2", {"legacy": False}), ("deberta", {"legacy": False}), ("fnet", {}), ("mra", {})],
 )
 def test_auto_keeps_float32_for_a_model_that_fails_in_bfloat16(tmp_path, monkeypatch, model_type, config):
+    if "legacy" in config:
+        pytest.importorskip("transformers", "5.20", "Earlier versions cannot build this model.")
     monkeypatch.setattr(hardware, "fast_at_bfloat16", lambda device: True)
     model = tiny.save(tmp_path, model_type, **config)
     scorer = Scorer.from_pretrained(model, dtype="auto")

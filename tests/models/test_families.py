@@ -5,8 +5,8 @@ import pytest
 import torch
 import transformers
 
-from connectives import Scorer
-from connectives.harness.models.local import shared_prefix
+from connectives import InputError, Scorer
+from connectives.harness.models.local import architectures, shared_prefix
 from tests import tiny
 from tests.models.plain import plain_causal_scores, plain_infill_scores, written
 
@@ -79,10 +79,19 @@ def test_a_long_continuation_keeps_its_precision(tmp_path):
 
 @pytest.mark.parametrize("model_type", ["t5", "mt5", "umt5"])
 def test_infill_equals_a_plain_forward_pass(tmp_path, model_type):
+    if model_type == "umt5" and transformers.__version__.startswith("5.17."):
+        pytest.skip("UMT5 is refused with this transformers")
     model, texts = tiny.save_t5(tmp_path, model_type), [TEXTS[0], *TEXTS[2:]]
     scorer = Scorer.from_pretrained(model)
     assert scorer.method == "infill"
     np.testing.assert_allclose(scorer.score(texts, WORDS), plain_infill_scores(model, texts, WORDS), atol=1e-3, rtol=0)
+
+
+def test_umt5_is_refused_where_its_decoder_would_see_ahead(tmp_path, monkeypatch):
+    model = tiny.save_t5(tmp_path, "umt5")
+    monkeypatch.setattr(architectures.transformers, "__version__", "5.17.0")
+    with pytest.raises(InputError, match="pip install -U transformers"):
+        Scorer.from_pretrained(model)
 
 
 @pytest.mark.parametrize("model_type", ["bart", "mbart"])

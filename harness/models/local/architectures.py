@@ -79,6 +79,8 @@ def check_config(config: Any, name: str) -> None:
             f"{name} was trained with relative positions ({positions}), which transformers 5 ignores, so its scores "
             "would be wrong. Choose another model."
         )
+    if config.model_type == "umt5" and transformers.__version__.startswith("5.17."):
+        raise InputError(f"transformers 5.17 lets the decoder of {name} see ahead. Run: pip install -U transformers")
     if config.model_type == "xmod" and config.default_language not in config.languages:
         raise InputError(
             f"{name} has a module for each language, and none is chosen. Set default_language in its config.json, or "
