@@ -31,7 +31,9 @@ def plain_scores(name, texts, connectives):
 def plain_causal_scores(name, texts, connectives, model=None):
     """The scores of `sentence` and of `next`, from the tokens of each whole sentence."""
     tokenizer = AutoTokenizer.from_pretrained(name)
-    model = model or AutoModelForCausalLM.from_pretrained(name, dtype="float32", attn_implementation="eager").eval()
+    model = model or AutoModelForCausalLM.from_pretrained(name, dtype="float32").eval()
+    if getattr(model.config, "attn_logit_softcapping", None):  # transformers 5.17 applies it only then
+        model.set_attn_implementation("eager")
     scores = np.zeros((2, len(texts), len(connectives)))
     for row, text in enumerate(texts):
         left, right = text.split("[MASK]")
