@@ -157,9 +157,10 @@ def peer(examples, train=None, language="en"):
         return replace(some, table=table)
 
     system = Nli(Setup(language=language))
-    if train is not None:
-        system.fit(own(train))
-    return system.predict_proba(own(examples))
+    if train is None:
+        return system.predict_proba(own(examples))
+    system.fit(own(train))
+    return system.predict_proba(own(examples)) @ np.eye(3)[np.unique(train.labels)]  # a draw may lack a rare label
 
 
 def adapted(system, train, test):
