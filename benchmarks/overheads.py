@@ -30,6 +30,11 @@ from tests import tiny
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results" / "overheads.json"
 COMMAND = Path(sys.executable).with_name("connectives")
+WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 WORDS = " ".join(tiny.ENGLISH[:2]).replace(",", "").replace(".", "").split()
 
 
@@ -44,13 +49,13 @@ def medians(turns, **ways):
     return dict(zip(ways, map(statistics.median, zip(*times, strict=True)), strict=True))
 
 
+def run(*command):
+    return subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
+
+
 def peak_gib(*command):
-    """Run a command, and give the most memory that it held."""
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    return usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    """Run a command, and give the most memory that it held. As a child of this process, it would inherit our peak."""
+    return int(run(sys.executable, "-c", WATCHER, *command)) / (2**30 if sys.platform == "darwin" else 2**20)
 
 
 def write(path, rows):
@@ -104,9 +109,9 @@ def start_up(folder):
         "run": [COMMAND, "run", *model, "--task", "sample", "en", "--limit", 40, "--output", folder, "--overwrite"],
         "predict": [COMMAND, "predict", *model, "--target", "atheism", "--data", comments],
     }
-    ways = {name: partial(peak_gib, *command) for name, command in commands.items()}
+    ways = {name: partial(run, *command) for name, command in commands.items()}
     medians(1, **ways)
-    times = medians(3, **ways)
+    times = medians(5, **ways)
     return times | {f"{name} ratio": times[name] / times["import"] for name in ("run", "predict")}
 
 

@@ -121,7 +121,7 @@ class Engine:
         )
 
     def _load(self) -> tuple[Any, Backend]:
-        hardware.keep_freed_memory()
+        hardware.prepare_memory()
         try:
             model = self.checkpoint.load_model(hardware.floating_dtype(self.dtype), self.device)
             if self.dtype == "int8":

@@ -1,5 +1,7 @@
 """The device, the dtype and the number of threads."""
 
+import os
+
 import torch
 
 from connectives.errors import InputError, unknown_name
@@ -69,9 +71,13 @@ def choose_dtype(dtype: str, device: str) -> str:
     return dtype
 
 
-def keep_freed_memory() -> None:
-    """Until it has freed a larger array, glibc returns each batch's to the system, and faults them in again."""
-    torch.empty(31 * 2**20, dtype=torch.uint8)  # it adapts up to 32 MiB
+def prepare_memory() -> None:
+    """Set the allocator and oneDNN up for batches that each have another shape."""
+    # Until it has freed a larger array, up to 32 MiB, glibc hands each batch's back, and faults them in again.
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+    # oneDNN and torch would each keep the kernels of the last 1,024 shapes, which take a gigabyte and never recur.
+    for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(setting, "128")
 
 
 def use_threads(threads: int) -> None:

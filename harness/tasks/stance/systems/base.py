@@ -47,6 +47,8 @@ class FeatureTable:
 
 
 def side_by_side(tables: Sequence[FeatureTable]) -> FeatureTable:
+    if len(filled := [table for table in tables if table.features or table.vectors.size]) == 1:
+        return filled[0]  # and not a copy, which may be large
     return FeatureTable(
         [feature for table in tables for feature in table.features],
         np.hstack([table.log_probs for table in tables]),

@@ -115,7 +115,8 @@ class RecipeSystem(System):
         wanted = {(template.name, word) for template in self.recipe.templates for word in template.connectives}
         kept = [index for index, feature in enumerate(table.features) if feature[1:] in wanted]
         vectors = table.vectors if self.recipe.vectors else table.vectors[:, :0]
-        return FeatureTable([table.features[index] for index in kept], table.log_probs[:, kept], vectors, table.trimmed)
+        log_probs = table.log_probs if len(kept) == len(table.features) else table.log_probs[:, kept]
+        return FeatureTable([table.features[index] for index in kept], log_probs, vectors, table.trimmed)
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -82,43 +82,31 @@ def topic_folds(labels: LabelArray, topics: Sequence[str], seed: int) -> Iterato
 
 
 class Regression(NamedTuple):
-    """Logistic regression of what `start`, the contrast, leaves. `inputs` are scaled."""
+    """Logistic regression of what the contrast leaves. `design` has ones, the contrast, and the scaled inputs."""
 
-    inputs: Matrix
-    start: Matrix
+    design: Matrix
     labels: LabelArray
 
     def rows(self, rows: Rows) -> "Regression":
-        return Regression(self.inputs[rows], self.start[rows], self.labels[rows])
-
-    @property
-    def _design(self) -> Matrix:
-        return np.column_stack([np.ones(len(self.start)), self.start, self.inputs])
-
-    def margins(self, weights: Matrix) -> Matrix:
-        return self._design @ weights
+        return Regression(self.design[rows], self.labels[rows])
 
     def loss(self, weights: Matrix) -> float:
-        picked = scipy.special.log_softmax(logits(self.margins(weights)), axis=1)[
-            np.arange(len(self.labels)), self.labels
-        ]
-        return float(-picked @ row_weights(self.labels))
+        log_probs = scipy.special.log_softmax(logits(self.design @ weights), axis=1)
+        return float(-log_probs[np.arange(len(self.labels)), self.labels] @ row_weights(self.labels))
 
     def fit(self, strength: float, first_guess: Matrix | None = None) -> Matrix:
         """A column for each axis: the intercept, the contrast's scale, and a weight for each input."""
-        design, axes, counted = self._design, int(self.labels.max()), row_weights(self.labels)[:, None]
+        design, axes, counted = self.design, int(self.labels.max()), row_weights(self.labels)[:, None]
         prior, wanted = np.zeros((design.shape[1], axes)), np.eye(axes + 1)[self.labels]
         prior[1, 0] = 1
-        spread = np.array([_SPREAD if self.start.any() else 10, _SPREAD, *[strength**0.5] * self.inputs.shape[1]])[
-            :, None
-        ]
+        of_intercept, inputs = _SPREAD if design[:, 1].any() else 10, design.shape[1] - 2
+        spread = np.array([of_intercept, _SPREAD, *[strength**0.5] * inputs])[:, None]
 
         def objective(moves: Matrix) -> tuple[float, Matrix]:
             log_probs = scipy.special.log_softmax(logits(design @ (prior + spread * moves.reshape(-1, axes))), axis=1)
             errors = (counted * (np.exp(log_probs) - wanted)) @ _AXES[:axes, : axes + 1].T
-            return moves @ moves / 2 - (counted * wanted * log_probs).sum(), moves + (
-                spread * (design.T @ errors)
-            ).ravel()
+            loss = moves @ moves / 2 - (counted * wanted * log_probs).sum()
+            return loss, moves + (spread * (design.T @ errors)).ravel()
 
         guess = np.zeros_like(prior) if first_guess is None else (first_guess - prior) / spread
         found = scipy.optimize.minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
@@ -216,15 +204,15 @@ def untrained_head(recipe: Recipe, features: Sequence[Feature]) -> Head:
 def fit_head(recipe: Recipe, table: FeatureTable, labels: LabelArray, topics: Sequence[str], seed: int) -> Head:
     if not recipe.trains:
         return untrained_head(recipe, table.features)
-    values, three = feature_values(recipe, table), labels.max() > 1
-    head, start = Head(intercepts=[0.0] * int(labels.max())), None
+    head, start, three = Head(intercepts=[0.0] * int(labels.max())), None, labels.max() > 1
     if recipe.linear:
         head, margins = _fit_linear(recipe, table, labels, topics, seed)
         start = logits(margins) if three else margins[:, 0]
     parameters = {**recipe.lightgbm, "objective": "binary", "seed": seed, "deterministic": True}
     parameters |= {"num_threads": 1, "force_col_wise": True, "feature_pre_filter": False, "verbosity": -1}
     parameters |= {"objective": "multiclass", "num_class": 3} if three else {}
-    data = _lightgbm().Dataset(values, labels, weight=row_weights(labels) if three else None, init_score=start)
+    weight = row_weights(labels) if three else None
+    data = _lightgbm().Dataset(feature_values(recipe, table), labels, weight=weight, init_score=start)
     return replace(head, trees=_lightgbm().train(parameters, data).model_to_string())
 
 
@@ -237,9 +225,13 @@ def _fit_linear(
     scale = np.where(spread > 1e-12, spread, 1) / np.where(np.arange(len(means)) < count, 1, _VECTOR_SCALE)
     prior = np.pad(contrast(recipe, table.features), (0, len(means) - count))
     with threadpool_limits(1):
-        regression = Regression((inputs - means) / scale, inputs @ prior, labels)
+        design = np.column_stack([np.ones(len(labels)), inputs @ prior, inputs])
+        del inputs  # with many pairs, each copy of the table counts
+        design[:, 2:] -= means
+        design[:, 2:] /= scale
+        regression = Regression(design, labels)
         fitted = regression.fit(regression.best_strength(recipe.linear, topic_folds(labels, topics, seed)))
-        margins = regression.margins(fitted)
+        margins = design @ fitted
     weights = (fitted[2:] / scale[:, None] + np.outer(prior, fitted[1])).T.tolist()
     intercepts = (fitted[0] + fitted[1] * (means @ prior)).tolist()
     return Head("", means.tolist(), weights, intercepts), margins
