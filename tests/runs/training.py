@@ -1,11 +1,13 @@
 """A short training, which tests run in their own process and under torchrun:  training.py MODEL FOLDER"""
 
+import gc
 import json
 import random
 import sys
 from pathlib import Path
 
 import numpy as np
+import torch
 import transformers
 
 import connectives
@@ -44,8 +46,7 @@ def fingerprint(trainer):
     return [weights, random.random(), np.random.random()]
 
 
-if __name__ == "__main__":
-    model, folder = sys.argv[1:]
+def main(model, folder):
     plain = fingerprint(train(model, folder))
     trainer = train(model, folder, connectives.TrainerCallback(task="en", limit=8))
     found = {
@@ -54,3 +55,11 @@ if __name__ == "__main__":
         "auc": [line["eval_en_auc"] for line in trainer.state.log_history if "eval_en_auc" in line],
     }
     Path(folder, f"{trainer.args.process_index}.json").write_text(json.dumps(found))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
+    # A gloo thread that is still at work when Python exits aborts the process. The threads end only once nothing
+    # holds their group, so the Trainers go first.
+    gc.collect()
+    torch.distributed.destroy_process_group()
