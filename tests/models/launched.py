@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import weakref
 from pathlib import Path
 
 from connectives import InputError, Scorer
@@ -29,6 +30,7 @@ def main(model, folder, batches_before_kill):
     Engine._read, Engine.budget = recorded, 100
     report = {}
     with launched_processes("cpu") as team:
+        group = team._group and weakref.ref(team._group)
         if team.rank:
             team.serve()
         else:
@@ -39,6 +41,7 @@ def main(model, folder, batches_before_kill):
                 Scorer.from_pretrained(folder / "headless", device=team).score(texts(7), WORDS)
             except InputError as error:
                 report["error"] = str(error)
+    report["group_ended"] = group() is None
     (folder / f"rank-{team.rank}.json").write_text(json.dumps({"batches": batches, **report}))
 
 

@@ -44,6 +44,7 @@ def test_a_killed_run_resumes_on_two_processes_with_the_scores_of_one(tiny_model
     for count in (1, 7, 100):
         np.testing.assert_allclose(main[str(count)], alone.score(launched.texts(count), launched.WORDS), atol=1e-4)
     assert "no trained masked-LM head" in main["error"]
+    assert main["group_ended"] and other["group_ended"], "a group that outlives the launch can abort Python's exit"
 
     # The last batch of each is the headless model's.
     ours, theirs = ([tuple(ids) for batch in one["batches"][:-1] for ids in batch] for one in (main, other))

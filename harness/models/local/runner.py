@@ -59,6 +59,10 @@ class ProcessGroup:
         if self.size > 1 and self.rank == 0:
             self._scatter([None] * self.size)
 
+    def leave(self) -> None:
+        """Let go of torch's group. Its threads run while anything holds it, and can abort Python's exit."""
+        self._group = None
+
     def _scatter(self, jobs: list[Any] | None) -> Any:
         received = [None]
         torch.distributed.scatter_object_list(received, jobs, src=0, group=self._group)
@@ -95,8 +99,12 @@ def launched_processes(device: str) -> Iterator[ProcessGroup]:
             f"{size} processes were started, but each takes itself for rank 0 and would do the whole job. "
             'Pass `device="cpu"`, or start one process.'
         )
-    group = torch.distributed.new_group(backend="gloo", timeout=_PATIENCE)
-    processes = ProcessGroup("cpu" if device == "cpu" else str(state.device), size, state.process_index, group)
+    processes = ProcessGroup(
+        "cpu" if device == "cpu" else str(state.device),
+        size,
+        state.process_index,
+        torch.distributed.new_group(backend="gloo", timeout=_PATIENCE),
+    )
     try:
         yield processes
     except (InputError, OSError):
@@ -105,6 +113,7 @@ def launched_processes(device: str) -> Iterator[ProcessGroup]:
     else:
         processes.close()
     finally:
+        processes.leave()
         state.destroy_process_group()
 
 
