@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from connectives.dataset_scripts.loading import load_corpus
-    from connectives.errors import InputError
     from connectives.harness.api import Results, load_results, run
     from connectives.harness.callback import TrainerCallback
     from connectives.harness.classifier import StanceClassifier
@@ -14,6 +13,8 @@ if TYPE_CHECKING:
     from connectives.harness.models.local.scorer import Scorer
     from connectives.harness.predicting import predict
     from connectives.metrics import load_metric
+
+    from .errors import InputError
 
 __all__ = [
     "ConnectiveModel",

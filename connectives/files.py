@@ -14,7 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import yaml
 
-from connectives.errors import InputError
+from .errors import InputError
 
 T = TypeVar("T")
 

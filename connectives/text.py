@@ -17,9 +17,9 @@ from html.entities import html5
 from itertools import pairwise
 from typing import NamedTuple
 
-from connectives.arabic import is_arabic
-from connectives.errors import InputError
-from connectives.languages import LANGUAGES
+from .arabic import is_arabic
+from .errors import InputError
+from .languages import LANGUAGES
 
 MASK = "[MASK]"
 

@@ -13,12 +13,13 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
 from connectives.cards import render
-from connectives.dataset_scripts.config import CHOICE_DATASET, SO_BUT_DATASET, STANCE_DATASET, Config
-from connectives.dataset_scripts.corpora import CONFIGS, get_config, read_rows
-from connectives.dataset_scripts.loading import features_of
-from connectives.dataset_scripts.sources import existing
 from connectives.errors import InputError
 from connectives.files import Format, atomic_path
+
+from .config import CHOICE_DATASET, SO_BUT_DATASET, STANCE_DATASET, Config
+from .corpora import CONFIGS, get_config, read_rows
+from .loading import features_of
+from .sources import existing
 
 MANIFEST = "connectives.json"
 CARD = "README.md"

@@ -6,8 +6,8 @@ from importlib.resources import files
 
 import yaml
 
-from connectives.dataset_scripts import rows
-from connectives.dataset_scripts.readers import External, Record
+from . import rows
+from .readers import External, Record
 
 STANCE_DATASET = "masked_stance"
 SO_BUT_DATASET = "ambiguous_implicit_relations"

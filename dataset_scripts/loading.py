@@ -6,10 +6,11 @@ from pathlib import Path
 import datasets
 from datasets import ClassLabel, DatasetDict, Features, Value
 
-from connectives.dataset_scripts.config import SO_BUT, Schema
-from connectives.dataset_scripts.corpora import get_config, read_rows
-from connectives.dataset_scripts.rows import VOTE_OPTIONS, Row, content_revision
 from connectives.files import cache_root, digest
+
+from .config import SO_BUT, Schema
+from .corpora import get_config, read_rows
+from .rows import VOTE_OPTIONS, Row, content_revision
 
 
 def features_of(schema: Schema) -> Features:

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from connectives.dataset_scripts.finding import Finder, paragraphs
-from connectives.dataset_scripts.rows import Row
 from connectives.errors import InputError
 from connectives.text import Passage, words
+
+from .finding import Finder, paragraphs
+from .rows import Row
 
 LIMIT = 5_000
 MAX_LIMIT = 100_000

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from connectives.dataset_scripts.sources import Copy, FileSet, Upstream, existing, find_copies
 from connectives.errors import InputError
 from connectives.files import digest
+
+from .sources import Copy, FileSet, Upstream, existing, find_copies
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from connectives.errors import InputError
-from connectives.harness.display.text import format_table
-from connectives.harness.display.verdict import verdict
-from connectives.harness.hub.publishing import Upload
-from connectives.harness.models.base import ModelOptions, Models, kept_random_state
-from connectives.harness.options import Options, option, takes
-from connectives.harness.results.result import Result, Suite, labels
-from connectives.harness.results.store import (
+
+from .display.text import format_table
+from .display.verdict import verdict
+from .hub.publishing import Upload
+from .models.base import ModelOptions, Models, kept_random_state
+from .options import Options, option, takes
+from .results.result import Result, Suite, labels
+from .results.store import (
     CLASSIFIER_FILE,
     OWN_COLUMNS,
     Outcome,
@@ -25,11 +26,11 @@ from connectives.harness.results.store import (
     member,
     save_run,
 )
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import unused_name
-from connectives.harness.tasks.registry import TASKS, checked_results, task_of
-from connectives.harness.tasks.runner import DataOptions, Plan
-from connectives.harness.tasks.suite import ALL, OVERALL, suite_runs
+from .tables.sheets import ReadOptions
+from .tables.table import unused_name
+from .tasks.registry import TASKS, checked_results, task_of
+from .tasks.runner import DataOptions, Plan
+from .tasks.suite import ALL, OVERALL, suite_runs
 
 if TYPE_CHECKING:
     import pandas

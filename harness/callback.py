@@ -7,12 +7,13 @@ from typing import Any
 import transformers
 
 from connectives.errors import InputError
-from connectives.harness.api import EVALUATION_OPTIONS, Results
-from connectives.harness.models.base import kept_random_state
-from connectives.harness.models.local.scorer import Scorer
-from connectives.harness.options import takes
-from connectives.harness.tasks.runner import Plan
-from connectives.harness.tasks.suite import OVERALL
+
+from .api import EVALUATION_OPTIONS, Results
+from .models.base import kept_random_state
+from .models.local.scorer import Scorer
+from .options import takes
+from .tasks.runner import Plan
+from .tasks.suite import OVERALL
 
 log = logging.getLogger(__name__)
 

@@ -15,16 +15,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from connectives.errors import InputError
-from connectives.harness.models.base import Model, ModelOptions, Models, as_models, kept_random_state, without_login
-from connectives.harness.options import takes
-from connectives.harness.results.statistics import Matrix
-from connectives.harness.stance import current_state
-from connectives.harness.tasks.stance.data import Pair, as_pairs, columns_of, labels_of, stance_label
-from connectives.harness.tasks.stance.systems.base import Examples, Setup, System, SystemOptions, score_pairs
-from connectives.harness.tasks.stance.systems.ensemble import announce_downloads
-from connectives.harness.tasks.stance.systems.recipes import wording_of
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier, create_system
 from connectives.languages import has_stance_wording, identify, language_named
+
+from .models.base import Model, ModelOptions, Models, as_models, kept_random_state, without_login
+from .options import takes
+from .results.statistics import Matrix
+from .stance import current_state
+from .tasks.stance.data import Pair, as_pairs, columns_of, labels_of, stance_label
+from .tasks.stance.systems.base import Examples, Setup, System, SystemOptions, score_pairs
+from .tasks.stance.systems.ensemble import announce_downloads
+from .tasks.stance.systems.recipes import wording_of
+from .tasks.stance.systems.registry import SavedClassifier, create_system
 
 log = logging.getLogger(__name__)
 
@@ -299,7 +300,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             token: By default that of `hf auth login` or HF_TOKEN.
             push_words: Whether the words of the training texts may go up. Only `tfidf` holds them.
         """
-        from connectives.harness.hub.uploads import push_classifier
+        from .hub.uploads import push_classifier
 
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(folder)

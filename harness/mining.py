@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 from connectives.dataset_scripts.mining import LIMIT, Text, mine_texts
 from connectives.dataset_scripts.rows import choice_row
 from connectives.errors import InputError
-from connectives.harness.options import Options, one_or_more, option, takes
-from connectives.harness.tables.delimited import DECOMPRESSORS, text_pieces
-from connectives.harness.tables.formats import READABLE, file_sheet
-from connectives.harness.tables.header import HeaderSearch, NoHeaderError, Sign
-from connectives.harness.tables.reading import Source, all_heeded, names_hub_dataset, note_read, stream_table
-from connectives.harness.tables.sheets import FileOptions, ReadOptions, Sheet
-from connectives.harness.tables.table import UserTable
+
+from .options import Options, one_or_more, option, takes
+from .tables.delimited import DECOMPRESSORS, text_pieces
+from .tables.formats import READABLE, file_sheet
+from .tables.header import HeaderSearch, NoHeaderError, Sign
+from .tables.reading import Source, all_heeded, names_hub_dataset, note_read, stream_table
+from .tables.sheets import FileOptions, ReadOptions, Sheet
+from .tables.table import UserTable
 
 if TYPE_CHECKING:
     import pandas

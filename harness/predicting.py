@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from connectives.errors import InputError
-from connectives.harness.display.text import counted, format_table, number, shorten
-from connectives.harness.models.base import ModelOptions, Models
-from connectives.harness.options import option, takes
-from connectives.harness.results.store import CLASSIFIER_FILE
-from connectives.harness.tables.reading import Source, read_table
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import unused_name
-from connectives.harness.tables.writing import (
+from connectives.languages import foreign_rows, has_stance_wording, identify, language_named
+
+from .display.text import counted, format_table, number, shorten
+from .models.base import ModelOptions, Models
+from .options import option, takes
+from .results.store import CLASSIFIER_FILE
+from .tables.reading import Source, read_table
+from .tables.sheets import ReadOptions
+from .tables.table import unused_name
+from .tables.writing import (
     Column,
     Columns,
     TableOutput,
@@ -27,10 +29,10 @@ from connectives.harness.tables.writing import (
     with_columns,
     write_table,
 )
-from connectives.harness.tasks.base import TaskOptions
-from connectives.harness.tasks.stance.data import LABELS, SAMPLE, UNSURE, Comments, own_column, read_comments
-from connectives.harness.tasks.stance.metrics import agreement, precision_and_recall
-from connectives.harness.tasks.stance.shares import (
+from .tasks.base import TaskOptions
+from .tasks.stance.data import LABELS, SAMPLE, UNSURE, Comments, own_column, read_comments
+from .tasks.stance.metrics import agreement, precision_and_recall
+from .tasks.stance.shares import (
     FIGURES,
     SHOWN,
     UNLABELLED,
@@ -43,12 +45,11 @@ from connectives.harness.tasks.stance.shares import (
     pick_unsure,
     shares_by_claim,
 )
-from connectives.languages import foreign_rows, has_stance_wording, identify, language_named
 
 if TYPE_CHECKING:
     import pandas
 
-    from connectives.harness.classifier import StanceClassifier
+    from .classifier import StanceClassifier
 
 log = logging.getLogger(__name__)
 
@@ -200,7 +201,7 @@ def _choose_labeller(
     comments: Comments, source: str | Path | None, model: Models | None, options: PredictOptions, settings: Any
 ) -> tuple["StanceClassifier", dict[int, str]]:
     """Give the labeller for these comments, and by row why one of them gets no prediction."""
-    from connectives.harness.classifier import StanceClassifier
+    from .classifier import StanceClassifier
 
     texts = ["" if row in comments.unusable else premise for row, (_, premise) in enumerate(comments.pairs)]
     if source:

@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
-from connectives.harness.models.base import ASK, ModelOptions
-from connectives.harness.options import option
-from connectives.harness.tables.columns import (
+from connectives.languages import LANGUAGES, words_for
+from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
+
+from .models.base import ASK, ModelOptions
+from .options import option
+from .tables.columns import (
     arguments,
     around_mask,
     clauses,
@@ -23,15 +26,13 @@ from connectives.harness.tables.columns import (
     refuse_left_in,
     row_list,
 )
-from connectives.harness.tables.header import TEXT_NAMES
-from connectives.harness.tables.reading import Source, all_heeded, checked_table
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable, as_text
-from connectives.harness.tables.writing import Columns, with_columns
-from connectives.harness.tasks.base import CaseOption, ConnectiveList, listed, unequal_counts
-from connectives.harness.tasks.choice.answers import as_scored, word_columns
-from connectives.languages import LANGUAGES, words_for
-from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
+from .tables.header import TEXT_NAMES
+from .tables.reading import Source, all_heeded, checked_table
+from .tables.sheets import ReadOptions
+from .tables.table import UserTable, as_text
+from .tables.writing import Columns, with_columns
+from .tasks.base import CaseOption, ConnectiveList, listed, unequal_counts
+from .tasks.choice.answers import as_scored, word_columns
 
 log = logging.getLogger(__name__)
 

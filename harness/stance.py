@@ -9,7 +9,8 @@ from types import ModuleType
 from typing import Any, Self
 
 import connectives
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier
+
+from .tasks.stance.systems.registry import SavedClassifier
 
 _STANCE = {"features": "Feature", "head": "Head", "recipes": "Recipe Template", "saved": "Fitted Model StoredModel"}
 _SCORING = {

@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError
-from connectives.harness.models.base import ModelOptions, Models, as_models
-from connectives.harness.options import Options, one_or_more, option
-from connectives.harness.results.store import Outcome
-from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.registry import TASKS
-from connectives.harness.tasks.runner import evaluate, load_corpora
-from connectives.harness.tasks.stance import search as searching
-from connectives.harness.tasks.stance.data import row_pairs
-from connectives.harness.tasks.stance.evaluation import Design, StanceJob, SystemFamily
-from connectives.harness.tasks.stance.search import SPACES, check_installed
-from connectives.harness.tasks.stance.systems.base import Setup, System, SystemOptions, score_pairs
-from connectives.harness.tasks.stance.systems.connective import RecipeSystem
-from connectives.harness.tasks.stance.systems.recipes import RECIPES, SET_NAMES
-from connectives.harness.tasks.stance.task import Stance
+
+from .models.base import ModelOptions, Models, as_models
+from .options import Options, one_or_more, option
+from .results.store import Outcome
+from .tasks.corpus import Corpus
+from .tasks.registry import TASKS
+from .tasks.runner import evaluate, load_corpora
+from .tasks.stance import search as searching
+from .tasks.stance.data import row_pairs
+from .tasks.stance.evaluation import Design, StanceJob, SystemFamily
+from .tasks.stance.search import SPACES, check_installed
+from .tasks.stance.systems.base import Setup, System, SystemOptions, score_pairs
+from .tasks.stance.systems.connective import RecipeSystem
+from .tasks.stance.systems.recipes import RECIPES, SET_NAMES
+from .tasks.stance.task import Stance
 
 _IMPORTANCE_ROWS = 200  # for the sets whose importance is stored but not printed
 

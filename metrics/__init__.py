@@ -2,7 +2,7 @@
 
 import evaluate
 
-from connectives.metrics.connective_score.connective_score import ConnectiveScore
+from .connective_score.connective_score import ConnectiveScore
 
 
 def load_metric(config: str = "stance") -> evaluate.Metric:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from connectives import arabic
-from connectives.files import read_yaml
+from .. import arabic
+from ..files import read_yaml
 
 _CLEARLY = 35  # nats by which another language must be likelier. Short English comments come to 30.
 _NO_WORDS = re.compile(r"[@#]\w+|https?://\S+")

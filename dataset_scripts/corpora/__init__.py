@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
-from connectives.dataset_scripts.config import Config
-from connectives.dataset_scripts.corpora import (
+from connectives.errors import unknown_name
+
+from ..config import Config
+from ..readers import External
+from ..rows import Row
+from . import (
     argkp,
     argmin,
     arz_wiki,
@@ -16,9 +20,6 @@ from connectives.dataset_scripts.corpora import (
     scenarios,
     semeval,
 )
-from connectives.dataset_scripts.readers import External
-from connectives.dataset_scripts.rows import Row
-from connectives.errors import unknown_name
 
 _CORPORA = (scenarios, ruby, sample, perspectrum, ibmcs, argkp, argmin, semeval, explica, gum, arz_wiki)
 CONFIGS: dict[str, Config] = {config.name: config for corpus in _CORPORA for config in corpus.CONFIGS}

@@ -1,8 +1,8 @@
 """ArgKP (Bar-Haim et al. 2020), with the test topics of the shared task on key point analysis."""
 
-from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.readers import External, Record, Release, read_table, translate
-from connectives.dataset_scripts.sources import Copy, Upstream
+from ..config import STANCE, Card, Config
+from ..readers import External, Record, Release, read_table, translate
+from ..sources import Copy, Upstream
 
 COLUMNS = ("arg_id", "argument", "topic", "stance")
 LABELS = {"-1": 0, "1": 1}

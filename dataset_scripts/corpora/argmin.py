@@ -5,11 +5,12 @@ import hashlib
 from dataclasses import replace
 from functools import partial
 
-from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.readers import REMEDY, External, Record, read_table, split_sizes, translate
-from connectives.dataset_scripts.rows import STANCE_LABELS, THREE_WAY_LABELS
-from connectives.dataset_scripts.sources import Copy
 from connectives.errors import InputError
+
+from ..config import STANCE, Card, Config
+from ..readers import REMEDY, External, Record, read_table, split_sizes, translate
+from ..rows import STANCE_LABELS, THREE_WAY_LABELS
+from ..sources import Copy
 
 ARGMIN_TOPICS = (
     "abortion",

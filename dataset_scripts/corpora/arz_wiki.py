@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.mining import Text, mine_texts
-from connectives.dataset_scripts.readers import REMEDY, External, Record, read_text, verify
-from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
+
+from ..config import CHOICE, Card, Config
+from ..mining import Text, mine_texts
+from ..readers import REMEDY, External, Record, read_text, verify
+from ..sources import Copy, Upstream
 
 FILES = tuple(f"wiki_{number:02}" for number in range(27))
 SO, BUT = "عشان كده", "لكن"

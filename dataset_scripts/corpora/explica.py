@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.readers import REMEDY, External, Record, read_table, verify
-from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
 from connectives.text import lower_first, strip_final_punctuation
+
+from ..config import CHOICE, Card, Config
+from ..readers import REMEDY, External, Record, read_table, verify
+from ..sources import Copy, Upstream
 
 FILE = "explica.csv"
 RATINGS = {

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from connectives.dataset_scripts.config import CHOICE, Card, Config
-from connectives.dataset_scripts.finding import fixed_sentence_starts, passage_at
-from connectives.dataset_scripts.readers import REMEDY, External, Record, read_text, verify
-from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
 from connectives.files import digest
+
+from ..config import CHOICE, Card, Config
+from ..finding import fixed_sentence_starts, passage_at
+from ..readers import REMEDY, External, Record, read_text, verify
+from ..sources import Copy, Upstream
 
 OPTIONS = ("and", "because", "but", "if", "or", "so", "when")
 SPLITS_FILE = "splits.md"

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from connectives.dataset_scripts.config import STANCE, TARGET_STANCE, Card, Config, Schema
-from connectives.dataset_scripts.readers import DATA, REMEDY, External, Record, Release, read_table, translate
-from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
+
+from ..config import STANCE, TARGET_STANCE, Card, Config, Schema
+from ..readers import DATA, REMEDY, External, Record, Release, read_table, translate
+from ..sources import Copy, Upstream
 
 COLUMNS = ("topicId", "claims.claimId", "claims.claimCorrectedText", "claims.stance")
 LABELS = {"CON": 0, "PRO": 1}

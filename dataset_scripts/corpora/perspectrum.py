@@ -1,9 +1,10 @@
 """PERSPECTRUM (Chen et al. 2019): one row for each claim, cluster of perspectives and wording in the cluster."""
 
-from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.readers import REMEDY, External, Record, Release, read_json
-from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
+
+from ..config import STANCE, Card, Config
+from ..readers import REMEDY, External, Record, Release, read_json
+from ..sources import Copy, Upstream
 
 CLAIMS, POOL, SPLITS = "perspectrum_with_answers_v1.0.json", "perspective_pool_v1.0.json", "dataset_split_v1.0.json"
 SPLIT_NAMES = {"train": "train", "dev": "validation", "test": "test"}

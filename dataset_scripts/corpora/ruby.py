@@ -3,11 +3,12 @@
 import csv
 from dataclasses import replace
 
-from connectives.dataset_scripts.config import SO_BUT, Card, Config
-from connectives.dataset_scripts.readers import DATA, External, Record, read_table, translate, verify
-from connectives.dataset_scripts.rows import SO_BUT_LABELS, item_id
-from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.text import split_target
+
+from ..config import SO_BUT, Card, Config
+from ..readers import DATA, External, Record, read_table, translate, verify
+from ..rows import SO_BUT_LABELS, item_id
+from ..sources import Copy, Upstream
 
 AUTHORS = "Ruby et al. (2023)"
 FILE = "ambiguous_relations.csv"

@@ -1,9 +1,10 @@
 """The bundled stance `sample`: model-written claims and premises for demos and tests."""
 
-from connectives.dataset_scripts.config import STANCE, Card, Config
-from connectives.dataset_scripts.readers import DATA, Record
-from connectives.dataset_scripts.rows import STANCE_LABELS
 from connectives.files import digest, read_yaml
+
+from ..config import STANCE, Card, Config
+from ..readers import DATA, Record
+from ..rows import STANCE_LABELS
 
 
 def read() -> list[Record]:

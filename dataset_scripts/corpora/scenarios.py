@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from connectives.dataset_scripts.config import SO_BUT, Card, Config
-from connectives.dataset_scripts.readers import DATA, Record
-from connectives.dataset_scripts.rows import item_id
 from connectives.files import read_yaml
+
+from ..config import SO_BUT, Card, Config
+from ..readers import DATA, Record
+from ..rows import item_id
 
 SCENARIOS = DATA / "scenarios.yaml"
 

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from connectives.dataset_scripts.config import TARGET_STANCE, Card, Config
-from connectives.dataset_scripts.readers import REMEDY, External, Record, Release, read_text, translate
-from connectives.dataset_scripts.rows import THREE_WAY_LABELS
-from connectives.dataset_scripts.sources import Copy, Upstream
 from connectives.errors import InputError
+
+from ..config import TARGET_STANCE, Card, Config
+from ..readers import REMEDY, External, Record, Release, read_text, translate
+from ..rows import THREE_WAY_LABELS
+from ..sources import Copy, Upstream
 
 TARGETS = {
     "abortion": "the legalization of abortion",

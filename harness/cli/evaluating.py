@@ -10,22 +10,22 @@ from functools import partial
 from pathlib import Path
 from textwrap import fill
 
-from connectives.harness import api, studies
-from connectives.harness.cli.flags import Keywords, add_flags, with_flags
-from connectives.harness.display.text import format_table, one_line
-from connectives.harness.display.verdict import method_of, system_labels, verdict
-from connectives.harness.hub.publishing import Upload
-from connectives.harness.models.base import ModelOptions, share_of_cores
-from connectives.harness.models.costs import Cost
-from connectives.harness.options import declared
-from connectives.harness.results.result import Result
-from connectives.harness.results.store import OutputOptions, check_output, save_run
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tasks.base import SeedOption
-from connectives.harness.tasks.registry import task_of
-from connectives.harness.tasks.runner import DataOptions, Plan
-from connectives.harness.tasks.stance import paper
-from connectives.harness.tasks.suite import ALL, OVERALL, suite_runs
+from .. import api, studies
+from ..display.text import format_table, one_line
+from ..display.verdict import method_of, system_labels, verdict
+from ..hub.publishing import Upload
+from ..models.base import ModelOptions, share_of_cores
+from ..models.costs import Cost
+from ..options import declared
+from ..results.result import Result
+from ..results.store import OutputOptions, check_output, save_run
+from ..tables.sheets import ReadOptions
+from ..tasks.base import SeedOption
+from ..tasks.registry import task_of
+from ..tasks.runner import DataOptions, Plan
+from ..tasks.stance import paper
+from ..tasks.suite import ALL, OVERALL, suite_runs
+from .flags import Keywords, add_flags, with_flags
 
 log = logging.getLogger(__name__)
 
@@ -66,8 +66,8 @@ def _on_main_process(job: Callable[[Keywords], None], keywords: Keywords) -> Non
     keywords["threads"] = threads = loading.threads or share_of_cores()
     with ExitStack() as stack:
         if count > 1:  # one process checks the user's files before it imports torch
-            from connectives.harness.models.local.hardware import use_threads
-            from connectives.harness.models.local.runner import launched_processes
+            from ..models.local.hardware import use_threads
+            from ..models.local.runner import launched_processes
 
             keywords["device"] = processes = stack.enter_context(launched_processes(loading.device))
             if processes.rank:

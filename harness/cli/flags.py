@@ -10,7 +10,7 @@ from dataclasses import Field
 from types import UnionType
 from typing import Any, Union, cast, get_args, get_origin
 
-from connectives.harness.options import Options, declared
+from ..options import Options, declared
 
 _ARGUMENT = re.compile(r"`([a-z_]+)=([^`]*)`")
 

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
-from connectives.harness.cli.flags import Keywords, add_flags, with_flags
-from connectives.harness.display.text import format_table
-from connectives.harness.hub.publishing import Upload, Visibility
-from connectives.harness.options import declared
-from connectives.harness.results.store import MANIFEST, RESULTS_FILE, run_folder
-from connectives.harness.tasks.base import SeedOption
+
+from ..display.text import format_table
+from ..hub.publishing import Upload, Visibility
+from ..options import declared
+from ..results.store import MANIFEST, RESULTS_FILE, run_folder
+from ..tasks.base import SeedOption
+from .flags import Keywords, add_flags, with_flags
 
 if TYPE_CHECKING:
-    from connectives.harness.hub.repo import DryRun
+    from ..hub.repo import DryRun
 
 _REPO = "OWNER/NAME, or NAME under your own account."
 _NAMESPACE = "Your user name, or an organisation."
@@ -38,7 +39,7 @@ def compare_command(parser: argparse.ArgumentParser) -> None:
 
 
 def _compare(keywords: Keywords) -> None:
-    from connectives.harness.tasks.comparison import comparable, compare, matching
+    from ..tasks.comparison import comparable, compare, matching
 
     firsts = matching(keywords["folder"], keywords["first"])
     seconds = matching(keywords["other"] or keywords["folder"], keywords["second"])
@@ -81,7 +82,7 @@ def _report(keywords: Keywords) -> None:
     wanted = [path for path in given if _runs_in(path) or not (path / MANIFEST).is_file()] or given
     runs = [run for path in wanted for run in _runs_in(path) or [path]]
 
-    from connectives.harness.report.page import write_report
+    from ..report.page import write_report
 
     print(f"Wrote {write_report(runs, output, keywords['quote'])}, with its figures and tables beside it.")
 
@@ -120,8 +121,9 @@ def _build(keywords: Keywords) -> None:
         raise InputError("--public applies to an upload. Add --push-to-hub NAMESPACE, or leave it out.")
 
     from connectives.dataset_scripts.build import build
-    from connectives.harness.hub.repo import check_token
-    from connectives.harness.hub.uploads import push_datasets
+
+    from ..hub.repo import check_token
+    from ..hub.uploads import push_datasets
 
     if namespace is not None:
         check_token(namespace)
@@ -164,7 +166,7 @@ def push_command(parser: argparse.ArgumentParser) -> None:
 
 
 def _push(keywords: Keywords) -> None:
-    from connectives.harness.hub.repo import DryRun
+    from ..hub.repo import DryRun
 
     dry_run = DryRun() if keywords["dry_run"] else None
     for line in _published(keywords, dry_run):
@@ -179,7 +181,7 @@ def _published(keywords: Keywords, dry_run: "DryRun | None") -> Iterable[str]:
     if keywords["what"] == "results":
         return Upload.pick(keywords).push(keywords["folder"], dry_run)
 
-    from connectives.harness.hub.uploads import push_classifier, push_datasets, push_metric
+    from ..hub.uploads import push_classifier, push_datasets, push_metric
 
     public = Visibility.pick(keywords).public
     if keywords["what"] == "datasets":

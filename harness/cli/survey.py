@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 
 from connectives.dataset_scripts.config import SO_BUT
 from connectives.dataset_scripts.corpora import CONFIGS
-from connectives.harness.cli.flags import Keywords, add_flags
-from connectives.harness.display.text import format_table
-from connectives.harness.tables.reading import all_heeded
-from connectives.harness.tables.sheets import FileOptions, ReadOptions
-from connectives.harness.tasks.base import TaskOptions
-from connectives.harness.tasks.so_but.task import RelationOptions
+
+from ..display.text import format_table
+from ..tables.reading import all_heeded
+from ..tables.sheets import FileOptions, ReadOptions
+from ..tasks.base import TaskOptions
+from ..tasks.so_but.task import RelationOptions
+from .flags import Keywords, add_flags
 
 if TYPE_CHECKING:
-    from connectives.harness.survey.results import Tally
+    from ..survey.results import Tally
 
 _PARTICIPANTS_SHOWN = 10
 
@@ -52,8 +53,8 @@ def _add_import(parser: argparse.ArgumentParser) -> None:
 
 
 def _export(keywords: Keywords) -> None:
-    from connectives.harness.survey.design import PAGES, PLATFORM, duration, plan_survey, survey_items, write_survey
-    from connectives.harness.survey.manifest import MANIFEST
+    from ..survey.design import PAGES, PLATFORM, duration, plan_survey, survey_items, write_survey
+    from ..survey.manifest import MANIFEST
 
     relations = RelationOptions.pick(keywords)
     options, common, output = ReadOptions.pick(keywords), TaskOptions.pick(keywords), keywords["output"]
@@ -76,10 +77,10 @@ def _export(keywords: Keywords) -> None:
 
 
 def _import(keywords: Keywords) -> None:
-    from connectives.harness.survey import results
-    from connectives.harness.survey.answers import read_answers
-    from connectives.harness.survey.manifest import read_manifest
-    from connectives.harness.survey.results import screen, tally
+    from ..survey import results
+    from ..survey.answers import read_answers
+    from ..survey.manifest import read_manifest
+    from ..survey.results import screen, tally
 
     survey = read_manifest(keywords["survey"])
     output = keywords["output"] or keywords["survey"] / "results"

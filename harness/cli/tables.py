@@ -5,13 +5,14 @@ import logging
 import sys
 
 from connectives.files import naming
-from connectives.harness.cli.flags import Keywords, add_flags, with_flags
-from connectives.harness.display.text import format_table
-from connectives.harness.models.base import ModelOptions, share_of_cores
-from connectives.harness.options import declared
-from connectives.harness.tables.sheets import FileOptions, ReadOptions
-from connectives.harness.tables.writing import Columns, TableOutput, csv_text, write_table
 from connectives.text import MASK
+
+from ..display.text import format_table
+from ..models.base import ModelOptions, share_of_cores
+from ..options import declared
+from ..tables.sheets import FileOptions, ReadOptions
+from ..tables.writing import Columns, TableOutput, csv_text, write_table
+from .flags import Keywords, add_flags, with_flags
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ _RANKING_FORMATS = {"log_probability": ".3f", "probability": ".3g", "renormalise
 
 
 def score_command(parser: argparse.ArgumentParser) -> None:
-    from connectives.harness.scores import ScoreOptions, score_table
+    from ..scores import ScoreOptions, score_table
 
     def execute(keywords: Keywords) -> None:
         (output := TableOutput.pick(keywords)).check(keywords.get("data"))
@@ -44,7 +45,7 @@ def score_command(parser: argparse.ArgumentParser) -> None:
 
 
 def predict_command(parser: argparse.ArgumentParser) -> None:
-    from connectives.harness.predicting import PredictOptions, predict
+    from ..predicting import PredictOptions, predict
 
     def execute(keywords: Keywords) -> None:
         labelled, output = predict(**{"threads": share_of_cores(), **keywords}), TableOutput.pick(keywords)
@@ -67,7 +68,7 @@ def predict_command(parser: argparse.ArgumentParser) -> None:
 
 
 def mine_command(parser: argparse.ArgumentParser) -> None:
-    from connectives.harness.mining import MiningOptions, mine
+    from ..mining import MiningOptions, mine
 
     def execute(keywords: Keywords) -> None:
         (output := TableOutput.pick(keywords)).check(keywords["data"])
@@ -83,7 +84,7 @@ def mine_command(parser: argparse.ArgumentParser) -> None:
 
 def rows_command(parser: argparse.ArgumentParser) -> None:
     def execute(keywords: Keywords) -> None:
-        from connectives.harness.api import load_results
+        from ..api import load_results
 
         (output := TableOutput.pick(keywords)).check(None)
         _write(output, load_results(keywords["folder"]).columns())

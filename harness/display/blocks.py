@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from connectives.dataset_scripts.config import Config
-from connectives.harness.display.text import counted
-from connectives.harness.display.verdict import chance_of, direction
-from connectives.harness.results.result import Metric, Metrics, Result
-from connectives.harness.results.store import load_rows, member
+
+from ..results.result import Metric, Metrics, Result
+from ..results.store import load_rows, member
+from .text import counted
+from .verdict import chance_of, direction
 
 SHOWN = 10
 LENGTH = 300  # characters of a clause

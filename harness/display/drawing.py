@@ -20,8 +20,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from connectives.harness.display.blocks import Picture
-from connectives.harness.display.text import one_line
+from .blocks import Picture
+from .text import one_line
 
 # Blue is always support or causal, and orange attack or concessive. Both are safe for colour-blind readers.
 BLUE, ORANGE = "#1f6fb2", "#d9701a"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from connectives.harness.results.result import Metrics, Result, labels
+from ..results.result import Metrics, Result, labels
 
 USUAL_METHOD = "mask"
 

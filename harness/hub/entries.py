@@ -11,12 +11,13 @@ from huggingface_hub import HfApi, try_to_load_from_cache
 
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.files import digest
-from connectives.harness.display.text import reworded
-from connectives.harness.display.verdict import has_model
-from connectives.harness.hub.repo import is_hub_id
-from connectives.harness.hub.retrying import retry
-from connectives.harness.options import one_or_more
-from connectives.harness.results.result import Result, signature
+
+from ..display.text import reworded
+from ..display.verdict import has_model
+from ..options import one_or_more
+from ..results.result import Result, signature
+from .repo import is_hub_id
+from .retrying import retry
 
 # No Hub id has a colon, so nothing that starts like this can be taken for one.
 LOCAL = "local:"

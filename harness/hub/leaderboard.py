@@ -7,12 +7,13 @@ from typing import Any
 
 from connectives.cards import render
 from connectives.files import digest
-from connectives.harness.display.verdict import direction, has_model, is_baseline, method_of
-from connectives.harness.hub.entries import HubResult
-from connectives.harness.hub.repo import CARD, ROWS_PREFIX, dump_yaml, is_hub_id
-from connectives.harness.results.result import Metrics
-from connectives.harness.tasks.registry import TASKS, task_of
-from connectives.harness.tasks.suite import OVERALL, SuiteRun, suite_runs
+
+from ..display.verdict import direction, has_model, is_baseline, method_of
+from ..results.result import Metrics
+from ..tasks.registry import TASKS, task_of
+from ..tasks.suite import OVERALL, SuiteRun, suite_runs
+from .entries import HubResult
+from .repo import CARD, ROWS_PREFIX, dump_yaml, is_hub_id
 
 TABLE = "leaderboard.jsonl"
 

@@ -12,12 +12,13 @@ from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
 from connectives.cards import render
 from connectives.errors import InputError
-from connectives.harness.display.verdict import USUAL_METHOD, is_baseline, method_of
-from connectives.harness.hub.entries import HubResult, is_built_in
-from connectives.harness.hub.repo import CARD, Account, Repo, Snapshot, dump_yaml, is_hub_id, split_card
-from connectives.harness.hub.retrying import retry
-from connectives.harness.results.result import Result
-from connectives.harness.tasks.registry import task_of
+
+from ..display.verdict import USUAL_METHOD, is_baseline, method_of
+from ..results.result import Result
+from ..tasks.registry import task_of
+from .entries import HubResult, is_built_in
+from .repo import CARD, Account, Repo, Snapshot, dump_yaml, is_hub_id, split_card
+from .retrying import retry
 
 TITLE = "Add evaluation results from connectives"
 KEY = "model-index"

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from connectives.errors import InputError
-from connectives.harness.options import Options, option
+
+from ..options import Options, option
 
 if TYPE_CHECKING:
-    from connectives.harness.hub.repo import DryRun
+    from .repo import DryRun
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,7 @@ class Upload(Visibility):
     def check(self) -> None:
         """Before the run, refuse an upload that is sure to fail after it."""
         if self.push_to_hub is not None:
-            from connectives.harness.hub.runs import results_repo
+            from .runs import results_repo
 
             results_repo(self.push_to_hub, self.public)
         elif self._switches:
@@ -49,8 +50,8 @@ class Upload(Visibility):
         """Publish the run in `folder`, if that was asked for, and yield a line for each address."""
         if self.push_to_hub is None:
             return
-        from connectives.harness.hub.model_index import propose_results
-        from connectives.harness.hub.runs import push_results, read_run, results_repo
+        from .model_index import propose_results
+        from .runs import push_results, read_run, results_repo
 
         results = read_run(folder)
         try:

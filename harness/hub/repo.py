@@ -14,7 +14,8 @@ from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from connectives.errors import InputError
 from connectives.files import Format, write_bytes
-from connectives.harness.hub.retrying import TOKENS_PAGE, retry
+
+from .retrying import TOKENS_PAGE, retry
 
 _GET_TOKEN = f"Create one with write access at {TOKENS_PAGE}, then run `hf auth login` or set HF_TOKEN."
 

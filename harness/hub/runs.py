@@ -11,13 +11,14 @@ from typing import Any
 from connectives.dataset_scripts.corpora import argmin, semeval
 from connectives.errors import InputError
 from connectives.files import Format
-from connectives.harness.hub.entries import HubResult, public_entries, without_cells
-from connectives.harness.hub.leaderboard import TABLE, leaderboard_files
-from connectives.harness.hub.repo import Account, DryRun, Files, Repo, Snapshot, check_name
-from connectives.harness.hub.retrying import retry
-from connectives.harness.results.result import Result
-from connectives.harness.results.store import FORMAT, OWN_COLUMNS, RESULTS_FILE, Row, load_rows
-from connectives.harness.tasks.registry import checked_results
+
+from ..results.result import Result
+from ..results.store import FORMAT, OWN_COLUMNS, RESULTS_FILE, Row, load_rows
+from ..tasks.registry import checked_results
+from .entries import HubResult, public_entries, without_cells
+from .leaderboard import TABLE, leaderboard_files
+from .repo import Account, DryRun, Files, Repo, Snapshot, check_name
+from .retrying import retry
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,11 @@ from connectives.cards import render
 from connectives.dataset_scripts.build import FORMAT, MANIFEST, card_text, config_files, folder_configs, manifest
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
-from connectives.harness.hub.entries import LOCAL, PATH, folder_name, is_built_in, trained_on
-from connectives.harness.hub.repo import (
+
+from ..results.store import CLASSIFIER_FILE, RESULTS_FILE, member, read_results
+from ..tasks.stance.systems.registry import SYSTEMS, SavedClassifier
+from .entries import LOCAL, PATH, folder_name, is_built_in, trained_on
+from .repo import (
     CARD,
     SPACE_SDK,
     Account,
@@ -27,8 +30,6 @@ from connectives.harness.hub.repo import (
     namespace_of,
     split_card,
 )
-from connectives.harness.results.store import CLASSIFIER_FILE, RESULTS_FILE, member, read_results
-from connectives.harness.tasks.stance.systems.registry import SYSTEMS, SavedClassifier
 
 log = logging.getLogger(__name__)
 

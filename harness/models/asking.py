@@ -18,15 +18,16 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
-from connectives.harness.models.base import Scores, Spelling
-from connectives.harness.models.costs import TALLY
-from connectives.harness.models.gaps import Place, Text, TidyGap, as_gaps
-from connectives.harness.models.passes import Pass, Request
-from connectives.harness.progress import progress
 from connectives.languages import LANGUAGES
 
+from ..progress import progress
+from .base import Scores, Spelling
+from .costs import TALLY
+from .gaps import Place, Text, TidyGap, as_gaps
+from .passes import Pass, Request
+
 if TYPE_CHECKING:
-    from connectives.harness.models.local.runner import Runner
+    from .local.runner import Runner
 
 log = logging.getLogger(__name__)
 

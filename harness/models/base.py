@@ -16,14 +16,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from connectives.errors import InputError
 from connectives.files import digest
-from connectives.harness.models.costs import TALLY, estimated_tokens
-from connectives.harness.models.gaps import Text, TidyGap, as_gaps
-from connectives.harness.options import Options, one_or_more, option
 from connectives.languages import LANGUAGES
 from connectives.text import TIDYING, Gap
 
+from ..options import Options, one_or_more, option
+from .costs import TALLY, estimated_tokens
+from .gaps import Text, TidyGap, as_gaps
+
 if TYPE_CHECKING:  # users' files are checked before torch is imported
-    from connectives.harness.models.local.entailment import TextReader
+    from .local.entailment import TextReader
 
 DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
 ASK = "ask"  # the method under which a score depends on the other connectives
@@ -257,11 +258,11 @@ class ModelOptions(Options):
         if isinstance(model, str) and model.startswith(("http://", "https://")):  # never shown: it may hold a password
             raise InputError("The model is an address. Give its name, and the address of any server as `base_url=`.")
         if isinstance(model, str | Path) and self.base_url:
-            from connectives.harness.models.server import ServedModel
+            from .server import ServedModel
 
             return ServedModel(str(model), self)
         if isinstance(model, str | Path):
-            from connectives.harness.models.local.scorer import Scorer
+            from .local.scorer import Scorer
 
             return Scorer.from_pretrained(model, revision=revision, **{"dtype": usual_dtype, **self._local()})
         opened = model if isinstance(model, Model) else _UsersModel(model)

@@ -25,12 +25,13 @@ from numpy.typing import NDArray
 
 from connectives.errors import InputError
 from connectives.files import cache_root, digest
-from connectives.harness.models.asking import LETTERS, NO_THINKING, Answer, as_plain_text, ask, common_start
-from connectives.harness.models.base import ASK, USUAL_SPELLING, Model, ModelOptions, Scores, Spelling, without_login
-from connectives.harness.models.costs import TALLY, estimated_tokens
-from connectives.harness.models.gaps import Text, TidyGap, as_gaps
-from connectives.harness.models.passes import ScoreCache
-from connectives.harness.progress import progress
+
+from ..progress import progress
+from .asking import LETTERS, NO_THINKING, Answer, as_plain_text, ask, common_start
+from .base import ASK, USUAL_SPELLING, Model, ModelOptions, Scores, Spelling, without_login
+from .costs import TALLY, estimated_tokens
+from .gaps import Text, TidyGap, as_gaps
+from .passes import ScoreCache
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,11 @@ from pathlib import Path
 from connectives.arabic import is_arabic
 from connectives.errors import InputError
 from connectives.files import write_bytes
-from connectives.harness.display.blocks import Cell, Column, Label, Number, TableBlock
-from connectives.harness.display.text import breakable, latex, markdown, one_line
-from connectives.harness.results.store import (
+from connectives.text import upper_first
+
+from ..display.blocks import Cell, Column, Label, Number, TableBlock
+from ..display.text import breakable, latex, markdown, one_line
+from ..results.store import (
     PAGE,
     SUBFOLDERS,
     Hashes,
@@ -21,7 +23,6 @@ from connectives.harness.results.store import (
     unedited,
     write_manifest,
 )
-from connectives.text import upper_first
 
 _REMEDY = "Nothing was written. Move it away, or name another folder with `output=`."
 

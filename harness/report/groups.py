@@ -8,13 +8,14 @@ from functools import reduce
 from pathlib import Path, PureWindowsPath
 
 from connectives.errors import InputError
-from connectives.harness.display.blocks import Group, Listing, limit_of
-from connectives.harness.display.text import counted, reworded, unique_slugs
-from connectives.harness.display.verdict import USUAL_METHOD, direction, has_model, is_baseline, method_of
-from connectives.harness.results.result import Result, TestSet, labels, model_names
-from connectives.harness.results.store import run_folder
-from connectives.harness.tasks.comparison import Side, compare
-from connectives.harness.tasks.registry import checked_results, task_of
+
+from ..display.blocks import Group, Listing, limit_of
+from ..display.text import counted, reworded, unique_slugs
+from ..display.verdict import USUAL_METHOD, direction, has_model, is_baseline, method_of
+from ..results.result import Result, TestSet, labels, model_names
+from ..results.store import run_folder
+from ..tasks.comparison import Side, compare
+from ..tasks.registry import checked_results, task_of
 
 PValues = dict[str, float]  # by an entry's label, for those that could be tested
 

@@ -7,12 +7,13 @@ from string import ascii_lowercase
 
 from matplotlib.lines import Line2D
 
-from connectives.harness.display import drawing
-from connectives.harness.display.blocks import Block, Cell, Column, Group, Label, Listing, Number, Picture, TableBlock
-from connectives.harness.display.drawing import BLUE, GREY, INK, ORANGE
-from connectives.harness.display.verdict import USUAL_METHOD, direction, has_model, is_baseline, method_of
-from connectives.harness.tasks.view import Reference, View
 from connectives.text import upper_first
+
+from ..display import drawing
+from ..display.blocks import Block, Cell, Column, Group, Label, Listing, Number, Picture, TableBlock
+from ..display.drawing import BLUE, GREY, INK, ORANGE
+from ..display.verdict import USUAL_METHOD, direction, has_model, is_baseline, method_of
+from ..tasks.view import Reference, View
 
 _MOST_METRICS = 5  # as many as fit across a sheet of paper
 _BASELINE = "A baseline."

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from connectives.harness.display.blocks import Cell, Column, Group, Label, Listing, Number, TableBlock
-from connectives.harness.display.text import unique_slugs
-from connectives.harness.display.verdict import LEVEL, is_baseline
-from connectives.harness.report import leaderboard
-from connectives.harness.report.groups import PValues
-from connectives.harness.results.result import Metric
-from connectives.harness.tasks.registry import task_of
-from connectives.harness.tasks.suite import suite_runs
+from ..display.blocks import Cell, Column, Group, Label, Listing, Number, TableBlock
+from ..display.text import unique_slugs
+from ..display.verdict import LEVEL, is_baseline
+from ..results.result import Metric
+from ..tasks.registry import task_of
+from ..tasks.suite import suite_runs
+from . import leaderboard
+from .groups import PValues
 
 _STRICT = 0.01
 _UNTESTED = "°"

@@ -13,17 +13,18 @@ from joblib import Parallel, cpu_count, delayed
 import connectives
 from connectives.arabic import is_arabic
 from connectives.files import read_yaml
-from connectives.harness.display import drawing, text, verdict
-from connectives.harness.display.blocks import Block, Group, Listing, Number, Picture, TableBlock
-from connectives.harness.display.text import counted
-from connectives.harness.progress import progress
-from connectives.harness.report import leaderboard
-from connectives.harness.report.files import check_folder, to_latex, to_markdown, write_files
-from connectives.harness.report.groups import PValues, against_best, load_groups
-from connectives.harness.report.overview import overview, system_tables
-from connectives.harness.results.store import PAGE
-from connectives.harness.tasks.registry import task_of
-from connectives.harness.tasks.view import View
+
+from ..display import drawing, text, verdict
+from ..display.blocks import Block, Group, Listing, Number, Picture, TableBlock
+from ..display.text import counted
+from ..progress import progress
+from ..results.store import PAGE
+from ..tasks.registry import task_of
+from ..tasks.view import View
+from . import leaderboard
+from .files import check_folder, to_latex, to_markdown, write_files
+from .groups import PValues, against_best, load_groups
+from .overview import overview, system_tables
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from connectives.harness.results.result import FEWEST_GROUPS, Estimate
+from .result import FEWEST_GROUPS, Estimate
 
 Matrix = NDArray[np.float64]
 

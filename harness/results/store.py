@@ -18,8 +18,9 @@ from filelock import FileLock
 
 from connectives.errors import InputError, some_of
 from connectives.files import Format, check, damaged, digest, parse, write_bytes, write_text
-from connectives.harness.options import Options, option
-from connectives.harness.results.result import Result, labels
+
+from ..options import Options, option
+from .result import Result, labels
 
 log = logging.getLogger(__name__)
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from connectives.errors import InputError
-from connectives.harness.survey.manifest import CODE, Question, Survey, option_key
-from connectives.harness.tables.reading import all_heeded, read_table
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable, name_key, quoted
+
+from ..tables.reading import all_heeded, read_table
+from ..tables.sheets import ReadOptions
+from ..tables.table import UserTable, name_key, quoted
+from .manifest import CODE, Question, Survey, option_key
 
 log = logging.getLogger(__name__)
 

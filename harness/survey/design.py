@@ -17,7 +17,15 @@ from connectives.dataset_scripts.corpora import CONFIGS, get_config
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
 from connectives.errors import InputError
 from connectives.files import write_text
-from connectives.harness.survey.manifest import (
+from connectives.languages import LANGUAGES, language_by_script
+from connectives.text import MASK, Casing, lower_first, so_but_parts
+
+from ..tables.sheets import ReadOptions
+from ..tables.writing import write_table
+from ..tasks.corpus import Corpus
+from ..tasks.registry import builtin_corpus, user_corpus
+from ..tasks.so_but.task import RelationOptions
+from .manifest import (
     GAP,
     MANIFEST,
     Distractors,
@@ -29,13 +37,6 @@ from connectives.harness.survey.manifest import (
     read_manifest,
     write_manifest,
 )
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.writing import write_table
-from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.registry import builtin_corpus, user_corpus
-from connectives.harness.tasks.so_but.task import RelationOptions
-from connectives.languages import LANGUAGES, language_by_script
-from connectives.text import MASK, Casing, lower_first, so_but_parts
 
 log = logging.getLogger(__name__)
 

@@ -17,10 +17,11 @@ from connectives.dataset_scripts.loading import SO_BUT_FEATURES
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
 from connectives.errors import InputError, some_of
 from connectives.files import Format, atomic_path, digest, write_bytes, write_text
-from connectives.harness.survey.answers import Answer
-from connectives.harness.survey.manifest import Survey
-from connectives.harness.tables.table import as_text, quoted
-from connectives.harness.tables.writing import write_table
+
+from ..tables.table import as_text, quoted
+from ..tables.writing import write_table
+from .answers import Answer
+from .manifest import Survey
 
 log = logging.getLogger(__name__)
 

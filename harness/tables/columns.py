@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from connectives.arabic import fold_persian, is_arabic, normalise
 from connectives.errors import InputError, some_of
-from connectives.harness.tables.table import UserTable, as_cell, as_text, quoted
 from connectives.languages import language_by_script
 from connectives.text import MASK, folded, is_unspaced, split_target, strip_final_punctuation
+
+from .table import UserTable, as_cell, as_text, quoted
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 

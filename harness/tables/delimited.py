@@ -17,9 +17,10 @@ from typing import Any, NamedTuple
 import webencodings
 
 from connectives.errors import InputError
-from connectives.harness.tables.header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, is_usual_start
-from connectives.harness.tables.sheets import SURROGATE, ReadOptions, Sheet, too_large, too_many_rows
-from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Faults, unguard_formula
+
+from .header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, is_usual_start
+from .sheets import SURROGATE, ReadOptions, Sheet, too_large, too_many_rows
+from .table import MAX_BYTES, MAX_ROWS, Faults, unguard_formula
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,12 @@ from typing import Any
 
 from connectives.errors import InputError
 from connectives.files import Format, cache_root, digest, write_bytes
-from connectives.harness.tables.delimited import SEPARATORS
-from connectives.harness.tables.formats import READABLE, check_size, class_names, file_sheet, split_sheets
-from connectives.harness.tables.header import HeaderSearch, NoHeaderError
-from connectives.harness.tables.sheets import ReadOptions, Sheet, too_large, too_many_rows
-from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Kind
+
+from .delimited import SEPARATORS
+from .formats import READABLE, check_size, class_names, file_sheet, split_sheets
+from .header import HeaderSearch, NoHeaderError
+from .sheets import ReadOptions, Sheet, too_large, too_many_rows
+from .table import MAX_BYTES, MAX_ROWS, Kind
 
 log = logging.getLogger(__name__)
 

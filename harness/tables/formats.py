@@ -15,10 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.tables.delimited import delimited_sheet, text_lines
-from connectives.harness.tables.header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, Start
-from connectives.harness.tables.sheets import ReadOptions, Rows, Sheet, too_large, too_many_rows
-from connectives.harness.tables.table import MAX_BYTES, MAX_ROWS, Kind, Uncalculated, as_cell, as_text
+
+from .delimited import delimited_sheet, text_lines
+from .header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, Start
+from .sheets import ReadOptions, Rows, Sheet, too_large, too_many_rows
+from .table import MAX_BYTES, MAX_ROWS, Kind, Uncalculated, as_cell, as_text
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from connectives.errors import InputError
-from connectives.harness.tables.table import Layout, as_cell, as_text, is_number, name_key, quoted
 from connectives.text import MASK, words
+
+from .table import Layout, as_cell, as_text, is_number, name_key, quoted
 
 # How far down a header is looked for.
 HEADER_ROWS = 100

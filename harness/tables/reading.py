@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.tables.delimited import DECOMPRESSORS
-from connectives.harness.tables.folders import dataset_sheets
-from connectives.harness.tables.formats import READABLE, check_size, file_sheet, memory_sheets
-from connectives.harness.tables.header import TEXT_NAMES, TEXT_ROLES, HeaderSearch
-from connectives.harness.tables.sheets import ReadOptions, Sheet, joined_table, table_parts
-from connectives.harness.tables.table import Layout, UserTable, name_key
+
+from .delimited import DECOMPRESSORS
+from .folders import dataset_sheets
+from .formats import READABLE, check_size, file_sheet, memory_sheets
+from .header import TEXT_NAMES, TEXT_ROLES, HeaderSearch
+from .sheets import ReadOptions, Sheet, joined_table, table_parts
+from .table import Layout, UserTable, name_key
 
 log = logging.getLogger(__name__)
 

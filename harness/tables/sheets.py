@@ -9,9 +9,10 @@ from itertools import chain, islice
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.options import Options, option
-from connectives.harness.tables.header import TEXT_NAMES, HeaderSearch
-from connectives.harness.tables.table import (
+
+from ..options import Options, option
+from .header import TEXT_NAMES, HeaderSearch
+from .table import (
     MAX_BYTES,
     MAX_CELL,
     MAX_ROWS,

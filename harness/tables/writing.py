@@ -16,8 +16,9 @@ from typing import Any
 
 from connectives.errors import InputError
 from connectives.files import atomic_path
-from connectives.harness.options import Options, option
-from connectives.harness.tables.table import (
+
+from ..options import Options, option
+from .table import (
     Kind,
     Unguarded,
     UserTable,

@@ -14,19 +14,20 @@ from typing_extensions import TypedDict
 from connectives import arabic
 from connectives.errors import InputError, unknown_name
 from connectives.files import Checked
-from connectives.harness.models.base import Model, ModelOptions
-from connectives.harness.models.gaps import Text
-from connectives.harness.options import Options, one_or_more, option
-from connectives.harness.results.result import Metrics, Result
-from connectives.harness.results.statistics import Statistic, estimates, paired_test, warn_if_few
-from connectives.harness.results.store import Outcome, Row
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import Layout, UserTable, as_text
-from connectives.harness.tasks.corpus import Corpus, Items
 from connectives.languages import LANGUAGES
 
+from ..models.base import Model, ModelOptions
+from ..models.gaps import Text
+from ..options import Options, one_or_more, option
+from ..results.result import Metrics, Result
+from ..results.statistics import Statistic, estimates, paired_test, warn_if_few
+from ..results.store import Outcome, Row
+from ..tables.sheets import ReadOptions
+from ..tables.table import Layout, UserTable, as_text
+from .corpus import Corpus, Items
+
 if TYPE_CHECKING:
-    from connectives.harness.tasks.view import View
+    from .view import View
 
 RowT = TypeVar("RowT", bound=Row)
 OptionsT = TypeVar("OptionsT", bound="TaskOptions")
@@ -181,7 +182,7 @@ class Task(ABC, Generic[RowT, OptionsT]):
     @property
     def view(self) -> "View":
         """How its results are shown. It is imported late, since it draws."""
-        from connectives.harness.tasks.view import View
+        from .view import View
 
         return View(self.metrics)
 

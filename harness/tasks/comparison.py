@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.results.result import FEWEST_GROUPS, Result, labels
-from connectives.harness.results.statistics import Difference, Statistic, estimates, paired_test
-from connectives.harness.results.store import load_rows
-from connectives.harness.tasks.registry import checked_results, task_of
+
+from ..results.result import FEWEST_GROUPS, Result, labels
+from ..results.statistics import Difference, Statistic, estimates, paired_test
+from ..results.store import load_rows
+from .registry import checked_results, task_of
 
 
 @dataclass(frozen=True)

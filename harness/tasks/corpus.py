@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import connectives
-from connectives.harness.models.base import ASK, PROMPT_HASH, ModelInfo
-from connectives.harness.results.result import signature
-from connectives.harness.results.store import Row
-from connectives.harness.tables.table import Cell, UserTable, as_cell
 from connectives.text import TIDYING
+
+from ..models.base import ASK, PROMPT_HASH, ModelInfo
+from ..results.result import signature
+from ..results.store import Row
+from ..tables.table import Cell, UserTable, as_cell
 
 Item = dict[str, Any]  # a row of a dataset, before it is scored
 

@@ -10,17 +10,18 @@ from connectives.dataset_scripts.corpora import CONFIGS, read_rows
 from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError, unknown_name
 from connectives.files import check, digest
-from connectives.harness.results.result import Result
-from connectives.harness.results.store import REMEDY, read_results, results_file
-from connectives.harness.tables.columns import dropped_rows
-from connectives.harness.tables.header import TEXT_NAMES
-from connectives.harness.tables.reading import Source, checked_table
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tasks.base import Task
-from connectives.harness.tasks.choice.task import Choice
-from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.so_but.task import SoBut
-from connectives.harness.tasks.stance.task import Stance
+
+from ..results.result import Result
+from ..results.store import REMEDY, read_results, results_file
+from ..tables.columns import dropped_rows
+from ..tables.header import TEXT_NAMES
+from ..tables.reading import Source, checked_table
+from ..tables.sheets import ReadOptions
+from .base import Task
+from .choice.task import Choice
+from .corpus import Corpus
+from .so_but.task import SoBut
+from .stance.task import Stance
 
 log = logging.getLogger(__name__)
 

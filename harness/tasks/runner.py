@@ -11,20 +11,21 @@ from typing import Any
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.sources import DownloadError
 from connectives.errors import InputError, unknown_name
-from connectives.harness.models.base import Model, ModelOptions, Models, UnspellableError, as_models
-from connectives.harness.models.costs import Cost, counting
-from connectives.harness.options import Options, declared, one_or_more, option
-from connectives.harness.results.result import FEWEST_GROUPS, Condition, Result
-from connectives.harness.results.statistics import estimates
-from connectives.harness.results.store import OWN_COLUMNS, Outcome, Row
-from connectives.harness.tables.reading import Source, all_heeded
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import as_cell, as_text, name_key
-from connectives.harness.tasks import suite
-from connectives.harness.tasks.base import Job, TaskOptions, why_unreadable
-from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.registry import TASKS, builtin_corpus, config_names, user_corpus
 from connectives.languages import LANGUAGES
+
+from ..models.base import Model, ModelOptions, Models, UnspellableError, as_models
+from ..models.costs import Cost, counting
+from ..options import Options, declared, one_or_more, option
+from ..results.result import FEWEST_GROUPS, Condition, Result
+from ..results.statistics import estimates
+from ..results.store import OWN_COLUMNS, Outcome, Row
+from ..tables.reading import Source, all_heeded
+from ..tables.sheets import ReadOptions
+from ..tables.table import as_cell, as_text, name_key
+from . import suite
+from .base import Job, TaskOptions, why_unreadable
+from .corpus import Corpus
+from .registry import TASKS, builtin_corpus, config_names, user_corpus
 
 log = logging.getLogger(__name__)
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from connectives.errors import InputError
 from connectives.files import digest
-from connectives.harness.display.verdict import chance_of, method_of
-from connectives.harness.options import declared, one_or_more
-from connectives.harness.results.result import Estimate, Result, Suite, labels
-from connectives.harness.results.statistics import Matrix, Statistic, bootstrap
-from connectives.harness.results.store import Outcome
-from connectives.harness.tasks.registry import TASKS, task_of
+
+from ..display.verdict import chance_of, method_of
+from ..options import declared, one_or_more
+from ..results.result import Estimate, Result, Suite, labels
+from ..results.statistics import Matrix, Statistic, bootstrap
+from ..results.store import Outcome
+from .registry import TASKS, task_of
 
 ALL, OVERALL = "all", "overall"
 # Overall scores compare only within a version. Raise it with any change to the tasks, their metrics or the options.

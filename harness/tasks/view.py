@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from connectives.harness.display.blocks import Block, Group, Listing
-from connectives.harness.display.text import format_table, number
-from connectives.harness.results.result import Metrics, Result, labels
+from ..display.blocks import Block, Group, Listing
+from ..display.text import format_table, number
+from ..results.result import Metrics, Result, labels
 
 Reference = dict[str, Mapping[str, float]]  # metrics' values by the name of a baseline or a published system
 

@@ -40,7 +40,7 @@ def test_a_pickled_ensemble_gives_the_same_probabilities():
 def test_a_labelled_table_keeps_its_labels_and_its_sample(file):
     labelled = connectives.predict(file, "ensemble", claim="Cities should ban cars.", device="cpu")
     rows = labelled.rows().astype({"id": int}).set_index("id")
-    assert list(rows.index[rows.check == "sample"]) == EXPECTED["sample"]
+    assert list(rows.index[rows.check == "sample"]) == list(map(int, EXPECTED["sample"]))
     given = rows.label[rows.label.fillna("") != ""]
     assert len(given) == 24
     assert list(given) == [("attack", "support", "support", "neutral")[(id - 1) % 4] for id in given.index]

@@ -22,7 +22,8 @@ from safetensors import SafetensorError
 
 from connectives.errors import InputError, unknown_name
 from connectives.files import cache_root, digest
-from connectives.harness.models.local.architectures import (
+
+from .architectures import (
     ENTAILMENT,
     MASKED,
     Family,
@@ -31,7 +32,7 @@ from connectives.harness.models.local.architectures import (
     max_length,
     runs_only_whole,
 )
-from connectives.harness.models.local.hardware import is_out_of_memory
+from .hardware import is_out_of_memory
 
 # Notes, results or a classifier in a model's folder are no part of the model.
 _MODEL_FILES = re.compile(

@@ -14,8 +14,10 @@ import transformers
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from connectives.errors import InputError
-from connectives.harness.models.local import hardware, int8
-from connectives.harness.models.local.architectures import (
+
+from ..passes import TOP, Readings, Request, by_wish
+from . import hardware, int8
+from .architectures import (
     CAUSAL,
     EMBEDDING,
     ENCODER_DECODER,
@@ -25,9 +27,9 @@ from connectives.harness.models.local.architectures import (
     Family,
     is_sharded,
 )
-from connectives.harness.models.local.checkpoint import LiveModel
-from connectives.harness.models.local.packed import packed_classifier, packed_forward
-from connectives.harness.models.local.plain import (
+from .checkpoint import LiveModel
+from .packed import packed_classifier, packed_forward
+from .plain import (
     CausalForward,
     Classification,
     Denoiser,
@@ -35,9 +37,8 @@ from connectives.harness.models.local.plain import (
     EncoderDecoder,
     GeneralForward,
 )
-from connectives.harness.models.local.shared_prefix import prepared_shared_prefix, shared_prefix
-from connectives.harness.models.local.vocabulary import Backend, input_device, is_plain
-from connectives.harness.models.passes import TOP, Readings, Request, by_wish
+from .shared_prefix import prepared_shared_prefix, shared_prefix
+from .vocabulary import Backend, input_device, is_plain
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connectives.errors import InputError
-from connectives.harness.models.base import ModelInfo, Scores
-from connectives.harness.models.local.architectures import EMBEDDING, ENTAILMENT, Family, label_order
-from connectives.harness.models.local.runner import PASSES_AT_ONCE, Runner
-from connectives.harness.models.passes import Floats, Pass, Request
-from connectives.harness.progress import progress
+
+from ...progress import progress
+from ..base import ModelInfo, Scores
+from ..passes import Floats, Pass, Request
+from .architectures import EMBEDDING, ENTAILMENT, Family, label_order
+from .runner import PASSES_AT_ONCE, Runner
 
 ENTAILS = "entailment"
 

@@ -5,7 +5,8 @@ import os
 import torch
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.models.base import DTYPES
+
+from ..base import DTYPES
 
 
 def choose_device(device: str) -> str:

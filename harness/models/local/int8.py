@@ -13,11 +13,12 @@ import torch
 from torch import Tensor
 
 from connectives.errors import InputError
-from connectives.harness.models.local import hardware
-from connectives.harness.models.local.architectures import MASKED
-from connectives.harness.models.local.linear import TYPICAL_ROWS, Linear, Weights, fastest
-from connectives.harness.models.local.packed import KNOWN, packed_forward
-from connectives.harness.models.local.vocabulary import Backend
+
+from . import hardware
+from .architectures import MASKED
+from .linear import TYPICAL_ROWS, Linear, Weights, fastest
+from .packed import KNOWN, packed_forward
+from .vocabulary import Backend
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from connectives.harness.models.local import hardware
+from . import hardware
 
 TYPICAL_ROWS = 1024  # oneDNN chooses a weight's layout for so many, and takes any number
 

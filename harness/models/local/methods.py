@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.models.base import ASK, UnspellableError
-from connectives.harness.models.gaps import Place, TidyGap
-from connectives.harness.models.local.architectures import (
+
+from ..base import ASK, UnspellableError
+from ..gaps import Place, TidyGap
+from ..passes import Pass, Tokens
+from .architectures import (
     CAUSAL,
     ENCODER_DECODER,
     MASKED,
@@ -20,7 +22,6 @@ from connectives.harness.models.local.architectures import (
     Family,
     sentinels,
 )
-from connectives.harness.models.passes import Pass, Tokens
 
 Ids = tuple[int, ...]
 Sides = tuple[Ids, Ids]  # left and right of a gap

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from connectives.harness.models.local import hardware
-from connectives.harness.models.local.architectures import label_order, max_length
-from connectives.harness.models.local.linear import Linear, Weights, fastest, project
-from connectives.harness.models.local.vocabulary import Backend, Output
-from connectives.harness.models.passes import Pass
+from ..passes import Pass
+from . import hardware
+from .architectures import label_order, max_length
+from .linear import Linear, Weights, fastest, project
+from .vocabulary import Backend, Output
 
 _STEP = 16  # floats in a vector register: torch's softmax is several times slower on any other length
 _SHORT = 96  # beyond this, the fused kernel's cost for each head and text no longer counts

@@ -10,9 +10,10 @@ import torch
 from torch import Tensor
 
 from connectives.errors import InputError
-from connectives.harness.models.local.architectures import label_order, sentinels
-from connectives.harness.models.local.vocabulary import Output, VocabularyHead, input_device
-from connectives.harness.models.passes import Pass
+
+from ..passes import Pass
+from .architectures import label_order, sentinels
+from .vocabulary import Output, VocabularyHead, input_device
 
 _CAUSAL_TOKENS = 2048  # in one call. A batch was measured without its repeated prefixes.
 

@@ -17,12 +17,13 @@ import torch.distributed
 
 from connectives.errors import InputError
 from connectives.files import cache_root
-from connectives.harness.models.costs import TALLY, Tally
-from connectives.harness.models.local.architectures import ENTAILMENT, Family, usable_dtype
-from connectives.harness.models.local.checkpoint import Checkpoint, check_device_map
-from connectives.harness.models.local.engine import Engine
-from connectives.harness.models.local.hardware import choose_device, choose_dtype, use_threads
-from connectives.harness.models.passes import TOP, Pass, Readings, Request, ScoreCache, by_wish, rounds
+
+from ..costs import TALLY, Tally
+from ..passes import TOP, Pass, Readings, Request, ScoreCache, by_wish, rounds
+from .architectures import ENTAILMENT, Family, usable_dtype
+from .checkpoint import Checkpoint, check_device_map
+from .engine import Engine
+from .hardware import choose_device, choose_dtype, use_threads
 
 PASSES_AT_ONCE = 4096  # token ids and readings are held for only so many, which bounds the memory
 _PATIENCE = timedelta(days=7)  # the others wait while the main process downloads, fits or uploads

@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
-from connectives.harness.models.asking import LocalRespondent, ask
-from connectives.harness.models.base import ASK, USUAL_SPELLING, Model, Scores, Spelling, TopWords
-from connectives.harness.models.gaps import Place, Text, TidyGap, as_gaps
-from connectives.harness.models.local.checkpoint import LiveModel
-from connectives.harness.models.local.engine import LiveEngine
-from connectives.harness.models.local.methods import GapTokenizer, Question, Share, Term, choose_method
-from connectives.harness.models.local.runner import PASSES_AT_ONCE, ProcessGroup, Runner
-from connectives.harness.models.passes import TOP, Floats, Pass, Readings, Request, Tokens
-from connectives.harness.progress import progress
+
+from ...progress import progress
+from ..asking import LocalRespondent, ask
+from ..base import ASK, USUAL_SPELLING, Model, Scores, Spelling, TopWords
+from ..gaps import Place, Text, TidyGap, as_gaps
+from ..passes import TOP, Floats, Pass, Readings, Request, Tokens
+from .checkpoint import LiveModel
+from .engine import LiveEngine
+from .methods import GapTokenizer, Question, Share, Term, choose_method
+from .runner import PASSES_AT_ONCE, ProcessGroup, Runner
 
 log = logging.getLogger(__name__)
 

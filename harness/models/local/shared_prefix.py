@@ -13,11 +13,11 @@ import transformers
 from torch import Tensor
 from torch.nn import functional
 
-from connectives.harness.models.local import hardware
-from connectives.harness.models.local.linear import Linear, Weights, fastest
-from connectives.harness.models.local.plain import probe_ids
-from connectives.harness.models.local.vocabulary import Backend, Output, VocabularyHead, input_device
-from connectives.harness.models.passes import Pass
+from ..passes import Pass
+from . import hardware
+from .linear import Linear, Weights, fastest
+from .plain import probe_ids
+from .vocabulary import Backend, Output, VocabularyHead, input_device
 
 # These take their positions from `position_ids`, mix tokens only in attention, and tell it of any sliding window.
 # Each is tested against its own forward pass.

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor
 
-from connectives.harness.models.local.architectures import runs_only_whole
-from connectives.harness.models.local.linear import Weights, fastest
-from connectives.harness.models.passes import Pass
+from ..passes import Pass
+from .architectures import runs_only_whole
+from .linear import Weights, fastest
 
 _CPU_LOGITS, _GPU_LOGITS = 2**22, 2**27  # computed at once
 _CPU_BLOCK = 2**19

@@ -11,10 +11,11 @@ from typing import Literal
 from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
 from connectives.errors import InputError
-from connectives.harness.tables.columns import DROP, word_key
-from connectives.harness.tables.table import UserTable, is_missing, quoted
 from connectives.languages import LANGUAGES
 from connectives.text import CLAUSE_ENDS, SENTENCE_ENDS
+
+from ...tables.columns import DROP, word_key
+from ...tables.table import UserTable, is_missing, quoted
 
 Measure = Literal["answer", "counts", "ratings"]
 Verdict = dict[str, float]

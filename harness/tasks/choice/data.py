@@ -8,13 +8,18 @@ from dataclasses import dataclass, replace
 from connectives import arabic
 from connectives.errors import InputError, some_of
 from connectives.files import digest
-from connectives.harness.display.text import counted
-from connectives.harness.results.store import Row
-from connectives.harness.tables.columns import clauses, gaps, languages, refuse_left_in, row_list, word_key
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable, quoted
-from connectives.harness.tasks.base import ConnectiveList, LanguageOption, TaskOptions, listed
-from connectives.harness.tasks.choice.answers import (
+from connectives.languages import LANGUAGES
+from connectives.text import MASK, Casing, is_chinese_or_japanese, so_but_parts
+from connectives.text import words as words_of
+
+from ...display.text import counted
+from ...results.store import Row
+from ...tables.columns import clauses, gaps, languages, refuse_left_in, row_list, word_key
+from ...tables.sheets import ReadOptions
+from ...tables.table import UserTable, quoted
+from ..base import ConnectiveList, LanguageOption, TaskOptions, listed
+from ..corpus import Corpus, Item, Items
+from .answers import (
     Measure,
     Verdict,
     favourite,
@@ -22,10 +27,6 @@ from connectives.harness.tasks.choice.answers import (
     pooled,
     read_verdicts,
 )
-from connectives.harness.tasks.corpus import Corpus, Item, Items
-from connectives.languages import LANGUAGES
-from connectives.text import MASK, Casing, is_chinese_or_japanese, so_but_parts
-from connectives.text import words as words_of
 
 MAX_OPTIONS = 200
 

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
 from connectives.files import Checked
-from connectives.harness.results.result import Metric, Metrics
-from connectives.harness.results.statistics import Matrix, Statistic, auc, mean_of, ratio, share, spearman, values_of
-from connectives.harness.results.store import Row
-from connectives.harness.tasks.base import Details, Part
-from connectives.harness.tasks.choice.answers import Measure
+
+from ...results.result import Metric, Metrics
+from ...results.statistics import Matrix, Statistic, auc, mean_of, ratio, share, spearman, values_of
+from ...results.store import Row
+from ..base import Details, Part
+from .answers import Measure
 
 Indices = NDArray[np.intp]
 

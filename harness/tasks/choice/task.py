@@ -5,22 +5,23 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from connectives.harness.display.text import counted
-from connectives.harness.models.base import Model, ModelOptions, Spelling
-from connectives.harness.results.result import Result
-from connectives.harness.results.statistics import Statistic, values_of
-from connectives.harness.results.store import Outcome
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable
-from connectives.harness.tasks.base import GapJob, Job, Task, left_out_note, tokens_of, unequal_counts
-from connectives.harness.tasks.choice import data, metrics
-from connectives.harness.tasks.choice.data import ChoiceOptions, ChoiceTest
-from connectives.harness.tasks.choice.metrics import TIE, ChoiceDetails, ChoiceRow, Grid, StoredChoiceRow, likeliest
-from connectives.harness.tasks.corpus import Corpus, Items
 from connectives.text import MASK, Gap
 
+from ...display.text import counted
+from ...models.base import Model, ModelOptions, Spelling
+from ...results.result import Result
+from ...results.statistics import Statistic, values_of
+from ...results.store import Outcome
+from ...tables.sheets import ReadOptions
+from ...tables.table import UserTable
+from ..base import GapJob, Job, Task, left_out_note, tokens_of, unequal_counts
+from ..corpus import Corpus, Items
+from . import data, metrics
+from .data import ChoiceOptions, ChoiceTest
+from .metrics import TIE, ChoiceDetails, ChoiceRow, Grid, StoredChoiceRow, likeliest
+
 if TYPE_CHECKING:
-    from connectives.harness.tasks.view import View
+    from ..view import View
 
 _NOISE = 1e-4  # nats
 
@@ -54,7 +55,7 @@ class Choice(Task[ChoiceRow, ChoiceOptions]):
 
     @property
     def view(self) -> "View":
-        from connectives.harness.tasks.choice.view import ChoiceView
+        from .view import ChoiceView
 
         return ChoiceView(self.metrics)
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from connectives.errors import InputError
-from connectives.harness.display import drawing
-from connectives.harness.display.blocks import (
+from connectives.text import MASK
+
+from ...display import drawing
+from ...display.blocks import (
     LENGTH,
     SHOWN,
     Block,
@@ -21,13 +23,12 @@ from connectives.harness.display.blocks import (
     TableBlock,
     example_table,
 )
-from connectives.harness.display.drawing import BLUE, GREY, ORANGE
-from connectives.harness.display.text import counted, one_line, shorten
-from connectives.harness.results.result import Result
-from connectives.harness.results.statistics import Matrix, auc, spearman
-from connectives.harness.tasks.choice.metrics import TIE, ChoiceRow, Grid, likeliest
-from connectives.harness.tasks.view import View
-from connectives.text import MASK
+from ...display.drawing import BLUE, GREY, ORANGE
+from ...display.text import counted, one_line, shorten
+from ...results.result import Result
+from ...results.statistics import Matrix, auc, spearman
+from ..view import View
+from .metrics import TIE, ChoiceRow, Grid, likeliest
 
 _MOST_OPTIONS = 12  # in a figure, or as a table's columns
 _PANELS_IN_A_LINE, _PANEL, _GAP = 4, 1.25, 0.3

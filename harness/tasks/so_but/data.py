@@ -8,11 +8,12 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, so_but_row
-from connectives.harness.tables.columns import Spellings, arguments, clause_key, clauses, languages, row_ids, row_list
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable, is_missing, quoted
-from connectives.harness.tasks.corpus import Items
 from connectives.languages import LANGUAGES, words_for
+
+from ...tables.columns import Spellings, arguments, clause_key, clauses, languages, row_ids, row_list
+from ...tables.sheets import ReadOptions
+from ...tables.table import UserTable, is_missing, quoted
+from ..corpus import Items
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,12 @@ from typing_extensions import TypedDict
 
 from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.files import Checked
-from connectives.harness.results.result import Metric, Metrics
-from connectives.harness.results.statistics import Matrix, Statistic, auc, macro_f1, share, values_of
-from connectives.harness.results.store import Row
-from connectives.harness.tasks.base import Details, Part
 from connectives.languages import Language
+
+from ...results.result import Metric, Metrics
+from ...results.statistics import Matrix, Statistic, auc, macro_f1, share, values_of
+from ...results.store import Row
+from ..base import Details, Part
 
 
 class TopWord(TypedDict):

@@ -13,14 +13,17 @@ from numpy.typing import NDArray
 from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.errors import InputError
-from connectives.harness.models.base import ASK, Model, ModelOptions, Spelling, UnspellableError
-from connectives.harness.options import Options, option
-from connectives.harness.results.result import Result
-from connectives.harness.results.statistics import Statistic, values_of
-from connectives.harness.results.store import Outcome, Row
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable
-from connectives.harness.tasks.base import (
+from connectives.languages import LANGUAGES, Language
+from connectives.text import MASK, Casing, Gap, so_but_parts
+
+from ...models.base import ASK, Model, ModelOptions, Spelling, UnspellableError
+from ...options import Options, option
+from ...results.result import Result
+from ...results.statistics import Statistic, values_of
+from ...results.store import Outcome, Row
+from ...tables.sheets import ReadOptions
+from ...tables.table import UserTable
+from ..base import (
     OTHER,
     GapJob,
     Job,
@@ -31,14 +34,12 @@ from connectives.harness.tasks.base import (
     tokens_of,
     unequal_counts,
 )
-from connectives.harness.tasks.corpus import Corpus, Items
-from connectives.harness.tasks.so_but import data, metrics
-from connectives.harness.tasks.so_but.metrics import SoButDetails, SoButRow, TopWord
-from connectives.languages import LANGUAGES, Language
-from connectives.text import MASK, Casing, Gap, so_but_parts
+from ..corpus import Corpus, Items
+from . import data, metrics
+from .metrics import SoButDetails, SoButRow, TopWord
 
 if TYPE_CHECKING:
-    from connectives.harness.tasks.view import View
+    from ..view import View
 
 TWO_WAY = ("causal", "concessive")
 # The option that names each relation's connective.
@@ -140,7 +141,7 @@ class SoBut(Task[SoButRow, SoButOptions]):
 
     @property
     def view(self) -> "View":
-        from connectives.harness.tasks.so_but.view import SoButView
+        from .view import SoButView
 
         return SoButView(self.metrics)
 

@@ -9,8 +9,10 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from connectives.errors import InputError
-from connectives.harness.display import drawing
-from connectives.harness.display.blocks import (
+from connectives.text import lower_first, so_but_parts
+
+from ...display import drawing
+from ...display.blocks import (
     LENGTH,
     SHOWN,
     Block,
@@ -24,12 +26,11 @@ from connectives.harness.display.blocks import (
     TableBlock,
     example_table,
 )
-from connectives.harness.display.drawing import BLUE, GREY, INK, ORANGE
-from connectives.harness.display.text import counted, shorten
-from connectives.harness.results.result import Result
-from connectives.harness.tasks.so_but.metrics import SoButRow
-from connectives.harness.tasks.view import View
-from connectives.text import lower_first, so_but_parts
+from ...display.drawing import BLUE, GREY, INK, ORANGE
+from ...display.text import counted, shorten
+from ...results.result import Result
+from ..view import View
+from .metrics import SoButRow
 
 _MOST_KINDS_DRAWN = 12
 

@@ -14,8 +14,10 @@ import numpy as np
 
 from connectives.dataset_scripts.rows import stance_row
 from connectives.errors import InputError
-from connectives.harness.results.store import Row
-from connectives.harness.tables.columns import (
+from connectives.languages import foreign_rows, identify
+
+from ...results.store import Row
+from ...tables.columns import (
     NEUTRALS,
     Spellings,
     clause_key,
@@ -26,12 +28,11 @@ from connectives.harness.tables.columns import (
     row_ids,
     row_list,
 )
-from connectives.harness.tables.header import TEXT_NAMES, NoHeaderError
-from connectives.harness.tables.reading import Source, checked_table
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable, as_text, is_missing, quoted
-from connectives.harness.tasks.corpus import Items
-from connectives.languages import foreign_rows, identify
+from ...tables.header import TEXT_NAMES, NoHeaderError
+from ...tables.reading import Source, checked_table
+from ...tables.sheets import ReadOptions
+from ...tables.table import UserTable, as_text, is_missing, quoted
+from ..corpus import Items
 
 log = logging.getLogger(__name__)
 

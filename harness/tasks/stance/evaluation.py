@@ -8,15 +8,16 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from connectives.errors import InputError
-from connectives.harness.display.text import counted
-from connectives.harness.models.base import Model, ModelInfo
-from connectives.harness.results.result import Result
-from connectives.harness.results.statistics import estimates, mean_of, values_of, warn_if_few
-from connectives.harness.results.store import Outcome, Row
-from connectives.harness.tables.columns import clause_key
-from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.stance.data import LABELS, Pair, row_pairs
-from connectives.harness.tasks.stance.metrics import (
+
+from ...display.text import counted
+from ...models.base import Model, ModelInfo
+from ...results.result import Result
+from ...results.statistics import estimates, mean_of, values_of, warn_if_few
+from ...results.store import Outcome, Row
+from ...tables.columns import clause_key
+from ..corpus import Corpus
+from .data import LABELS, Pair, row_pairs
+from .metrics import (
     FeatureDetails,
     Fold,
     StanceDetails,
@@ -28,9 +29,9 @@ from connectives.harness.tasks.stance.metrics import (
     random_guessing,
     stance_statistics,
 )
-from connectives.harness.tasks.stance.systems.base import Examples, FeatureTable, Rows, System, join
-from connectives.harness.tasks.stance.systems.recipes import RANDOM, random_sets
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier
+from .systems.base import Examples, FeatureTable, Rows, System, join
+from .systems.recipes import RANDOM, random_sets
+from .systems.registry import SavedClassifier
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from connectives.files import Checked
-from connectives.harness.results.result import Metric, Metrics
-from connectives.harness.results.statistics import Statistic, Summed, f1_of_sums, macro_f1, share
-from connectives.harness.tasks.base import Details
-from connectives.harness.tasks.stance.data import LABELS
+
+from ...results.result import Metric, Metrics
+from ...results.statistics import Statistic, Summed, f1_of_sums, macro_f1, share
+from ..base import Details
+from .data import LABELS
 
 FEWEST_TOPICS = 20
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectives.files import read_yaml
-from connectives.harness.results.result import Result, model_names, short_name
-from connectives.harness.results.store import Row
+
+from ...results.result import Result, model_names, short_name
+from ...results.store import Row
 
 CORPORA = ("argmin", "ibmcs", "perspectrum")
 Triple = Sequence[float]

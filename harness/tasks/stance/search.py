@@ -12,14 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from connectives.errors import InputError
 from connectives.files import Format, check, damaged, write_bytes
-from connectives.harness.progress import progress
-from connectives.harness.results.result import signature
-from connectives.harness.results.statistics import macro_f1
-from connectives.harness.results.store import Row
-from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.stance.systems.base import FeatureTable, LabelArray, Rows
-from connectives.harness.tasks.stance.systems.head import feature_values, fit_head, topic_folds
-from connectives.harness.tasks.stance.systems.recipes import Recipe
+
+from ...progress import progress
+from ...results.result import signature
+from ...results.statistics import macro_f1
+from ...results.store import Row
+from ..corpus import Corpus
+from .systems.base import FeatureTable, LabelArray, Rows
+from .systems.head import feature_values, fit_head, topic_folds
+from .systems.recipes import Recipe
 
 FILE = "search.json"
 

@@ -15,8 +15,9 @@ import scipy
 from numpy.typing import NDArray
 
 from connectives.files import atomic_path
-from connectives.harness.results.statistics import Matrix
-from connectives.harness.tasks.stance.data import LABELS, Pair
+
+from ...results.statistics import Matrix
+from .data import LABELS, Pair
 
 UNLABELLED = -1
 SHOWN = (1, 0, 2)  # the order in which users see the labels
@@ -138,8 +139,8 @@ def draw_shares(path: Path, shares: Sequence[Share]) -> None:
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 
-    from connectives.harness.display.drawing import DPI, style
-    from connectives.harness.display.text import shorten
+    from ...display.drawing import DPI, style
+    from ...display.text import shorten
 
     panels = [shares[first : first + len(SHOWN)] for first in range(0, len(shares), len(SHOWN))]
     with style(), atomic_path(path) as temporary:

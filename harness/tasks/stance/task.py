@@ -6,24 +6,25 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from connectives.errors import InputError
-from connectives.harness.models.base import ModelOptions
-from connectives.harness.options import one_or_more, option
-from connectives.harness.results.result import Result, model_names
-from connectives.harness.results.statistics import Statistic
-from connectives.harness.results.store import Row
-from connectives.harness.tables.sheets import ReadOptions
-from connectives.harness.tables.table import UserTable
-from connectives.harness.tasks.base import Job, Task
-from connectives.harness.tasks.corpus import Corpus, Items
-from connectives.harness.tasks.stance import data, metrics
-from connectives.harness.tasks.stance.evaluation import Design, StanceJob, SystemFamily
-from connectives.harness.tasks.stance.metrics import StanceDetails, StanceLabel, StanceRow
-from connectives.harness.tasks.stance.systems.base import Setup, SystemOptions
-from connectives.harness.tasks.stance.systems.recipes import RECIPES
-from connectives.harness.tasks.stance.systems.registry import create_system, system_names
+
+from ...models.base import ModelOptions
+from ...options import one_or_more, option
+from ...results.result import Result, model_names
+from ...results.statistics import Statistic
+from ...results.store import Row
+from ...tables.sheets import ReadOptions
+from ...tables.table import UserTable
+from ..base import Job, Task
+from ..corpus import Corpus, Items
+from . import data, metrics
+from .evaluation import Design, StanceJob, SystemFamily
+from .metrics import StanceDetails, StanceLabel, StanceRow
+from .systems.base import Setup, SystemOptions
+from .systems.recipes import RECIPES
+from .systems.registry import create_system, system_names
 
 if TYPE_CHECKING:
-    from connectives.harness.tasks.view import View
+    from ..view import View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,6 +125,6 @@ class Stance(Task[StanceRow, StanceOptions]):
 
     @property
     def view(self) -> "View":
-        from connectives.harness.tasks.stance.view import StanceView
+        from .view import StanceView
 
         return StanceView(self.metrics)

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 
-from connectives.harness.display import drawing
-from connectives.harness.display.blocks import (
+from ...display import drawing
+from ...display.blocks import (
     LENGTH,
     SHOWN,
     Block,
@@ -23,13 +23,13 @@ from connectives.harness.display.blocks import (
     TableBlock,
     example_table,
 )
-from connectives.harness.display.drawing import BLUE, GREY, INK, ORANGE
-from connectives.harness.display.text import counted, format_table, number, shorten, unique_slugs
-from connectives.harness.results.result import Result, labels, short_name
-from connectives.harness.tasks.stance.data import LABELS
-from connectives.harness.tasks.stance.metrics import FeatureDetails, Fold, StanceRow, probabilities_of
-from connectives.harness.tasks.stance.paper import CORPORA, MODELS, RECIPE, SPEARMAN, published_macro_f1
-from connectives.harness.tasks.view import Reference, View
+from ...display.drawing import BLUE, GREY, INK, ORANGE
+from ...display.text import counted, format_table, number, shorten, unique_slugs
+from ...results.result import Result, labels, short_name
+from ..view import Reference, View
+from .data import LABELS
+from .metrics import FeatureDetails, Fold, StanceRow, probabilities_of
+from .paper import CORPORA, MODELS, RECIPE, SPEARMAN, published_macro_f1
 
 _FEATURES_SHOWN = 15
 _DIRECTIONS = {1: (BLUE, "goes with support"), -1: (ORANGE, "goes with attack"), 0: (GREY, "no correlation")}

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connectives.errors import InputError
-from connectives.harness.models.base import Model, ModelInfo, ModelOptions
-from connectives.harness.models.passes import Floats
-from connectives.harness.options import option
-from connectives.harness.results.statistics import Matrix
-from connectives.harness.tasks.base import ConnectiveList, TaskOptions
-from connectives.harness.tasks.corpus import Corpus
-from connectives.harness.tasks.stance.data import Pair
-from connectives.harness.tasks.stance.systems.recipes import SET_NAMES
+
+from ....models.base import Model, ModelInfo, ModelOptions
+from ....models.passes import Floats
+from ....options import option
+from ....results.statistics import Matrix
+from ...base import ConnectiveList, TaskOptions
+from ...corpus import Corpus
+from ..data import Pair
+from .recipes import SET_NAMES
 
 LabelArray = NDArray[np.int64]
 Rows = NDArray[np.intp]

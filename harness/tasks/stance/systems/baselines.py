@@ -10,17 +10,18 @@ import scipy
 from threadpoolctl import threadpool_limits
 
 from connectives.errors import InputError
-from connectives.harness.models.base import ModelInfo
-from connectives.harness.results.statistics import Matrix
-from connectives.harness.tasks.stance.data import Pair, Target
-from connectives.harness.tasks.stance.systems.base import Examples, Feature, FeatureTable, Setup, System
-from connectives.harness.tasks.stance.systems.ensemble import entailment_table, readers_of
-from connectives.harness.tasks.stance.systems.head import logits, topic_folds
-from connectives.harness.tasks.stance.systems.recipes import closed, detokenise, plain_motion, wording_of
 from connectives.text import upper_first
 
+from ....models.base import ModelInfo
+from ....results.statistics import Matrix
+from ..data import Pair, Target
+from .base import Examples, Feature, FeatureTable, Setup, System
+from .ensemble import entailment_table, readers_of
+from .head import logits, topic_folds
+from .recipes import closed, detokenise, plain_motion, wording_of
+
 if TYPE_CHECKING:
-    from connectives.harness.models.local.entailment import Entailer
+    from ....models.local.entailment import Entailer
 
 
 class Majority(System):
@@ -142,7 +143,7 @@ class Nli(System):
 
     @cached_property
     def _entailer(self) -> "Entailer":
-        from connectives.harness.models.local.entailment import Entailer
+        from ....models.local.entailment import Entailer
 
         entailer = self.setup.loading.open_reader(Entailer, self._state.model)
         if "contradiction" in entailer.labels and entailer.labels != ["contradiction", "entailment", "neutral"]:

@@ -10,14 +10,16 @@ import numpy as np
 
 from connectives.errors import InputError
 from connectives.files import digest
-from connectives.harness.models.base import Model, ModelInfo, Spelling, UnspellableError
-from connectives.harness.results.statistics import Matrix
-from connectives.harness.tasks.base import listed
-from connectives.harness.tasks.stance.data import Pair, Target
-from connectives.harness.tasks.stance.search import lightgbm_parameters
-from connectives.harness.tasks.stance.systems.base import Examples, Feature, FeatureTable, Setup, System, side_by_side
-from connectives.harness.tasks.stance.systems.head import Head, fit_head, untrained_head
-from connectives.harness.tasks.stance.systems.recipes import (
+from connectives.languages import identify
+
+from ....models.base import Model, ModelInfo, Spelling, UnspellableError
+from ....results.statistics import Matrix
+from ...base import listed
+from ..data import Pair, Target
+from ..search import lightgbm_parameters
+from .base import Examples, Feature, FeatureTable, Setup, System, side_by_side
+from .head import Head, fit_head, untrained_head
+from .recipes import (
     LEXICON,
     RANDOM,
     RECIPES,
@@ -28,7 +30,6 @@ from connectives.harness.tasks.stance.systems.recipes import (
     wording_of,
     wording_warnings,
 )
-from connectives.languages import identify
 
 _MASK = "mask"  # the method in which one pass scores all connectives
 

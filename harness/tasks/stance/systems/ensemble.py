@@ -17,18 +17,19 @@ import numpy as np
 import scipy
 from threadpoolctl import threadpool_limits
 
-from connectives.harness.models.base import Model, ModelInfo
-from connectives.harness.results.statistics import Matrix
-from connectives.harness.tasks.stance.data import Pair, Target
-from connectives.harness.tasks.stance.systems.base import Examples, Feature, FeatureTable, Setup, System
-from connectives.harness.tasks.stance.systems.connective import RecipeState, RecipeSystem
-from connectives.harness.tasks.stance.systems.head import contrast, feature_values
-from connectives.harness.tasks.stance.systems.recipes import closed, detokenise, plain_motion, wording_of
 from connectives.languages import Readers, has_stance_wording
 from connectives.text import strip_final_punctuation, unescape, upper_first
 
+from ....models.base import Model, ModelInfo
+from ....results.statistics import Matrix
+from ..data import Pair, Target
+from .base import Examples, Feature, FeatureTable, Setup, System
+from .connective import RecipeState, RecipeSystem
+from .head import contrast, feature_values
+from .recipes import closed, detokenise, plain_motion, wording_of
+
 if TYPE_CHECKING:
-    from connectives.harness.models.local.entailment import Embedder, Entailer
+    from ....models.local.entailment import Embedder, Entailer
 
 log = logging.getLogger(__name__)
 
@@ -172,7 +173,7 @@ class Ensemble(System):
 
     @cached_property
     def _readers(self) -> tuple["Entailer", "Embedder"]:
-        from connectives.harness.models.local.entailment import Embedder, Entailer
+        from ....models.local.entailment import Embedder, Entailer
 
         names, open_reader = self._state.readers, self.setup.loading.open_reader
         return open_reader(Entailer, names.entailment), open_reader(Embedder, names.similarity)

@@ -15,9 +15,10 @@ import scipy
 from threadpoolctl import threadpool_limits
 
 from connectives.errors import InputError
-from connectives.harness.results.statistics import Matrix
-from connectives.harness.tasks.stance.systems.base import Feature, FeatureTable, LabelArray, Rows
-from connectives.harness.tasks.stance.systems.recipes import Recipe
+
+from ....results.statistics import Matrix
+from .base import Feature, FeatureTable, LabelArray, Rows
+from .recipes import Recipe
 
 _VECTOR_SCALE = 0.15  # thousands of dimensions would otherwise drown the connectives
 

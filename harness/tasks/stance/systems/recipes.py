@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from connectives.errors import InputError, unknown_name
-from connectives.harness.tasks.stance.data import Target
 from connectives.languages import LANGUAGES, StanceWording
 from connectives.text import MASK, TIDYING, Casing, lower_first, strip_final_punctuation, unescape, upper_first
+
+from ..data import Target
 
 _PLACEHOLDER = re.compile(r"\{claim\}|\{premise\}")
 

@@ -8,13 +8,14 @@ from typing import Any, Self
 import connectives
 from connectives.errors import InputError, unknown_name
 from connectives.files import Format, check, damaged, digest, parse, write_bytes
-from connectives.harness.models.base import ModelInfo, ModelOptions
-from connectives.harness.results.store import CLASSIFIER_FILE
-from connectives.harness.tasks.stance.systems.base import Setup, System, SystemOptions
-from connectives.harness.tasks.stance.systems.baselines import Majority, Nli, TfIdf
-from connectives.harness.tasks.stance.systems.connective import PremiseOnly, RecipeSystem
-from connectives.harness.tasks.stance.systems.ensemble import Ensemble
-from connectives.harness.tasks.stance.systems.recipes import RECIPES
+
+from ....models.base import ModelInfo, ModelOptions
+from ....results.store import CLASSIFIER_FILE
+from .base import Setup, System, SystemOptions
+from .baselines import Majority, Nli, TfIdf
+from .connective import PremiseOnly, RecipeSystem
+from .ensemble import Ensemble
+from .recipes import RECIPES
 
 _RECIPE = "recipe"  # the system of every row of `RECIPES`
 _REMEDY = "Restore it, or save the classifier again."
