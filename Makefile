@@ -29,5 +29,5 @@ install: $(INSTALLED)
 
 $(INSTALLED): setup.cfg constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,xgboost]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,search,xgboost]"
 	touch $@

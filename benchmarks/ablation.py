@@ -9,12 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from connectives import Scorer
+from connectives.harness.stance.comments import comments_of_rows
+from connectives.harness.stance.recipes import RECIPES, Recipe
+from connectives.harness.stance.search import Problem
+from connectives.harness.stance.signals.connectives import Connectives
 from connectives.harness.tasks.registry import TASKS, builtin_corpus
-from connectives.harness.tasks.stance.data import row_pairs
-from connectives.harness.tasks.stance.search import Problem
-from connectives.harness.tasks.stance.systems.base import Setup
-from connectives.harness.tasks.stance.systems.connective import RecipeState, RecipeSystem
-from connectives.harness.tasks.stance.systems.recipes import RECIPES, Recipe
 
 
 def variants(more_passes: bool) -> dict[str, Recipe]:
@@ -52,8 +51,7 @@ def main() -> None:
     rows = builtin_corpus(args.task).limited(TASKS["stance"].sample, None, args.train_limit, seed=0).splits["train"]
     scorer, figures = Scorer.from_pretrained(args.model, dtype=args.dtype), {}
     for name, recipe in variants(args.more_passes).items():
-        (system := RecipeSystem(Setup())).load(RecipeState(recipe))
-        table = system.score(scorer, row_pairs(rows))
+        table = Connectives(recipe=recipe).read(scorer, comments_of_rows(rows))
         figures[name] = Problem(recipe, table, rows, len(rows), seed=0).macro_f1("lightgbm", {})
         print(f"{figures[name]:.3f}  {name}", flush=True)
     stored = {"model": f"{scorer.name}@{scorer.revision}", "task": args.task, "rows": len(rows), "macro_f1": figures}

@@ -24,9 +24,9 @@ from numpy.typing import NDArray
 
 from connectives import Scorer, load_corpus
 from connectives.harness.display.text import format_table
-from connectives.harness.models.base import share_of_cores
 from connectives.harness.models.local import hardware
 from connectives.harness.models.local.linear import Weights, fastest
+from connectives.harness.models.options import share_of_cores
 from connectives.languages import LANGUAGES
 
 CONNECTIVES = list(LANGUAGES["en"].options.values())

@@ -10,7 +10,7 @@ from pathlib import Path
 from sklearn.metrics import f1_score
 
 from connectives import StanceClassifier, load_corpus
-from connectives.harness.tasks.stance.data import row_pairs
+from connectives.harness.stance.comments import comments_of_rows
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results" / "dtypes.json"
 ROWS = 500
@@ -19,7 +19,7 @@ ROWS = 500
 def measure(recipe, rows):
     """Give the macro-F1 of support and attack in each dtype, and how many labels differ from those in float32."""
     labels = {
-        dtype: StanceClassifier(recipe=recipe, dtype=dtype, device="cpu").predict(row_pairs(rows))
+        dtype: StanceClassifier(recipe=recipe, dtype=dtype, device="cpu").predict(comments_of_rows(rows))
         for dtype in ("float32", "bfloat16", "int8")
     }
     return {

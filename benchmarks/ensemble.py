@@ -1,6 +1,6 @@
 """Fit the head that ships with the recipe ensemble, and measure it beside the best zero-shot entailment model.
 
-    python -m benchmarks.ensemble fit EXAASC       # writes the starts in harness/tasks/stance/systems/ensemble.json
+    python -m benchmarks.ensemble fit EXAASC       # writes the starts in harness/stance/ensemble.json
     python -m benchmarks.ensemble measure EXAASC   # writes docs/results/ensemble.json
 
 EXAASC is test_final.csv from github.com/exaco/exaasc (Jaziriyan et al. 2021). Every second of its targets is held out.
@@ -11,7 +11,7 @@ import argparse
 import hashlib
 import json
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -21,14 +21,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from connectives import load_corpus
-from connectives.harness.models.base import ModelOptions
-from connectives.harness.tasks.stance import shares
-from connectives.harness.tasks.stance.data import Target, row_pairs
-from connectives.harness.tasks.stance.systems import ensemble
-from connectives.harness.tasks.stance.systems.base import Examples, Setup, score_pairs
-from connectives.harness.tasks.stance.systems.baselines import Nli
-from connectives.harness.tasks.stance.systems.ensemble import OTHER_LANGUAGES, SHIPPED, Axis, Ensemble
-from connectives.harness.tasks.stance.systems.recipes import wording_of
+from connectives.harness.labelling import estimating, sampling
+from connectives.harness.models.loading import open_model
+from connectives.harness.models.options import ModelOptions
+from connectives.harness.stance import ensemble
+from connectives.harness.stance.baselines import Nli
+from connectives.harness.stance.comments import Comment, comments_of_rows
+from connectives.harness.stance.ensemble import OTHER_LANGUAGES, SHIPPED, Axis, Ensemble, Weights
+from connectives.harness.stance.recipes import wording_of
+from connectives.harness.stance.system import Setup, read_examples, reads_users_models
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results" / "ensemble.json"
 SIDE = ["contrast on topic", "entailment"]
@@ -57,9 +58,9 @@ REMARKS = (
 
 @cache
 def corpus(name, *splits):
-    """Give rows of claim, premise, label and topic."""
+    """Give rows of comment, label and topic."""
     rows = [row for split in splits for row in load_corpus(name)[split].to_list()]
-    return [(*pair, row["label"], row["topic"]) for pair, row in zip(row_pairs(rows), rows, strict=True)]
+    return [(one, row["label"], row["topic"]) for one, row in zip(comments_of_rows(rows), rows, strict=True)]
 
 
 def exaasc(file, held_out):
@@ -69,35 +70,40 @@ def exaasc(file, held_out):
         sorted(set(targets))[int(held_out) :: 2],
         table.majority.map({"deny": 0, "support": 1, "comment": 2}),
     )
-    rows = zip(map(Target, targets), table.reply, labels, targets, strict=True)
-    return sample([row for row in rows if row[3] in wanted], 300 if held_out else 200)
+    rows = zip(map(partial(Comment, is_target=True), targets, table.reply), labels, targets, strict=True)
+    return sample([row for row in rows if row[2] in wanted], 300 if held_out else 200)
 
 
 def sample(rows, size):
     """Draw different premises by their hash."""
-    by_hash = {hashlib.sha256(row[1].encode()).hexdigest(): row for row in reversed(rows)}
+    by_hash = {hashlib.sha256(row[0].text.encode()).hexdigest(): row for row in reversed(rows)}
     return [by_hash[key] for key in sorted(by_hash)[:size]]
 
 
 def off_topic(rows, size):
     """Put premises beside other topics' claims."""
-    claims, random = sorted({row[0] for row in rows}), np.random.default_rng(0)
-    return [(str(random.choice([one for one in claims if one != row[0]])), row[1], 2, "") for row in sample(rows, size)]
+    claims, random = sorted({row[0].claim for row in rows}), np.random.default_rng(0)
+    drawn = [one for one, *_ in sample(rows, size)]
+    return [(Comment(str(random.choice([c for c in claims if c != one.claim])), one.text), 2, "") for one in drawn]
 
 
 def scored(rows, language="en"):
-    system, pairs = Ensemble(Setup(language=language)), [row[:2] for row in rows]
-    models = [ModelOptions().open(wording_of(language).model, system.dtype)] if system.reads_models else []
-    labels, topics = np.array([row[2] for row in rows]), [row[3] for row in rows]
-    return Examples(pairs, score_pairs(system, models, pairs), labels, topics)
+    system, comments = Ensemble(Setup(language=language)), [row[0] for row in rows]
+    models = (
+        [open_model(wording_of(language).model, ModelOptions(), system.dtype)] if reads_users_models(system) else []
+    )
+    labels, topics = np.array([row[1] for row in rows]), [row[2] for row in rows]
+    return replace(read_examples(system, models, comments), labels=labels, topics=topics)
 
 
 def english_train():
     """Give each set of rows with its weight. Tweets are about half."""
     ibmcs, targets = (corpus(name, "train", "validation") for name in ("ibmcs", "ibmcs_targets"))
     argkp, perspectrum = corpus("argkp", "train"), corpus("perspectrum", "train")
-    motions = {claim[0]: target[0] for claim, target in zip(ibmcs, targets, strict=True)}
-    remarks = [(claim, remark.format(target), 2, "") for claim, target in motions.items() for remark in REMARKS]
+    motions = {claim[0].claim: target[0].claim for claim, target in zip(ibmcs, targets, strict=True)}
+    remarks = [
+        (Comment(claim, remark.format(target)), 2, "") for claim, target in motions.items() for remark in REMARKS
+    ]
     sets = [
         (sample(corpus("semeval", "train"), 800), 3),
         (sample(ibmcs, 300), 0.7),
@@ -115,8 +121,8 @@ def fit_start(sets, language="en", without=None):
     """Fit both regressions, on all topics but the one to do `without`."""
     system = Ensemble(Setup(language=language))
     parts = [
-        pd.DataFrame(system.signals(one.table)).assign(
-            label=one.labels, topic=one.topics, weight=weight / len(one.pairs)
+        pd.DataFrame(dict.fromkeys(SIDE + NEUTRAL, 0.0) | system.inputs(one.table)).assign(
+            label=one.labels, topic=one.topics, weight=weight / len(one.comments)
         )
         for one, weight in sets
     ]
@@ -145,7 +151,7 @@ def fit(file):
 
 def starting_from(start):
     system = Ensemble(Setup())
-    system.load(replace(system.save(), side=Axis(start["side"]), neutral=Axis(start["neutral"])))
+    system.load(Weights(Axis(start["side"]), Axis(start["neutral"])))
     return system
 
 
@@ -153,8 +159,7 @@ def peer(examples, train=None, language="en"):
     """Give the baseline nli's probabilities. Its two log-odds are among the ensemble's columns."""
 
     def own(some):
-        table = replace(some.table, features=some.table.features[-3:-1], log_probs=some.table.log_probs[:, -3:-1])
-        return replace(some, table=table)
+        return replace(some, table=some.table.of("entailment"))
 
     system = Nli(Setup(language=language))
     if train is None:
@@ -190,7 +195,7 @@ def of_topic(examples, topic):
 
 
 def some(examples, size, seed):
-    return examples.take(np.random.default_rng(seed).permutation(len(examples.pairs))[:size])
+    return examples.take(np.random.default_rng(seed).permutation(len(examples.comments))[:size])
 
 
 def measure_english(systems, train, test, ibmcs):
@@ -245,14 +250,14 @@ def measure_intervals(systems, files):
         topic = list(files)[seed % len(files)]
         system, file = systems[topic], files[topic]
         system.fit(file.take(np.arange(0)))
-        drawn = shares.draw_sample(file.pairs, LABELS, seed)
-        labelled = drawn | shares.pick_unsure(file.pairs, system.predict_proba(file), drawn, LABELS // 5)
-        folds, held_out = shares.draw_folds(file.pairs, seed), np.zeros((len(drawn), 3))
+        drawn = sampling.draw_sample(file.comments, LABELS, seed)
+        labelled = drawn | sampling.pick_unsure(file.comments, system.predict_proba(file), drawn, LABELS // 5)
+        folds, held_out = sampling.draw_folds(file.comments, seed), np.zeros((len(drawn), 3))
         for fold in np.unique(folds):
             train, test = (file.take(np.flatnonzero(rows)) for rows in (labelled & (folds != fold), folds == fold))
             held_out[folds == fold] = adapted(system, train, test)
-        known, truth = np.where(labelled, file.labels, shares.UNLABELLED), np.bincount(file.labels) / len(drawn)
-        (_, low, high), (_, *alone) = (shares.estimate(one, known, drawn) for one in (held_out, 0 * held_out))
+        known, truth = np.where(labelled, file.labels, estimating.UNLABELLED), np.bincount(file.labels) / len(drawn)
+        (_, low, high), (_, *alone) = (estimating.estimate(one, known, drawn) for one in (held_out, 0 * held_out))
         wilson = [
             binomtest(int(count), LABELS).proportion_ci(method="wilson")
             for count in np.bincount(file.labels[drawn], minlength=3)

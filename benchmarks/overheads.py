@@ -22,10 +22,10 @@ import torch
 import transformers
 
 import connectives
-from connectives.harness.models.base import share_of_cores
 from connectives.harness.models.local.entailment import Entailer
-from connectives.harness.tasks.stance.systems.ensemble import readers_of
-from connectives.harness.tasks.stance.systems.recipes import SETS
+from connectives.harness.models.options import LocalOptions, share_of_cores
+from connectives.harness.stance.ensemble import ensemble_models
+from connectives.harness.stance.recipes import SETS
 from tests import tiny
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results" / "overheads.json"
@@ -85,9 +85,9 @@ def host(folder):
 
 def entailment(folder):
     """Tweets a second, with two hypotheses each, in float32. The pipeline gets sorted texts and its best batch size."""
-    readers, texts = readers_of("en"), sorted(tweets(16), key=len)
+    readers, texts = ensemble_models("en"), sorted(tweets(16), key=len)
     hypotheses = [one.format("atheism") for one in readers.of_target]
-    entailer = Entailer(readers.entailment, dtype="float32", cache=False)
+    entailer = Entailer(readers.entailment, LocalOptions(dtype="float32", cache=False))
     peer = transformers.pipeline("zero-shot-classification", readers.entailment, dtype="float32", device="cpu")
     ways = {
         f"pipeline {size}": partial(peer, texts, hypotheses, hypothesis_template="{}", batch_size=size)

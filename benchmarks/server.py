@@ -13,7 +13,8 @@ import tempfile
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from connectives.harness.models.base import ModelOptions
+from connectives.harness.models.loading import open_model
+from connectives.harness.models.options import ModelOptions
 
 SECONDS_EACH = 0.1
 CONNECTIVES = ["so", "but", "when", "in fact"]
@@ -52,7 +53,7 @@ def main():
     multiprocessing.get_context("fork").Process(target=server.serve_forever, daemon=True).start()
     with tempfile.TemporaryDirectory() as os.environ["CONNECTIVES_CACHE"]:
         options = ModelOptions(base_url=f"http://127.0.0.1:{server.server_port}/v1", concurrency=arguments.concurrency)
-        model = options.open("benchmark", "float32")
+        model = open_model("benchmark", options, "float32")
         texts = [f"It rained for {hours} hours, [MASK] we left." for hours in range(arguments.texts)]
         start = time.perf_counter()
         model.score(texts, CONNECTIVES)

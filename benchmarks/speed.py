@@ -29,9 +29,9 @@ import transformers
 
 import connectives
 from connectives.harness.display.text import format_table
-from connectives.harness.models.base import share_of_cores
 from connectives.harness.models.local import hardware, int8, linear
-from connectives.harness.tasks.stance.systems.recipes import SETS
+from connectives.harness.models.options import share_of_cores
+from connectives.harness.stance.recipes import SETS
 
 CONNECTIVES = list(SETS["group1"])
 CPU_BATCHES, GPU_BATCHES = (4, 8, 16, 32), (16, 32, 64, 128, 256, 512, 1024)

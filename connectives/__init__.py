@@ -7,13 +7,12 @@ if TYPE_CHECKING:
     from connectives.dataset_scripts.loading import load_corpus
     from connectives.harness.api import Results, load_results, run
     from connectives.harness.callback import TrainerCallback
-    from connectives.harness.classifier import StanceClassifier
+    from connectives.harness.labelling.predicting import predict
     from connectives.harness.mining import mine
     from connectives.harness.models.base import ConnectiveModel
     from connectives.harness.models.local.scorer import Scorer
-    from connectives.harness.predicting import predict
+    from connectives.harness.stance.classifier import StanceClassifier
     from connectives.metrics import load_metric
-
     from .errors import InputError
 
 __all__ = [
@@ -36,13 +35,13 @@ _MODULES = {
     "InputError": "errors",
     "Results": "harness.api",
     "Scorer": "harness.models.local.scorer",
-    "StanceClassifier": "harness.classifier",
+    "StanceClassifier": "harness.stance.classifier",
     "TrainerCallback": "harness.callback",
     "load_corpus": "dataset_scripts.loading",
     "load_metric": "metrics",
     "load_results": "harness.api",
     "mine": "harness.mining",
-    "predict": "harness.predicting",
+    "predict": "harness.labelling.predicting",
     "run": "harness.api",
 }
 

@@ -15,7 +15,6 @@ from huggingface_hub import DatasetCardData
 from connectives.cards import render
 from connectives.errors import InputError
 from connectives.files import Format, atomic_path
-
 from .config import CHOICE_DATASET, SO_BUT_DATASET, STANCE_DATASET, Config
 from .corpora import CONFIGS, get_config, read_rows
 from .loading import features_of

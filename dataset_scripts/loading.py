@@ -7,7 +7,6 @@ import datasets
 from datasets import ClassLabel, DatasetDict, Features, Value
 
 from connectives.files import cache_root, digest
-
 from .config import SO_BUT, Schema
 from .corpora import get_config, read_rows
 from .rows import VOTE_OPTIONS, Row, content_revision

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from connectives.errors import InputError
 from connectives.text import Passage, words
-
 from .finding import Finder, paragraphs
 from .rows import Row
 

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from connectives.errors import InputError
 from connectives.files import digest
-
 from .sources import Copy, FileSet, Upstream, existing, find_copies
 
 log = logging.getLogger(__name__)

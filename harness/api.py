@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from connectives.errors import InputError
-
 from .display.text import format_table
 from .display.verdict import verdict
 from .hub.publishing import Upload
-from .models.base import ModelOptions, Models, kept_random_state
+from .models.base import Models, kept_random_state
+from .models.options import ModelOptions
 from .options import Options, option, takes
 from .results.result import Result, Suite, labels
 from .results.store import (

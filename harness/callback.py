@@ -7,7 +7,6 @@ from typing import Any
 import transformers
 
 from connectives.errors import InputError
-
 from .api import EVALUATION_OPTIONS, Results
 from .models.base import kept_random_state
 from .models.local.scorer import Scorer

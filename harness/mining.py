@@ -12,12 +12,17 @@ from typing import TYPE_CHECKING, Any
 from connectives.dataset_scripts.mining import LIMIT, Text, mine_texts
 from connectives.dataset_scripts.rows import choice_row
 from connectives.errors import InputError
-
 from .options import Options, one_or_more, option, takes
 from .tables.delimited import DECOMPRESSORS, text_pieces
 from .tables.formats import READABLE, file_sheet
 from .tables.header import HeaderSearch, NoHeaderError, Sign
-from .tables.reading import Source, all_heeded, names_hub_dataset, note_read, stream_table
+from .tables.reading import (
+    Source,
+    names_hub_dataset,
+    note_read,
+    refusing_unused_options,
+    stream_table,
+)
 from .tables.sheets import FileOptions, ReadOptions, Sheet
 from .tables.table import UserTable
 
@@ -68,7 +73,7 @@ def mine(data: Source, connectives: Sequence[str], **keywords: Any) -> "pandas.D
     asked, options = MiningOptions.pick(keywords), one_or_more(connectives)
     if elided := [word for one in options for word in one.split("|") if word.strip().endswith(("'", "’"))]:
         log.warning("%r is not found where it is joined to the next word, since no other option would fit.", elided[0])
-    with all_heeded(reading := ReadOptions.pick(keywords)):
+    with refusing_unused_options(reading := ReadOptions.pick(keywords)):
         texts = _counted(islice(read_texts(data, reading), asked.max_texts))
         mined = mine_texts(texts, options, asked.balance, asked.limit)
     kept = Counter(fields["answer"] for fields in mined.fields)

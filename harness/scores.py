@@ -14,8 +14,10 @@ from connectives import arabic
 from connectives.errors import InputError
 from connectives.languages import LANGUAGES, words_for
 from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
-
-from .models.base import ASK, ModelOptions
+from .common_options import CaseOption, ConnectiveList, listed
+from .models.base import ASK
+from .models.loading import open_model
+from .models.options import ModelOptions
 from .options import option
 from .tables.columns import (
     arguments,
@@ -27,11 +29,11 @@ from .tables.columns import (
     row_list,
 )
 from .tables.header import TEXT_NAMES
-from .tables.reading import Source, all_heeded, checked_table
+from .tables.reading import Source, checked_table, refusing_unused_options
 from .tables.sheets import ReadOptions
 from .tables.table import UserTable, as_text
 from .tables.writing import Columns, with_columns
-from .tasks.base import CaseOption, ConnectiveList, listed, unequal_counts
+from .tasks.base import unequal_counts
 from .tasks.choice.answers import as_scored, word_columns
 
 log = logging.getLogger(__name__)
@@ -62,7 +64,7 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
     if sentence is not None:
         if options.premise_first or options.keep_case:
             raise InputError("`premise_first=` and `keep_case=` are for the clauses of `data=`. Leave them out.")
-        with all_heeded(ReadOptions.pick(keywords)):
+        with refusing_unused_options(ReadOptions.pick(keywords)):
             parts = [around_mask(as_text(sentence))]
     else:
         table, parts = read_masked(options.data, ReadOptions.pick(keywords), options.premise_first, options.keep_case)
@@ -70,7 +72,7 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
     if table is not None and table.layout != PAIR:  # A premise may well begin with "But".
         refuse_left_in(table, [right for _, right in parts], _answers(table, parts, words))
 
-    model = ModelOptions.pick(keywords).open(model_name, "float32")
+    model = open_model(model_name, ModelOptions.pick(keywords), "float32")
     typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
     texts = [Gap(*sides) for sides in parts] if typed else parts
     if model.favours_short and (unequal := unequal_counts(model, texts, words)):

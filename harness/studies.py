@@ -6,30 +6,40 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError
-
-from .models.base import ModelOptions, Models, as_models
-from .options import Options, one_or_more, option
+from .common_options import RecipeOption
+from .models.base import Models, as_models
+from .models.loading import open_model
+from .models.options import ModelOptions
+from .options import one_or_more, option
 from .results.store import Outcome
+from .stance import search as searching
+from .stance.comments import comments_of_rows
+from .stance.recipe_system import RecipeSystem
+from .stance.recipes import SET_NAMES
+from .stance.search import SPACES, check_installed
+from .stance.system import (
+    CorpusVersion,
+    Setup,
+    System,
+    SystemOptions,
+    read_examples,
+)
 from .tasks.corpus import Corpus
 from .tasks.registry import TASKS
 from .tasks.runner import evaluate, load_corpora
-from .tasks.stance import search as searching
-from .tasks.stance.data import row_pairs
 from .tasks.stance.evaluation import Design, StanceJob, SystemFamily
-from .tasks.stance.search import SPACES, check_installed
-from .tasks.stance.systems.base import Setup, System, SystemOptions, score_pairs
-from .tasks.stance.systems.connective import RecipeSystem
-from .tasks.stance.systems.recipes import RECIPES, SET_NAMES
 from .tasks.stance.task import Stance
 
 _IMPORTANCE_ROWS = 200  # for the sets whose importance is stored but not printed
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyOptions(Options):
+class StudyOptions(RecipeOption):
     title = "the study"
 
-    recipe: str = option("paper", "How stance is detected.", choices=RECIPES)
+    @property
+    def studied(self) -> str:
+        return self.one_recipe("paper")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +50,8 @@ class AnalysisOptions(StudyOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions(StudyOptions):
-    trials: int = option(50, "How many each classifier gets.", least=1)
-    classifier: str | Sequence[str] = option("lightgbm", "Those to tune.", choices=(*SPACES, "all"))
+    trials: int = option(50, "The number of trials for each classifier.", least=1)
+    classifier: str | Sequence[str] = option("lightgbm", "The classifiers to tune.", choices=(*SPACES, "all"))
 
 
 def analyse(models: Models, keywords: Mapping[str, Any]) -> list[Outcome]:
@@ -49,13 +59,13 @@ def analyse(models: Models, keywords: Mapping[str, Any]) -> list[Outcome]:
     options, jobs = AnalysisOptions.pick(keywords), []
     splits = ("train", "validation", "test") if options.validation else ("train", "test")
     for corpus in _stance_corpora(keywords, ["ibmcs", "perspectrum"]):
-        reader, *systems = (
+        widest, *systems = (
             _system(keywords, corpus, name) for name in ("all", *dict.fromkeys(["group1", *options.set]))
         )
-        seed = reader.setup.options.seed
+        seed = widest.setup.options.seed
         sampled: dict[System, int] = dict.fromkeys(systems[1:], _IMPORTANCE_ROWS)
         job = StanceJob(
-            corpus, Design.of(corpus, splits), [SystemFamily(reader, systems)], seed, importance_rows=sampled
+            corpus, Design.of(corpus, splits), [SystemFamily(widest, systems)], seed, importance_rows=sampled
         )
         jobs.append((corpus, job))
     return [replace(outcome, classifier=None) for outcome in evaluate(models, ModelOptions.pick(keywords), jobs)]
@@ -74,9 +84,9 @@ def search(models: Models, keywords: Mapping[str, Any], folder: Path) -> searchi
     system = _system(keywords, corpus)
     if not system.learns:
         raise InputError(f"The recipe {system.name} has no classifier to tune. Use another `recipe=`.")
-    opened, seed = [loading.open(model, system.dtype) for model in as_models(models)], system.setup.options.seed
+    opened, seed = [open_model(model, loading, system.dtype) for model in as_models(models)], system.setup.options.seed
     rows = Design.of(corpus, ("train", "validation")).rows
-    table = score_pairs(system, opened, row_pairs(rows))
+    table = read_examples(system, opened, comments_of_rows(rows)).table
     problem = searching.Problem(system.recipe, table, rows, len(corpus.splits["train"]), seed)
     identity = corpus.provenance(opened, seed, recipe=system.name, **system.provenance())
     del identity["version"]  # so that an upgrade can resume the search
@@ -85,7 +95,8 @@ def search(models: Models, keywords: Mapping[str, Any], folder: Path) -> searchi
 
 def _system(keywords: Mapping[str, Any], corpus: Corpus, connective_set: str | None = None) -> RecipeSystem:
     options = SystemOptions.pick({**keywords, "set": connective_set})
-    return RecipeSystem(Setup(options, recipe=StudyOptions.pick(keywords).recipe, corpus=corpus))
+    version = CorpusVersion(corpus.name, corpus.revision)
+    return RecipeSystem(Setup(options, recipe=StudyOptions.pick(keywords).studied, corpus=version))
 
 
 def _stance_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Corpus]:

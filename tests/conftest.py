@@ -1,5 +1,6 @@
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,38 @@ def hardware_without_bfloat16():
         patch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
         patch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: False)
         yield
+
+
+@pytest.fixture(scope="session")
+def tiny_readers(tmp_path_factory):
+    import transformers
+
+    from tests import tiny
+
+    folder, labels = tmp_path_factory.mktemp("readers"), {0: "entailment", 1: "not_entailment"}
+    deberta = {
+        "relative_attention": True,
+        "position_buckets": 64,
+        "pos_att_type": ["p2c", "c2p"],
+        "share_att_key": True,
+    }
+    classifier = transformers.AutoModelForSequenceClassification
+    return {
+        "entailment": tiny.save(
+            folder / "entailer", "deberta-v2", auto=classifier, id2label=labels, pooler_hidden_size=32, **deberta
+        ),
+        "similarity": tiny.save(folder / "embedder", auto=transformers.AutoModel),
+    }
+
+
+@pytest.fixture
+def tiny_ensemble(tiny_model, tiny_readers, monkeypatch):
+    """Put tiny models in the place of every language's usual ones."""
+    from connectives.harness.stance import ensemble
+    from connectives.languages import LANGUAGES
+
+    for name, language in LANGUAGES.items():
+        readers = language.stance.ensemble and replace(language.stance.ensemble, **tiny_readers)
+        wording = replace(language.stance, model=tiny_model, ensemble=readers)
+        monkeypatch.setitem(LANGUAGES, name, replace(language, stance=wording))
+    monkeypatch.setitem(ensemble.SHIPPED, "multilingual", tiny_readers)

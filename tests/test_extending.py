@@ -10,10 +10,11 @@ from connectives.dataset_scripts.corpora import CONFIGS, scenarios
 from connectives.harness.cli.main import main
 from connectives.harness.results.result import Metric, Metrics
 from connectives.harness.results.statistics import share
+from connectives.harness.stance import recipes
+from connectives.harness.stance.comments import Comment
 from connectives.harness.tasks.base import GapJob, Task
 from connectives.harness.tasks.corpus import Items
 from connectives.harness.tasks.registry import TASKS
-from connectives.harness.tasks.stance.systems import recipes
 from connectives.languages import LANGUAGES, Language
 from tests.pages import example
 from tests.tables.samples import STANCE, save
@@ -44,7 +45,7 @@ def test_a_language(tiny_model, tmp_path, monkeypatch):
     (tmp_path / "fr.yaml").write_text(example("Add a language", "yaml"), encoding="utf-8")
     monkeypatch.setitem(LANGUAGES, "fr", Language.read(tmp_path / "fr.yaml"))
     denied = recipes.get_recipe("zero-shot", language="fr").templates[1]
-    assert denied.fill("Il pleut.", "Elle sort.") == ("Il est faux que il pleut ", " elle sort.")
+    assert denied.fill(Comment("Il pleut.", "Elle sort.")) == ("Il est faux que il pleut ", " elle sort.")
     text = {
         "contexts": ["Zoe adore la pluie.", "Zoe craint la pluie."],
         "arg1": "Il pleut.",

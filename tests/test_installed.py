@@ -12,7 +12,7 @@ JOB = """
 import sys
 from datasets import load_dataset
 from connectives.harness.cli import main
-from connectives.harness.tasks.stance.systems.ensemble import SHIPPED
+from connectives.harness.stance.ensemble import SHIPPED
 model, site, comments = sys.argv[1:]
 assert main.__file__.startswith(site) and SHIPPED["starts"], main.__file__
 run = ["run", "--model", model, "--task", "sample", "en", "--recipe", "paper", "--limit", "8", "--output", "run"]

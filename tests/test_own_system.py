@@ -10,8 +10,8 @@ import pytest
 import connectives
 from connectives import StanceClassifier
 from connectives.harness.cli.main import main
-from connectives.harness.tasks.stance.systems.base import System
-from connectives.harness.tasks.stance.systems.registry import SYSTEMS
+from connectives.harness.stance.registry import SYSTEMS
+from connectives.harness.stance.system import System
 from tests.pages import example
 
 PAIRS = [("Ban cars.", "They stink."), ("Ban cars.", "My mother cannot walk to the bus stop, and so she needs a car.")]
@@ -23,13 +23,13 @@ class Marker(System):
     name = "marker"
 
     def fit(self, train):
-        words = [set(premise.split()) for _, premise in train.pairs]
+        words = [set(one.text.split()) for one in train.comments]
         self.word = max(
             sorted(set().union(*words)), key=lambda word: np.mean([word in one for one in words] == train.labels)
         )
 
     def predict_proba(self, examples):
-        return np.eye(2)[[int(self.word in premise.split()) for _, premise in examples.pairs]]
+        return np.eye(2)[[int(self.word in one.text.split()) for one in examples.comments]]
 
     def save(self):
         return {"word": self.word}

@@ -6,7 +6,7 @@ from functools import cache
 import torch
 import transformers
 
-from connectives.harness.tasks.stance.systems.recipes import LEXICON, RECIPES
+from connectives.harness.stance.recipes import LEXICON, RECIPES
 from connectives.languages import LANGUAGES
 
 WORDS = sorted({*LEXICON, *(word for template in RECIPES["best"].templates for word in template.connectives)})

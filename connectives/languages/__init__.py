@@ -16,7 +16,7 @@ _ENOUGH_TEXTS = 1000  # to tell a file's language
 
 
 @dataclass(frozen=True)
-class Readers:
+class EnsembleModels:
     """The two models that read whole texts for the recipe ensemble, and what the first is asked."""
 
     entailment: str
@@ -37,7 +37,7 @@ class StanceWording:
     opposing: list[str]
     model: str = "FacebookAI/xlm-roberta-large"
     """The one that scores the connectives, unless the user names another."""
-    readers: Readers | None = None
+    ensemble: EnsembleModels | None = None
     """Without them, the recipe ensemble reads the language as any other."""
     also_for: list[str] = field(default_factory=list)
     """The codes of further languages or dialects that this wording serves."""
@@ -84,8 +84,8 @@ class Language:
     @classmethod
     def read(cls, file: Path) -> "Language":
         content = read_yaml(file)
-        if (stance := content.get("stance")) and "readers" in stance:
-            stance["readers"] = Readers(**stance["readers"])
+        if (stance := content.get("stance")) and "ensemble" in stance:
+            stance["ensemble"] = EnsembleModels(**stance["ensemble"])
         return cls(**content | {"stance": StanceWording(**stance) if stance else None})
 
     @property

@@ -29,7 +29,7 @@ dummy:
   - حصلت حاجة.
   - حصلت حاجة تانية.
 
-# This wording is Standard Arabic, and serves all dialects. It has no `readers`: on half of the targets of ExaASC, the
+# This wording is Standard Arabic, and serves all dialects. It has no `ensemble`: on half of the targets of ExaASC, the
 # multilingual entailment model did better with the English hypotheses than with three Arabic wordings.
 stance:
   also_for: [ar, ary]

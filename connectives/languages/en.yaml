@@ -20,7 +20,7 @@ abbreviations: [Mr., Mrs., Ms., Dr., Prof., St., vs., e.g., i.e.]
 
 stance:
   model: answerdotai/ModernBERT-large
-  readers:
+  ensemble:
     entailment: MoritzLaurer/deberta-v3-large-zeroshot-v2.0
     similarity: sentence-transformers/all-mpnet-base-v2
     of_claim: ["This text supports the claim: {}", "This text opposes the claim: {}"]

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from connectives.errors import unknown_name
-
 from ..config import Config
 from ..readers import External
 from ..rows import Row

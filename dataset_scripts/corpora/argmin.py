@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from connectives.errors import InputError
-
 from ..config import STANCE, Card, Config
 from ..readers import REMEDY, External, Record, read_table, split_sizes, translate
 from ..rows import STANCE_LABELS, THREE_WAY_LABELS

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from connectives.errors import InputError
-
 from ..config import CHOICE, Card, Config
 from ..mining import Text, mine_texts
 from ..readers import REMEDY, External, Record, read_text, verify

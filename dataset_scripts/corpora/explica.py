@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from connectives.errors import InputError
 from connectives.text import lower_first, strip_final_punctuation
-
 from ..config import CHOICE, Card, Config
 from ..readers import REMEDY, External, Record, read_table, verify
 from ..sources import Copy, Upstream

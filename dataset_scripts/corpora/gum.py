@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from connectives.errors import InputError
 from connectives.files import digest
-
 from ..config import CHOICE, Card, Config
 from ..finding import fixed_sentence_starts, passage_at
 from ..readers import REMEDY, External, Record, read_text, verify

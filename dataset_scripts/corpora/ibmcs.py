@@ -3,7 +3,6 @@
 from functools import partial
 
 from connectives.errors import InputError
-
 from ..config import STANCE, TARGET_STANCE, Card, Config, Schema
 from ..readers import DATA, REMEDY, External, Record, Release, read_table, translate
 from ..sources import Copy, Upstream

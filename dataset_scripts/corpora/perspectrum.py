@@ -1,7 +1,6 @@
 """PERSPECTRUM (Chen et al. 2019): one row for each claim, cluster of perspectives and wording in the cluster."""
 
 from connectives.errors import InputError
-
 from ..config import STANCE, Card, Config
 from ..readers import REMEDY, External, Record, Release, read_json
 from ..sources import Copy, Upstream

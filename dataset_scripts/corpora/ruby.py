@@ -4,7 +4,6 @@ import csv
 from dataclasses import replace
 
 from connectives.text import split_target
-
 from ..config import SO_BUT, Card, Config
 from ..readers import DATA, External, Record, read_table, translate, verify
 from ..rows import SO_BUT_LABELS, item_id

@@ -1,7 +1,6 @@
 """The bundled stance `sample`: model-written claims and premises for demos and tests."""
 
 from connectives.files import digest, read_yaml
-
 from ..config import STANCE, Card, Config
 from ..readers import DATA, Record
 from ..rows import STANCE_LABELS

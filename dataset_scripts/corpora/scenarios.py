@@ -3,7 +3,6 @@
 from functools import partial
 
 from connectives.files import read_yaml
-
 from ..config import SO_BUT, Card, Config
 from ..readers import DATA, Record
 from ..rows import item_id

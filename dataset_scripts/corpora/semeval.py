@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from connectives.errors import InputError
-
 from ..config import TARGET_STANCE, Card, Config
 from ..readers import REMEDY, External, Record, Release, read_text, translate
 from ..rows import THREE_WAY_LABELS

@@ -11,16 +11,16 @@ from pathlib import Path
 from textwrap import fill
 
 from .. import api, studies
+from ..common_options import SeedOption
 from ..display.text import format_table, one_line
 from ..display.verdict import method_of, system_labels, verdict
 from ..hub.publishing import Upload
-from ..models.base import ModelOptions, share_of_cores
 from ..models.costs import Cost
+from ..models.options import ModelOptions, share_of_cores
 from ..options import declared
 from ..results.result import Result
 from ..results.store import OutputOptions, check_output, save_run
 from ..tables.sheets import ReadOptions
-from ..tasks.base import SeedOption
 from ..tasks.registry import task_of
 from ..tasks.runner import DataOptions, Plan
 from ..tasks.stance import paper
@@ -176,7 +176,7 @@ def _analyse(keywords: Keywords) -> None:
 
 
 def _search(keywords: Keywords) -> None:
-    folder, recipe = keywords["output"], studies.SearchOptions.pick(keywords).recipe
+    folder, recipe = keywords["output"], studies.SearchOptions.pick(keywords).studied
     check_output(folder, overwrite=True)
     state = studies.search(keywords["model"], keywords, folder)
     lines = []

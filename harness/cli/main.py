@@ -16,7 +16,6 @@ from importlib import import_module
 
 import connectives
 from connectives.errors import InputError
-
 from .flags import FlagFormatter, with_flags
 
 # Each with its module here, which has the function NAME_command.

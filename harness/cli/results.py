@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
-
+from ..common_options import SeedOption
 from ..display.text import format_table
 from ..hub.publishing import Upload, Visibility
 from ..options import declared
 from ..results.store import MANIFEST, RESULTS_FILE, run_folder
-from ..tasks.base import SeedOption
 from .flags import Keywords, add_flags, with_flags
 
 if TYPE_CHECKING:
@@ -121,7 +120,6 @@ def _build(keywords: Keywords) -> None:
         raise InputError("--public applies to an upload. Add --push-to-hub NAMESPACE, or leave it out.")
 
     from connectives.dataset_scripts.build import build
-
     from ..hub.repo import check_token
     from ..hub.uploads import push_datasets
 

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 from connectives.dataset_scripts.config import SO_BUT
 from connectives.dataset_scripts.corpora import CONFIGS
-
+from ..common_options import TaskOptions
 from ..display.text import format_table
-from ..tables.reading import all_heeded
+from ..tables.reading import refusing_unused_options
 from ..tables.sheets import FileOptions, ReadOptions
-from ..tasks.base import TaskOptions
 from ..tasks.so_but.task import RelationOptions
 from .flags import Keywords, add_flags
 
@@ -58,7 +57,7 @@ def _export(keywords: Keywords) -> None:
 
     relations = RelationOptions.pick(keywords)
     options, common, output = ReadOptions.pick(keywords), TaskOptions.pick(keywords), keywords["output"]
-    with all_heeded(options):
+    with refusing_unused_options(options):
         corpus = survey_items(keywords["task"], keywords["data"], keywords["source"], options)
         survey = plan_survey(
             corpus, relations, keywords["distractors"], options, keywords["minutes"], common.seed, common.keep_case

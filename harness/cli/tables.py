@@ -6,9 +6,8 @@ import sys
 
 from connectives.files import naming
 from connectives.text import MASK
-
 from ..display.text import format_table
-from ..models.base import ModelOptions, share_of_cores
+from ..models.options import ModelOptions, share_of_cores
 from ..options import declared
 from ..tables.sheets import FileOptions, ReadOptions
 from ..tables.writing import Columns, TableOutput, csv_text, write_table
@@ -45,7 +44,7 @@ def score_command(parser: argparse.ArgumentParser) -> None:
 
 
 def predict_command(parser: argparse.ArgumentParser) -> None:
-    from ..predicting import PredictOptions, predict
+    from ..labelling.predicting import PredictOptions, predict
 
     def execute(keywords: Keywords) -> None:
         labelled, output = predict(**{"threads": share_of_cores(), **keywords}), TableOutput.pick(keywords)

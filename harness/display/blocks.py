@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from connectives.dataset_scripts.config import Config
-
 from ..results.result import Metric, Metrics, Result
 from ..results.store import load_rows, member
 from .text import counted

@@ -11,7 +11,6 @@ from huggingface_hub import HfApi, try_to_load_from_cache
 
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.files import digest
-
 from ..display.text import reworded
 from ..display.verdict import has_model
 from ..options import one_or_more

@@ -7,7 +7,6 @@ from typing import Any
 
 from connectives.cards import render
 from connectives.files import digest
-
 from ..display.verdict import direction, has_model, is_baseline, method_of
 from ..results.result import Metrics
 from ..tasks.registry import TASKS, task_of

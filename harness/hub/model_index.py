@@ -12,7 +12,6 @@ from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
 from connectives.cards import render
 from connectives.errors import InputError
-
 from ..display.verdict import USUAL_METHOD, is_baseline, method_of
 from ..results.result import Result
 from ..tasks.registry import task_of

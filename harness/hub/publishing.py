@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from connectives.errors import InputError
-
 from ..options import Options, option
 
 if TYPE_CHECKING:

@@ -14,7 +14,6 @@ from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from connectives.errors import InputError
 from connectives.files import Format, write_bytes
-
 from .retrying import TOKENS_PAGE, retry
 
 _GET_TOKEN = f"Create one with write access at {TOKENS_PAGE}, then run `hf auth login` or set HF_TOKEN."
@@ -94,8 +93,8 @@ class Account:
         )
         return commit.pr_url
 
-    def require_write(self, owner: str, repo: str | None = None) -> None:
-        """Refuse where the profile rules out a write. The Hub has the last word, at the upload."""
+    def require_write(self, owner: str) -> None:
+        """Refuse, before a long run, a read-only token or someone else's namespace. The Hub has the last word."""
         token = (self.profile.get("auth") or {}).get("accessToken") or {}
         if token.get("role") == "read":
             raise InputError(f"Your Hugging Face token is read-only. {_GET_TOKEN}")
@@ -106,19 +105,6 @@ class Account:
                 f"You are signed in as {self.name}, who cannot write to {owner!r}. "
                 f"Choose a namespace from: {', '.join(writable)}."
             )
-        scopes = (token.get("fineGrained") or {}).get("scoped")
-        if scopes is not None and not any(_covers(scope, owner, repo) for scope in scopes):
-            raise InputError(
-                f"Your fine-grained token may not write to {f'{owner}/{repo}' if repo else owner}. "
-                f"Give it write access there, at {TOKENS_PAGE}."
-            )
-
-
-def _covers(scope: dict[str, Any], owner: str, repo: str | None) -> bool:
-    if not any(right.startswith("repo.") and right.endswith(".write") for right in scope.get("permissions", [])):
-        return False
-    scope_owner, _, scope_repo = (scope.get("entity", {}).get("name") or owner).lower().partition("/")
-    return scope_owner == owner.lower() and (repo is None or scope_repo in ("", repo.lower()))
 
 
 def is_hub_id(name: str) -> bool:
@@ -153,7 +139,7 @@ def namespace_of(name: str, repos: list[str]) -> str:
 def check_token(repo_or_namespace: str) -> None:
     """Fail now, before a long run, if the token cannot write to `OWNER/NAME` or under `OWNER`. Nothing is created."""
     check_name(repo_or_namespace)
-    Account.sign_in().require_write(*repo_or_namespace.split("/"))
+    Account.sign_in().require_write(repo_or_namespace.partition("/")[0])
 
 
 class AlreadyPublicError(InputError):
@@ -211,7 +197,7 @@ class Repo:
         """`name` is `OWNER/NAME`, or `NAME` for one of the user's own."""
         check_name(name)
         repo_id = name if "/" in name else f"{account.name}/{name}"
-        account.require_write(*repo_id.split("/"))
+        account.require_write(repo_id.partition("/")[0])
         return cls(account, repo_id, type, public, marker_file)
 
     @property

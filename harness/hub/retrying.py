@@ -2,15 +2,12 @@
 
 import json
 import logging
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from time import sleep
 from typing import Any, NamedTuple, TypeVar, cast
 
 import tenacity
-from huggingface_hub import constants, get_session
-from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
+from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, parse_ratelimit_headers  # type: ignore[attr-defined]
 
 from connectives.errors import InputError
@@ -21,7 +18,6 @@ ATTEMPTS = 5
 # In every round of a race one push wins, so this many at once all get through.
 RACE_ATTEMPTS = 30
 LONGEST_WAIT = 300
-LONGEST_SILENCE = 30.0
 TOKENS_PAGE = "https://huggingface.co/settings/tokens"
 
 _RACE = (409, 412)
@@ -41,8 +37,7 @@ def retry(subject: str, action: Callable[[], T]) -> T:
     lost_races = _repeating(subject, _RACE, RACE_ATTEMPTS, tenacity.wait_random_exponential(max=10))
     busy_hub = _repeating(subject, _BUSY, ATTEMPTS, _as_long_as_asked)
     try:
-        with _no_endless_wait():
-            return lost_races(lambda: busy_hub(action))
+        return lost_races(lambda: busy_hub(action))
     except InputError:
         raise
     except OfflineModeIsEnabled as error:
@@ -50,9 +45,7 @@ def retry(subject: str, action: Callable[[], T]) -> T:
     except (httpx.HTTPError, OSError, RuntimeError, ValueError) as error:
         if (failure := _diagnose(error)) is not None:
             raise InputError(f"{subject}: {failure.problem}. {failure.remedy}") from error
-        if isinstance(error, httpx.HTTPError | LocalEntryNotFoundError | ValueError):
-            raise InputError(f"{subject}: {error}") from error
-        raise
+        raise InputError(f"{subject}: {error}") from error
 
 
 def _repeating(subject: str, statuses: Sequence[int], attempts: int, wait: Any) -> tenacity.Retrying:
@@ -75,25 +68,6 @@ def _as_long_as_asked(state: Any) -> float:
     return max(_last_failure(state).wait, tenacity.wait_exponential()(state))
 
 
-@contextmanager
-def _no_endless_wait() -> Iterator[None]:
-    """The client has no timeout, and some calls pass `timeout=None` besides, so only a hook reaches every request.
-
-    It goes on the client as it is, which may be one that the user has set up for a proxy.
-    """
-
-    def limit(request: httpx.Request) -> None:
-        seconds = max(LONGEST_SILENCE, constants.HF_HUB_DOWNLOAD_TIMEOUT)
-        request.extensions["timeout"] = {step: own or seconds for step, own in request.extensions["timeout"].items()}
-
-    hooks = get_session().event_hooks["request"]
-    hooks.append(limit)
-    try:
-        yield
-    finally:
-        hooks.remove(limit)
-
-
 def _diagnose(error: BaseException) -> _Failure | None:
     """None for what is no fault of the Hub or the network."""
     if isinstance(error, HfHubHTTPError):
@@ -105,15 +79,6 @@ def _diagnose(error: BaseException) -> _Failure | None:
     # The client wraps the errors of downloads, of LFS uploads and of a card's validation.
     if error.__cause__ is not None:
         return _diagnose(error.__cause__)
-    # Large files go through Xet, which raises built-in errors that have the status only in their text.
-    if type(error).__name__ == "XetAuthenticationError":
-        return _refusal(401)
-    if isinstance(error, ConnectionError) or (isinstance(error, RuntimeError) and "CAS service" in str(error)):
-        if status := re.search(r"HTTP status \w+ error \((\d{3})", str(error)):
-            return _refusal(int(status[1]))
-        return _Failure(
-            503, "the connection to the Hub's Xet storage failed", "Check the network, or set HF_HUB_DISABLE_XET=1."
-        )
     return None
 
 

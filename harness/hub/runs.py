@@ -11,7 +11,6 @@ from typing import Any
 from connectives.dataset_scripts.corpora import argmin, semeval
 from connectives.errors import InputError
 from connectives.files import Format
-
 from ..results.result import Result
 from ..results.store import FORMAT, OWN_COLUMNS, RESULTS_FILE, Row, load_rows
 from ..tasks.registry import checked_results

@@ -12,9 +12,9 @@ from connectives.cards import render
 from connectives.dataset_scripts.build import FORMAT, MANIFEST, card_text, config_files, folder_configs, manifest
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
-
 from ..results.store import CLASSIFIER_FILE, RESULTS_FILE, member, read_results
-from ..tasks.stance.systems.registry import SYSTEMS, SavedClassifier
+from ..stance.registry import SYSTEMS
+from ..stance.saving import SavedClassifier
 from .entries import LOCAL, PATH, folder_name, is_built_in, trained_on
 from .repo import (
     CARD,
@@ -176,7 +176,7 @@ def _pathless(name: str) -> str:
 
 
 def _card(saved: SavedClassifier, repo_id: str) -> str:
-    recipe = getattr(saved.state, "recipe", None)
+    recipe = next((one.recipe for one in saved.signals.values() if one.name in ("connectives", "premise alone")), None)
     on_hub = [model.name for model in saved.models if not (model.local or model.served)]
     metadata = {
         "library_name": "connectives",
@@ -197,8 +197,7 @@ def push_metric(namespace: str, public: bool, dry_run: DryRun | None = None) -> 
     repo = Repo.named(Account.sign_in(dry_run=dry_run), f"{owner}/{NAME}", "space", public, SCRIPT)
     folder = Path(connectives.metrics.__file__).parent / NAME
     metadata, text = split_card((folder / CARD).read_text(encoding="utf-8"))
-    # The nulls take these keys off the card of a Gradio Space that the first release made.
-    metadata |= {"sdk": SPACE_SDK, "app_file": PAGE, "sdk_version": None, "python_version": None}
+    metadata |= {"sdk": SPACE_SDK, "app_file": PAGE}
     files = {name: (folder / name).read_bytes() for name in (SCRIPT, "requirements.txt")} | {
         CARD: f"---\n{dump_yaml(metadata)}\n---\n{text}".encode(),
         PAGE: render("metric.html.jinja", repo_id=repo.id, url=repo.url).encode(),

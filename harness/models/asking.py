@@ -8,10 +8,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +18,9 @@ from numpy.typing import NDArray
 from connectives import arabic
 from connectives.errors import InputError
 from connectives.languages import LANGUAGES
-
 from ..progress import progress
-from .base import Scores, Spelling
-from .costs import TALLY
+from .base import Scores, Spelling, Work
 from .gaps import Place, Text, TidyGap, as_gaps
-from .passes import Pass, Request
-
-if TYPE_CHECKING:
-    from .local.runner import Runner
 
 log = logging.getLogger(__name__)
 
@@ -54,16 +47,13 @@ class Respondent(Protocol):
     def answer(self, groups: Sequence[Sequence[str]]) -> Iterator[tuple[str, Answer]]:
         """Yield each distinct question with its answer, in any order. The questions of a group begin alike."""
 
+    def answering_work(self, groups: Sequence[Sequence[str]]) -> Iterator[Work]:
+        """List what `answer` would compute or send."""
+
 
 def ask(model: Respondent, texts: Iterable[Text], connectives: Iterable[str], spelling: Spelling) -> Scores:
     """Score each connective by its letter's log-probability among the letters, averaged over the rotations."""
-    words = list(map(Place(case="lower").write, connectives))
-    options = sorted(set(words))  # so that the order in which they were named changes nothing
-    if len(options) < 2:
-        raise InputError("The method ask compares connectives. Name at least two.")
-    # A row for each question, with the option at each letter. Every option has every letter once.
-    shown = np.add.outer(range(len(options)), range(min(len(options), len(LETTERS)))) % len(options)
-    rotations = [[options[one] for one in row] for row in shown]
+    words, options, shown, rotations = _lettered(connectives)
     prompt, letters = _prompt(options), LETTERS[: shown.shape[1]]
     gaps = list(as_gaps(texts, spelling.tidying, spelling.arabic))
 
@@ -81,16 +71,35 @@ def ask(model: Respondent, texts: Iterable[Text], connectives: Iterable[str], sp
                 read[question], missing = _letter_scores(answer, letters)
                 bounded += missing
                 advance(uses[question])
-            if not TALLY.get():
-                _check_answers(model.name, said, letters)
+            _check_answers(model.name, said, letters)
             for row, group in groups.items():
                 scores.log_probs[row] = _over_rotations(np.array([read[one] for one in group]), shown)[columns]
     scores.log_probs = scores.log_probs.round(12)  # a model that goes by the letters alone ties exactly
-    if bounded and not TALLY.get():
+    if bounded:
         log.info("%d letters were not among the top tokens of %s, and got their upper bound.", bounded, model.name)
     if trimmed := scores.trimmed.sum():
         log.warning("%d of %d texts are too long for %s and lost their far ends.", trimmed, len(gaps), model.name)
     return scores
+
+
+def asking_work(
+    model: Respondent, texts: Iterable[Text], connectives: Iterable[str], spelling: Spelling
+) -> Iterator[Work]:
+    """List what `ask` would compute or send."""
+    _, options, _, rotations = _lettered(connectives)
+    prompt, gaps = _prompt(options), as_gaps(texts, spelling.tidying, spelling.arabic)
+    return model.answering_work([_questions(gap, prompt, rotations, model)[0] for gap in gaps])
+
+
+def _lettered(connectives: Iterable[str]) -> tuple[list[str], list[str], NDArray[np.intp], list[list[str]]]:
+    """Give the connectives in lower case, the distinct options, and each question's options by index and as text."""
+    words = list(map(Place(case="lower").write, connectives))
+    options = sorted(set(words))  # so that the order in which they were named changes nothing
+    if len(options) < 2:
+        raise InputError("The method ask compares connectives. Name at least two.")
+    # A row for each question, with the option at each letter. Every option has every letter once.
+    shown = np.add.outer(range(len(options)), range(min(len(options), len(LETTERS)))) % len(options)
+    return words, options, shown, [[options[one] for one in row] for row in shown]
 
 
 def _prompt(options: Sequence[str]) -> str:
@@ -127,7 +136,7 @@ def _questions(gap: TidyGap, prompt: str, rotations: list[list[str]], model: Res
 def _letter_scores(answer: Answer, letters: str) -> tuple[NDArray[np.float64], int]:
     """Give each letter's log-probability among the letters, and count the letters that the answer lacks.
 
-    Those get their upper bound: no more than the least likely token that is there, nor than all that is left.
+    A missing letter gets its upper bound: no more than the least likely token that is there, nor than all that is left.
     """
     given = np.array([log_prob for _, log_prob in answer])
     bound = min(given.min(), math.log(max(1 - np.exp(given).sum(), _LEAST_REST)))
@@ -156,43 +165,3 @@ def _check_answers(name: str, said: Counter[str], letters: str) -> None:
             f"{', '.join(f'{token!r:.40} ({count:,})' for token, count in others.most_common(5))}. "
             "The method ask needs a model that answers at once. Switch off any thinking, or use another `method=`."
         )
-
-
-class LocalRespondent:
-    """A causal or encoder-decoder model on this machine, asked through its chat template if it has one."""
-
-    def __init__(self, runner: "Runner") -> None:
-        self._runner, self._checkpoint = runner, runner.engine.checkpoint
-        self.name, self._tokenizer = self._checkpoint.name, self._checkpoint.tokenizer
-        # A letter counts with and without a space before it.
-        texts = [before + letter for letter in LETTERS for before in ("", "a ", "(")]
-        spelt = {ids[-1] for ids in self._tokenizer(texts, add_special_tokens=False)["input_ids"]}
-        self._letters = np.array(sorted(spelt), np.int32)
-
-    def _ids(self, question: str) -> tuple[int, ...]:
-        tokenizer = self._tokenizer
-        if chat := tokenizer.chat_template is not None:
-            turns = [{"role": "user", "content": question}]
-            question = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **NO_THINKING)
-        return tuple(tokenizer.encode(question, add_special_tokens=not chat, verbose=False))
-
-    def fits(self, question: str) -> bool:
-        return bool(len(self._ids(question)) <= self._checkpoint.max_length)
-
-    def answer(self, groups: Sequence[Sequence[str]]) -> Iterator[tuple[str, Answer]]:
-        causal, requests, asked = self._checkpoint.family.left_to_right, {}, dict[Pass, set[str]]()
-        for group in groups:
-            # An encoder-decoder's answer begins at its decoder's first position.
-            passes = [Pass(ids, len(ids) - 1 if causal else 0) for ids in map(self._ids, group)]
-            shared = common_start(*(one.ids for one in passes)) if causal else 0
-            for question, one in zip(group, passes, strict=True):
-                requests[one] = Request(one, self._letters, False, shared, top=True)
-                asked.setdefault(one, set()).add(question)
-        decode = cache(lambda token: self._tokenizer.decode([token]))
-        for readings in self._runner.answer(requests):
-            of_letters = readings.take(self._letters).tolist()
-            for row, one in enumerate(readings.passes):
-                tokens = [*readings.top_tokens[row].tolist(), *self._letters.tolist()]
-                log_probs = dict(zip(tokens, readings.top_log_probs[row].tolist() + of_letters[row], strict=True))
-                answer = [(decode(token), log_prob) for token, log_prob in log_probs.items()]
-                yield from ((question, answer) for question in asked[one])

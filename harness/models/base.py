@@ -1,15 +1,12 @@
-"""What a language model is to the rest of the harness, and how the user's names and objects become one."""
+"""What a language model is to the rest of the harness."""
 
-import os
 import random
-import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,21 +14,13 @@ from numpy.typing import ArrayLike, NDArray
 from connectives.errors import InputError
 from connectives.files import digest
 from connectives.languages import LANGUAGES
-from connectives.text import TIDYING, Gap
+from connectives.text import TIDYING
+from ..options import one_or_more
+from .gaps import Text, as_gaps
 
-from ..options import Options, one_or_more, option
-from .costs import TALLY, estimated_tokens
-from .gaps import Text, TidyGap, as_gaps
-
-if TYPE_CHECKING:  # users' files are checked before torch is imported
-    from .local.entailment import TextReader
-
-DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
 ASK = "ask"  # the method under which a score depends on the other connectives
 PROMPT_HASH = "+".join(digest(language.question)[:6] for language in LANGUAGES.values() if language.question)
-_BASE_URL = re.compile(r"https?://([^\s/?#\[\]]*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[^\s?#@]*)?", re.ASCII)
 
-Reader = TypeVar("Reader", bound="TextReader")
 TopWords = list[tuple[str, float]]  # the likeliest words in a gap, first to last, with their log-probabilities
 
 
@@ -83,6 +72,22 @@ class Scores:
     vectors: NDArray[np.float32] | None = None
 
 
+class Work(NamedTuple):
+    """One forward pass, request or text that scoring would take."""
+
+    unit: str
+    """What it is, in the plural."""
+    tokens: int
+    cached: bool = False
+    entry: Hashable = None
+    """Its place in a cache. Work for one entry is done only once in a run."""
+
+
+def estimated_tokens(text: str) -> int:
+    """Guess a text's tokens where the tokenizer is unknown, as one for four bytes."""
+    return 1 + len(text.encode()) // 4
+
+
 class ModelInfo:
     """What results and saved classifiers record of a model."""
 
@@ -99,6 +104,9 @@ class ModelInfo:
     def prompt(self) -> str | None:
         """A hash of each language's prompt, if its method has any."""
         return PROMPT_HASH if self.method == ASK else None
+
+    def unload(self) -> None:
+        """Free what memory it can. It still works afterwards."""
 
 
 class Model(ModelInfo, ABC):
@@ -119,6 +127,19 @@ class Model(ModelInfo, ABC):
         spelling: Spelling = USUAL_SPELLING,
     ) -> Scores:
         """Score the connectives and, on request, give the likeliest words and the model's vector in the empty gap."""
+
+    def work(
+        self,
+        texts: Iterable[Text],
+        connectives: Iterable[str],
+        *,
+        top_words: bool = False,
+        vectors: bool = False,
+        spelling: Spelling = USUAL_SPELLING,
+    ) -> Iterator[Work]:
+        """List what `read` would compute or send for the same arguments, and do none of it."""
+        for gap in as_gaps(texts, spelling.tidying, spelling.arabic):
+            yield Work("texts", estimated_tokens(gap.left + gap.right))
 
     def score(self, texts: Iterable[Text], connectives: Iterable[str]) -> NDArray[np.float64]:
         """Give the natural-log probability of each connective in each text's gap.
@@ -147,142 +168,9 @@ class Model(ModelInfo, ABC):
         except UnspellableError:
             return False
 
-    def unload(self) -> None:
-        """Free what memory it can. It still works afterwards."""
-
     def __sklearn_clone__(self) -> Self:
         """Clones of an estimator share its model, which they would otherwise copy."""
         return self
-
-
-class _UsersModel(Model):
-    """A user's own `ConnectiveModel`, whose answers are checked."""
-
-    def __init__(self, model: Any) -> None:
-        if not isinstance(getattr(model, "name", None), str) or not callable(getattr(model, "score", None)):
-            raise InputError(
-                f"The model is a {type(model).__name__}, and neither a name nor an object with `name` and `score`. "
-                "For a transformers model in memory, give `Scorer.from_model(model, tokenizer)` in its place."
-            )
-        self._model, self.name, self.revision = model, model.name, str(getattr(model, "revision", self.revision))
-        self.favours_short = hasattr(model, "token_counts")
-
-    def read(
-        self,
-        texts: Iterable[Text],
-        connectives: Iterable[str],
-        *,
-        top_words: bool = False,
-        vectors: bool = False,
-        spelling: Spelling = USUAL_SPELLING,
-    ) -> Scores:
-        tidied, connectives = list(as_gaps(texts, spelling.tidying, spelling.arabic)), list(connectives)
-        if tally := TALLY.get():
-            for gap in tidied:
-                tally.add(self.name, "texts", estimated_tokens(gap.left + gap.right))
-            numbers = tally.placeholders(len(tidied), len(connectives))
-            return Scores(numbers.astype(np.float64), np.zeros(len(tidied), np.bool_), vectors=numbers)
-        gaps, log_probs = [Gap(*gap[:2]) for gap in tidied], self._table("score", tidied, connectives)
-        scores = Scores(log_probs, np.zeros(len(gaps), np.bool_))
-        if top_words and hasattr(self._model, "top_words"):
-            scores.top_words = list(self._model.top_words(gaps))
-        if vectors and hasattr(self._model, "vectors"):
-            scores.vectors = np.array(self._model.vectors(gaps), np.float32)
-        return scores
-
-    def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64] | None:
-        if not hasattr(self._model, "token_counts") or TALLY.get():
-            return None
-        return self._table("token_counts", list(as_gaps(texts)), connectives).astype(np.int64)
-
-    def _table(self, method: str, gaps: Sequence[TidyGap], connectives: Sequence[str]) -> NDArray[np.float64]:
-        """Call a method once for each way in which the gaps write the connectives."""
-        table, alike = np.zeros((len(gaps), len(connectives))), defaultdict(list)
-        for row, gap in enumerate(gaps):
-            alike[tuple(map(gap.fit, connectives))].append(row)
-        for words, rows in alike.items():
-            answer = np.array(getattr(self._model, method)([Gap(*gaps[row][:2]) for row in rows], list(words)), float)
-            if answer.shape != (len(rows), len(words)) or not np.isfinite(answer).all():
-                raise InputError(
-                    f"{self.name} must give a finite number for each of {len(rows):,} texts and {len(words)} "
-                    f"connectives, but its answer has the shape {answer.shape} or holds NaN or infinity. "
-                    f"Mend its `{method}`."
-                )
-            table[rows] = answer
-        return table
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelOptions(Options):
-    """How a model that is given by name is run. One that is given as an object keeps its own settings."""
-
-    title = "running the model"
-
-    method: str | None = option(
-        None,
-        "mask for masked models, sentence or next for causal ones, infill for T5, ask for any that follows "
-        "instructions. By default the first that fits, and ask for a server.",
-    )
-    dtype: str | None = option(
-        None,
-        f"One of {', '.join(DTYPES)}. auto takes bfloat16 where the hardware is fast at it. "
-        "The default is auto for the recipes best, zero-shot and ensemble, and else float32.",
-    )
-    device: Any = option("auto", "cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.")
-    device_map: str | None = option(None, "auto spreads a large model over the GPUs, memory and disk.", metavar="MAP")
-    threads: int | None = option(None, "Threads for each process. Commands share out all cores.", least=1)
-    cache: bool = option(True, "Read and write the score cache.")
-    trust_remote_code: bool = option(False, "Let the model run its own code.")
-    base_url: str | None = option(
-        None,
-        "The address of an OpenAI-compatible server that has the model. Its key is CONNECTIVES_API_KEY.",
-        metavar="URL",
-    )
-    concurrency: int = option(32, "The most requests that the server gets at a time.", least=1)
-    timeout: int = option(300, "The seconds to wait for a server's reply before trying again.", least=1)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.base_url is not None and not _BASE_URL.fullmatch(str(self.base_url)):  # never shown: it may hold a key
-            raise InputError(
-                "`base_url=` is no address such as http://localhost:8000/v1. Put a key in CONNECTIVES_API_KEY, "
-                "and percent-encode a password."
-            )
-
-    def _local(self) -> dict[str, Any]:
-        """Those of the given options that a local model takes."""
-        return {name: one for name, one in self.given().items() if name not in ("base_url", "concurrency", "timeout")}
-
-    def open(self, model: str | Path | ConnectiveModel, usual_dtype: str, revision: str | None = None) -> Model:
-        """Make a `Model` of a name or an object. `usual_dtype` holds unless the user named one."""
-        if isinstance(model, str) and model.startswith(("http://", "https://")):  # never shown: it may hold a password
-            raise InputError("The model is an address. Give its name, and the address of any server as `base_url=`.")
-        if isinstance(model, str | Path) and self.base_url:
-            from .server import ServedModel
-
-            return ServedModel(str(model), self)
-        if isinstance(model, str | Path):
-            from .local.scorer import Scorer
-
-            return Scorer.from_pretrained(model, revision=revision, **{"dtype": usual_dtype, **self._local()})
-        opened = model if isinstance(model, Model) else _UsersModel(model)
-        for name, asked in (("dtype", self.dtype), ("method", self.method)):
-            if asked is not None and str(asked).removeprefix("torch.") not in ("auto", getattr(opened, name)):
-                raise InputError(
-                    f"{opened.name} has the {name} {getattr(opened, name) or 'of its own'}. Leave out `{name}=`."
-                )
-        return opened
-
-    def open_reader(self, kind: type[Reader], name: str) -> Reader:
-        """Open an `Entailer` or an `Embedder`, which always runs locally."""
-        # int8 is for masked models alone.
-        settings = replace(self, method=None, dtype=None if self.dtype == "int8" else self.dtype)
-        return kind(name, **settings._local())
-
-
-def without_login(text: str) -> str:
-    """Take the user and the password out of any address in a text."""
-    return re.sub(r"(?<=://)[^\s/]*@", "", text)
 
 
 def as_models(models: Models | None) -> list[str | Path | ConnectiveModel]:
@@ -290,13 +178,6 @@ def as_models(models: Models | None) -> list[str | Path | ConnectiveModel]:
     if not (listed := one_or_more(models)):
         raise InputError("Name at least one model.")
     return listed
-
-
-def share_of_cores() -> int:
-    """Count the threads that a process should use. Launchers set OMP_NUM_THREADS to 1, which would idle the rest."""
-    import joblib
-
-    return max(1, int(joblib.cpu_count()) // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
 
 
 @contextmanager

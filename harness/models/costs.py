@@ -1,20 +1,18 @@
-"""Count what scoring would cost, without doing it.
+"""A dry run: count what scoring would cost, without doing it."""
 
-While `counting` is on, whatever would compute, send or store a score reports it here, and gives a placeholder.
-"""
-
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from .base import Model, Scores, Work
+from .gaps import Text
 
 
 @dataclass
 class Cost:
-    """One model's work on one task. `tokens` are those of the work that is not cached."""
+    """One model's work on one task. `tokens` counts only the work that is not cached."""
 
     task: str
     model: str
@@ -26,44 +24,34 @@ class Cost:
     tokens: int = 0
 
 
-@dataclass
-class Tally:
-    """The costs so far. `task` and `rows` say what is being counted now."""
-
-    task: str = ""
-    rows: int = 0
-    costs: dict[tuple[str, str], Cost] = field(default_factory=dict)
-    _seen: set[int] = field(default_factory=set)
-    _random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
-
-    def placeholders(self, *shape: int) -> NDArray[np.float32]:
-        """Give numbers in place of log-probabilities. They vary, since a task may refuse scores that are all alike."""
-        return -1 - self._random.random(shape, np.float32)
-
-    def add(self, model: str, unit: str, tokens: int, cached: bool = False, entry: Hashable = None) -> None:
-        """Count one pass, request or text. Work for one `entry` of a cache is done only once in a run."""
-        if entry is not None and hash(entry) in self._seen:
-            return
-        self._seen.add(hash(entry))
-        cost = self.costs.setdefault((self.task, model), Cost(self.task, model, self.rows, unit))
-        cost.needed += 1
-        cost.cached += cached
-        cost.tokens += 0 if cached else tokens
+def add_up(steps: Iterable[tuple[str, str, int, Iterable[Work]]]) -> list[Cost]:
+    """Sum the work of a run's steps. A step has a task's name, a model's name, the task's rows and the work."""
+    costs: dict[tuple[str, str], Cost] = {}
+    seen = set[int]()
+    for task, model, rows, work in steps:
+        for unit, tokens, cached, entry in work:
+            if entry is None or hash(entry) not in seen:
+                seen.add(hash(entry))
+                cost = costs.setdefault((task, model), Cost(task, model, rows, unit))
+                cost.needed += 1
+                cost.cached += cached
+                cost.tokens += 0 if cached else tokens
+    return list(costs.values())
 
 
-TALLY: ContextVar[Tally | None] = ContextVar("tally", default=None)
+class WorkRecorder(Model):
+    """Stands in for a model in code whose outcome is thrown away, and notes the work that the code asks for."""
 
+    def __init__(self, model: Model) -> None:
+        self._model, self.name, self.method = model, model.name, model.method
+        self.recorded: list[Work] = []
 
-@contextmanager
-def counting() -> Iterator[Tally]:
-    """Have all models count their work in place of doing it."""
-    token = TALLY.set(tally := Tally())
-    try:
-        yield tally
-    finally:
-        TALLY.reset(token)
+    def spell(self, connective: str) -> list[str] | None:
+        return self._model.spell(connective)
 
-
-def estimated_tokens(text: str) -> int:
-    """Guess a text's tokens where the tokenizer is unknown, as one for four bytes."""
-    return 1 + len(text.encode()) // 4
+    def read(self, texts: Iterable[Text], connectives: Iterable[str], **extras: Any) -> Scores:
+        texts, connectives = list(texts), list(connectives)
+        self.recorded += self._model.work(texts, connectives, **extras)
+        # The placeholders differ, since a task may refuse scores that are all alike.
+        placeholders = np.linspace(-2, -1, len(texts) * len(connectives)).reshape(len(texts), -1) ** 3
+        return Scores(placeholders, np.zeros(len(texts), np.bool_), vectors=placeholders.astype(np.float32))

@@ -59,7 +59,7 @@ class Request(NamedTuple):
     """Whether the likeliest tokens are wanted."""
 
 
-def by_wish(requests: Iterable[Request]) -> list[list[int]]:
+def group_by_outputs(requests: Iterable[Request]) -> list[list[int]]:
     """Group the indices of requests that want the same from their passes."""
     alike = defaultdict(list)
     for index, request in enumerate(requests):

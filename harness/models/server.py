@@ -25,12 +25,19 @@ from numpy.typing import NDArray
 
 from connectives.errors import InputError
 from connectives.files import cache_root, digest
-
 from ..progress import progress
-from .asking import LETTERS, NO_THINKING, Answer, as_plain_text, ask, common_start
-from .base import ASK, USUAL_SPELLING, Model, ModelOptions, Scores, Spelling, without_login
-from .costs import TALLY, estimated_tokens
+from .asking import (
+    LETTERS,
+    NO_THINKING,
+    Answer,
+    as_plain_text,
+    ask,
+    asking_work,
+    common_start,
+)
+from .base import ASK, USUAL_SPELLING, Model, Scores, Spelling, Work, estimated_tokens
 from .gaps import Text, TidyGap, as_gaps
+from .options import ModelOptions, without_login
 from .passes import ScoreCache
 
 log = logging.getLogger(__name__)
@@ -47,6 +54,7 @@ _MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 _UNREACHABLE = "cannot be reached, or drops the connection. Check that it runs, and `base_url=`"
 
 Tokens = list[tuple[str, float]]  # each with its log-probability
+Bodies = Mapping[str, Mapping[str, Any]]  # the requests' fields, by prompt
 
 
 class ServedModel(Model):
@@ -77,19 +85,29 @@ class ServedModel(Model):
     ) -> Scores:
         if self.method == ASK:
             return ask(self, texts, connectives, spelling)
-        gaps, words = list(as_gaps(texts, spelling.tidying, spelling.arabic)), list(connectives)
-        if not all(gap.left.strip() for gap in gaps):
-            raise InputError(
-                'A server does not score the first word of a text. Put text before each gap, or use `method="ask"`.'
-            )
+        gaps, words = self._gaps(texts, spelling), list(connectives)
         rows = []
         with progress(len(gaps), Path(self.name).name, "texts") as advance:
             for first in range(0, len(gaps), _TEXTS_AT_ONCE):
                 some = gaps[first : first + _TEXTS_AT_ONCE]
-                some = some if self.method == "sentence" else [gap._replace(right="") for gap in some]
                 rows += [[score for score, _ in row] for row in self._continuations(some, words)]
                 advance(len(some))
         return Scores(np.array(rows, np.float64).reshape(len(gaps), len(words)), np.zeros(len(gaps), np.bool_))
+
+    def work(
+        self, texts: Iterable[Text], connectives: Iterable[str], *, spelling: Spelling = USUAL_SPELLING, **extras: bool
+    ) -> Iterator[Work]:
+        if self.method == ASK:
+            return asking_work(self, texts, connectives, spelling)
+        return self._server.work("completions", _echo_bodies(_prompts(self._gaps(texts, spelling), list(connectives))))
+
+    def _gaps(self, texts: Iterable[Text], spelling: Spelling) -> list[TidyGap]:
+        gaps = list(as_gaps(texts, spelling.tidying, spelling.arabic))
+        if not all(gap.left.strip() for gap in gaps):
+            raise InputError(
+                'A server does not score the first word of a text. Put text before each gap, or use `method="ask"`.'
+            )
+        return gaps if self.method == "sentence" else [gap._replace(right="") for gap in gaps]
 
     def token_counts(self, texts: Iterable[Text], connectives: Sequence[str]) -> NDArray[np.int64] | None:
         if not self.favours_short:
@@ -98,14 +116,9 @@ class ServedModel(Model):
         return np.tile([count for _, count in row], (len(list(texts)), 1))
 
     def _continuations(self, gaps: Sequence[TidyGap], words: Sequence[str]) -> Iterator[list[tuple[float, int]]]:
-        """For each gap and word, give the log-probability and the number of the tokens that follow the left side.
-
-        The left side is sent alone too, since a server's offsets are wrong wherever a token is part of a letter.
-        """
-        texts = [[gap.left.rstrip(), *(gap.left + gap.fit(word) + gap.right for word in words)] for gap in gaps]
-        prompts = [list(map(as_plain_text, row)) for row in texts]
-        bodies = {prompt: {"prompt": prompt, "echo": True, "logprobs": 1} for row in prompts for prompt in row}
-        echoes = dict(self._server.replies("completions", bodies, _prompt_tokens))
+        """For each gap and word, give the log-probability and the number of the tokens that follow the left side."""
+        prompts = _prompts(gaps, words)
+        echoes = dict(self._server.replies("completions", _echo_bodies(prompts), _prompt_tokens))
         for left, *wholes in prompts:
             yield [_after(echoes[left], echoes[whole]) for whole in wholes]
 
@@ -113,11 +126,30 @@ class ServedModel(Model):
         return True  # a server refuses what does not
 
     def answer(self, groups: Sequence[Sequence[str]]) -> Iterator[tuple[str, Answer]]:
-        wanted: dict[str, Any] = {"logprobs": True, "top_logprobs": len(LETTERS)}
-        if self._server.card.get("owned_by") in _TAKE_TEMPLATE_SETTINGS:
-            wanted["chat_template_kwargs"] = NO_THINKING
-        bodies = {one: {"messages": [{"role": "user", "content": one}], **wanted} for group in groups for one in group}
-        return self._server.replies("chat/completions", bodies, _first_tokens)
+        return self._server.replies("chat/completions", _chat_bodies(groups, self._server.card), _first_tokens)
+
+    def answering_work(self, groups: Sequence[Sequence[str]]) -> Iterator[Work]:
+        return self._server.work("chat/completions", _chat_bodies(groups, self._server.last_card()))
+
+
+def _prompts(gaps: Sequence[TidyGap], words: Sequence[str]) -> list[list[str]]:
+    """Give each gap's left side, and then its whole text with each word.
+
+    The left side is sent alone too, since a server's offsets are wrong wherever a token is part of a letter.
+    """
+    texts = [[gap.left.rstrip(), *(gap.left + gap.fit(word) + gap.right for word in words)] for gap in gaps]
+    return [list(map(as_plain_text, row)) for row in texts]
+
+
+def _echo_bodies(prompts: Sequence[Sequence[str]]) -> Bodies:
+    return {prompt: {"prompt": prompt, "echo": True, "logprobs": 1} for row in prompts for prompt in row}
+
+
+def _chat_bodies(groups: Sequence[Sequence[str]], card: Mapping[str, Any]) -> Bodies:
+    wanted: dict[str, Any] = {"logprobs": True, "top_logprobs": len(LETTERS)}
+    if card.get("owned_by") in _TAKE_TEMPLATE_SETTINGS:
+        wanted["chat_template_kwargs"] = NO_THINKING
+    return {one: {"messages": [{"role": "user", "content": one}], **wanted} for group in groups for one in group}
 
 
 def _after(left: Tokens, whole: Tokens) -> tuple[float, int]:
@@ -169,9 +201,6 @@ class Server:
     @cached_property
     def card(self) -> dict[str, Any]:
         """What the server lists of the model. It tells apart the weights that take turns under one address and name."""
-        last: dict[str, Any] = self._cache.load(["card"])[0] or {} if self._cache else {}
-        if TALLY.get():
-            return last
         try:
             with self._client(threading.Event()) as client:
                 listed = client.get("models", cast_to=httpx2.Response).json()["data"]
@@ -180,7 +209,7 @@ class Server:
         except openai.APIConnectionError:
             log.warning("The server at %s cannot be reached, so only its cached replies are used.", self.address)
             self._is_down = True
-            return last
+            return self.last_card()
         except (openai.APIStatusError, *_MALFORMED):
             return {}
         if card["id"] != self._model:  # llama.cpp answers to any name
@@ -189,19 +218,27 @@ class Server:
             self._cache.store("card", card)
         return card
 
-    def replies(
-        self, endpoint: str, bodies: Mapping[str, Mapping[str, Any]], read: Callable[[Any], Tokens]
-    ) -> Iterator[tuple[str, Tokens]]:
-        """Yield each prompt with the tokens that `read` takes from its reply, in any order."""
+    def last_card(self) -> dict[str, Any]:
+        """Give the card that the cache has, without asking the server."""
+        return self._cache.load(["card"])[0] or {} if self._cache else {}
+
+    def _look_up(self, bodies: Bodies, card: Mapping[str, Any]) -> tuple[dict[str, dict[str, Any]], list[Any]]:
+        """Give the whole requests by prompt, and each request's cached reply or None."""
         common = {"model": self._model, "max_tokens": 1, "temperature": 1}
         requests = {prompt: common | dict(body) for prompt, body in bodies.items()}
-        entries = [[self.card, request] for request in requests.values()]
-        stored = self._cache.load(entries) if self._cache else [None] * len(entries)
+        entries = [[card, request] for request in requests.values()]
+        return requests, self._cache.load(entries) if self._cache else [None] * len(entries)
+
+    def work(self, endpoint: str, bodies: Bodies) -> Iterator[Work]:
+        """List the requests that `replies` would need, and send nothing."""
+        for prompt, tokens in zip(bodies, self._look_up(bodies, self.last_card())[1], strict=True):
+            entry = self._cache and (self._cache.path, endpoint, prompt)
+            yield Work("requests", estimated_tokens(prompt), bool(tokens), entry)
+
+    def replies(self, endpoint: str, bodies: Bodies, read: Callable[[Any], Tokens]) -> Iterator[tuple[str, Tokens]]:
+        """Yield each prompt with the tokens that `read` takes from its reply, in any order."""
+        requests, stored = self._look_up(bodies, self.card)
         for prompt, tokens in zip(bodies, stored, strict=True):
-            if tally := TALLY.get():
-                entry = self._cache and (self._cache.path, endpoint, prompt)
-                tally.add(self._model, "requests", estimated_tokens(prompt), bool(tokens), entry)
-                tokens = list(zip((LETTERS[0], prompt), tally.placeholders(2).tolist(), strict=True))
             if tokens:
                 del requests[prompt]
                 yield prompt, tokens
@@ -212,9 +249,7 @@ class Server:
         if requests:
             yield from self._send_all(endpoint, requests, read)
 
-    def _send_all(
-        self, endpoint: str, requests: Mapping[str, Mapping[str, Any]], read: Callable[[Any], Tokens]
-    ) -> Iterator[tuple[str, Tokens]]:
+    def _send_all(self, endpoint: str, requests: Bodies, read: Callable[[Any], Tokens]) -> Iterator[tuple[str, Tokens]]:
         """After a fault nothing more is sent, but replies that are on their way are still stored."""
         stopped, faults = threading.Event(), list[BaseException]()
 

@@ -11,7 +11,6 @@ from connectives.arabic import is_arabic
 from connectives.errors import InputError
 from connectives.files import write_bytes
 from connectives.text import upper_first
-
 from ..display.blocks import Cell, Column, Label, Number, TableBlock
 from ..display.text import breakable, latex, markdown, one_line
 from ..results.store import (
@@ -26,8 +25,8 @@ from ..results.store import (
 
 _REMEDY = "Nothing was written. Move it away, or name another folder with `output=`."
 
-# The page of LaTeX's article class at 8 pt, in digits across and lines down. Journals' pages are larger.
-_PAGE_WIDTH, _PAGE_LINES = 81, 52
+_PAGE_WIDTH = 81  # digits across the page of LaTeX's article class, at 8 pt. Journals' pages are wider.
+_FLOAT_ROWS = 12  # a table with more rows, or with sentences, may need several pages
 _BETWEEN_COLUMNS, _NAME_WIDTH = 2, 24
 
 
@@ -68,24 +67,17 @@ def _markdown_cell(cell: Cell, column: Column) -> str:
 
 
 def to_latex(table: TableBlock) -> str:
-    """Write `table*` floats for `\\input`, in 8 pt. Text wraps, and what is too wide or too long is split."""
-    floats = [lines for shown in _columns_by_page(table) for lines in _floats(table, shown)]
-    subject = f"{table.title}: {table.subject}"
-    comments = [r"Needs \usepackage[T1]{fontenc} and \usepackage{booktabs}."]
-    if any(r"\textarabic" in line for lines in floats for line in lines):
-        comments.append(r"Its Arabic needs XeLaTeX or LuaLaTeX, and \textarabic: see docs/report.md.")
-    comments += [f"Signature of {name}: {text}" for name, text in table.signatures.items()]
-    written = [f"% {one_line(comment)}" for comment in comments]
-    for number, lines in enumerate(floats):
+    """Write tables for `\\input`, in 8 pt. Text wraps, and a table that is too wide is split by its columns."""
+    subject, lines = f"{table.title}: {table.subject}", []
+    for number, widths in enumerate(_columns_by_page(table)):
         caption = f"{subject}, continued." if number else f"{subject}. {table.caption}"
         label = f"{table.name}--{number + 1}" if number else table.name
-        written += [
-            r"\begin{table*}",
-            *lines,
-            rf"\caption{{{latex(breakable(caption))}}}\label{{tab:{label}}}",
-            r"\end{table*}",
-        ]
-    return "\n".join(written) + "\n"
+        lines += _latex_table(table, widths, rf"\caption{{{latex(breakable(caption))}}}\label{{tab:{label}}}")
+    comments = [r"Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,longtable}."]
+    if any(r"\textarabic" in line for line in lines):
+        comments.append(r"Its Arabic needs XeLaTeX or LuaLaTeX, and \textarabic: see docs/report.md.")
+    comments += [f"Signature of {name}: {text}" for name, text in table.signatures.items()]
+    return "\n".join([*(f"% {one_line(comment)}" for comment in comments), *lines]) + "\n"
 
 
 def _text(cell: Cell) -> str:
@@ -126,33 +118,35 @@ def _columns_by_page(table: TableBlock) -> Iterator[dict[int, int]]:
         yield {index: least[index] + int(share * (wanted[index] - least[index])) for index in shown}
 
 
-def _floats(table: TableBlock, widths: dict[int, int]) -> Iterator[list[str]]:
-    """Give the body of each float that these columns need, with as many rows as fit on a page."""
-
-    def height(row: Sequence[Cell]) -> int:
-        wrapped = max(ceil(1.25 * _width(_text(row[i])) / width - 0.25) for i, width in widths.items())
-        return max(wrapped, 2 if any(isinstance(cell, Number) and cell.interval for cell in row) else 1)
+def _latex_table(table: TableBlock, widths: dict[int, int], caption: str) -> list[str]:
+    """Give a float with these columns, or a `longtable`, which TeX itself breaks into pages."""
 
     def line(row: Sequence[Cell], place: str = "t") -> str:
         return " & ".join(_latex_cell(row[i], table.columns[i], width, place) for i, width in widths.items()) + r" \\"
 
-    columns, header = [table.columns[index] for index in widths], [column.title for column in table.columns]
-    rows = [(heading, row) for heading, part in table.parts.items() for row in part]
-    caption = table.title + table.subject + table.caption  # in larger type, so it counts twice
-    prose = [caption, caption, *_terms(columns), *table.notes.values()]
-    room = _PAGE_LINES - height(header) - 2 * len(table.parts) - sum(ceil(len(text) / _PAGE_WIDTH) for text in prose)
-    filled = {n: height(row) for n, (_, row) in enumerate(rows) if any(row[i] for i in list(widths)[1:])}
-    for batch in _batches(filled, max(room, 10)):
-        sides = "".join("r" if column.kind == "number" else "l" for column in columns)
-        lines = [r"\centering\footnotesize\setlength{\tabcolsep}{4pt}", rf"\begin{{tabular}}{{{sides}}}", r"\toprule"]
-        lines.append(line(header, "b"))
-        for heading, part in groupby((rows[number] for number in batch), key=itemgetter(0)):
-            title = [rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{latex(heading)}}}}} \\"] if heading else []
-            lines += [r"\midrule", *title, *(line(row) for _, row in part)]
-        marks = {mark for n in batch for i in widths for mark in getattr(rows[n][1][i], "mark", "").split(",")}
-        notes = [f"({mark}) {note}" for mark, note in table.notes.items() if any(one.startswith(mark) for one in marks)]
-        below = [rf"{latex(breakable(note))}\par" for note in (*_terms(columns), *notes)]
-        yield [*lines, r"\bottomrule", r"\end{tabular}\par\smallskip\raggedright", *below, r"\normalsize"]
+    columns = [table.columns[index] for index in widths]
+    rows = [
+        (title, row) for title, part in table.parts.items() for row in part if any(row[i] for i in list(widths)[1:])
+    ]
+    head, body = [r"\toprule", line([column.title for column in table.columns], "b")], []
+    for heading, part in groupby(rows, key=itemgetter(0)):
+        title = [rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{latex(heading)}}}}} \\"] if heading else []
+        body += [r"\midrule", *title, *(line(row) for _, row in part)]
+    marks = {mark for _, row in rows for i in widths for mark in getattr(row[i], "mark", "").split(",")}
+    notes = [f"({mark}) {note}" for mark, note in table.notes.items() if any(one.startswith(mark) for one in marks)]
+    below = [r"\par\smallskip\raggedright", *(rf"{latex(breakable(note))}\par" for note in (*_terms(columns), *notes))]
+    sides = "".join("r" if column.kind == "number" else "l" for column in columns)
+    small = r"\footnotesize\setlength{\tabcolsep}{4pt}"
+    if len(rows) <= _FLOAT_ROWS and all(column.kind != "sentence" for column in columns):
+        tabular = [rf"\begin{{tabular}}{{{sides}}}", *head, *body, r"\bottomrule", r"\end{tabular}"]
+        return [r"\begin{table*}", rf"\centering{small}", *tabular, *below, r"\normalsize", caption, r"\end{table*}"]
+    # A longtable cannot stand in two columns, so there it gets pages of its own.
+    return [
+        r"\csname if@twocolumn\endcsname\onecolumn\let\aftertable\twocolumn\else\let\aftertable\relax\fi",
+        rf"{{{small}\begin{{longtable}}{{{sides}}}",
+        *(rf"{caption}\\", *head, r"\endfirsthead", *head, r"\midrule\endhead"),
+        *(*body, r"\bottomrule", r"\end{longtable}", *below, r"}\aftertable"),
+    ]
 
 
 def _latex_cell(cell: Cell, column: Column, width: int, place: str) -> str:

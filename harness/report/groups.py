@@ -8,7 +8,6 @@ from functools import reduce
 from pathlib import Path, PureWindowsPath
 
 from connectives.errors import InputError
-
 from ..display.blocks import Group, Listing, limit_of
 from ..display.text import counted, reworded, unique_slugs
 from ..display.verdict import USUAL_METHOD, direction, has_model, is_baseline, method_of

@@ -8,7 +8,6 @@ from string import ascii_lowercase
 from matplotlib.lines import Line2D
 
 from connectives.text import upper_first
-
 from ..display import drawing
 from ..display.blocks import Block, Cell, Column, Group, Label, Listing, Number, Picture, TableBlock
 from ..display.drawing import BLUE, GREY, INK, ORANGE

@@ -13,7 +13,6 @@ from joblib import Parallel, cpu_count, delayed
 import connectives
 from connectives.arabic import is_arabic
 from connectives.files import read_yaml
-
 from ..display import drawing, text, verdict
 from ..display.blocks import Block, Group, Listing, Number, Picture, TableBlock
 from ..display.text import counted

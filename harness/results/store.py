@@ -7,18 +7,16 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from difflib import get_close_matches
 from itertools import count, takewhile
-from os.path import relpath
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
 from filelock import FileLock
 
-from connectives.errors import InputError, some_of
+from connectives.errors import InputError
 from connectives.files import Format, check, damaged, digest, parse, write_bytes, write_text
-
+from ..migrations import add_resampled
 from ..options import Options, option
 from .result import Result, labels
 
@@ -72,21 +70,10 @@ def run_folder(path: str | Path) -> Path:
     return path.parent if path.is_file() else path
 
 
-def _runs_near(path: Path) -> list[str]:
-    """Find the runs in the nearest of the folders around a path that has any, with the likest name first."""
-    for folder in path.absolute().parents[:3]:
-        files = (file for depth in ("", "*/", "*/*/") for file in folder.glob(depth + RESULTS_FILE))
-        if found := sorted(str(file.parent) if path.is_absolute() else relpath(file.parent) for file in files):
-            return get_close_matches(str(path), found, len(found), cutoff=0)
-    return []
-
-
 def read_results(path: str | Path) -> list[Result]:
     """The results of a run, given its folder or the file."""
     if not (file := results_file(path)).is_file():
-        near = some_of(_runs_near(Path(path)), 5)
-        hint = f" Runs near it: {near}." if near else ""
-        raise InputError(f"{path} is not a run. There is no {file}. Name the folder that a run was saved in.{hint}")
+        raise InputError(f"{path} is not a run. There is no {file}. Name the folder that a run was saved in.")
     results = FORMAT.read(file).results
     for index, result in enumerate(results):
         check(_Provenance, result.provenance, str(file), REMEDY, f"results.{index}.provenance")
@@ -94,15 +81,8 @@ def read_results(path: str | Path) -> list[Result]:
             raise damaged(str(file), f"results.{index}.metrics", f"the headline {result.headline} is missing", REMEDY)
         if not result.models:
             raise damaged(str(file), f"results.{index}.models", "there are none", REMEDY)
-        _add_resampled(result)
+        add_resampled(result.details, result.warnings)
     return results
-
-
-def _add_resampled(result: Result) -> None:
-    """A result that lacks `resampled` has that number only in its warning, where it was too small."""
-    for warning in result.warnings:
-        if found := re.match(r"With only (\d+) test \w+ to resample", warning):
-            result.details.setdefault("resampled", int(found[1]))
 
 
 def save_rows(folder: Path, result: Result, rows: Sequence[Row], name: str | None = None) -> Path:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from connectives.errors import InputError
-
-from ..tables.reading import all_heeded, read_table
+from ..tables.reading import read_table, refusing_unused_options
 from ..tables.sheets import ReadOptions
 from ..tables.table import UserTable, name_key, quoted
 from .manifest import CODE, Question, Survey, option_key
@@ -58,9 +57,9 @@ class Answer:
 def read_answers(survey: Survey, paths: Sequence[Path], options: ReadOptions) -> list[Answer]:
     """Every answer in the files and folders, repeats included. A cell that cannot be understood is an error."""
     options.check_roles(_ROLES)
-    reader = _Reader(survey)
+    reader = _AnswerParser(survey)
     layouts = [_ROLES, *((name,) for name in _PARTICIPANT_COLUMNS)]
-    with all_heeded(options):
+    with refusing_unused_options(options):
         tables = [read_table(path, options, layouts) for path in _files(paths)]
     files = []
     for table in tables:
@@ -103,7 +102,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
                 log.warning("%s is not read, because it is none of: %s.", file, ", ".join(_TABLES))
 
 
-class _Reader:
+class _AnswerParser:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.relations = {option_key(connective): relation for relation, connective in survey.connectives.items()}

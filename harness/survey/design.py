@@ -19,7 +19,6 @@ from connectives.errors import InputError
 from connectives.files import write_text
 from connectives.languages import LANGUAGES, language_by_script
 from connectives.text import MASK, Casing, lower_first, so_but_parts
-
 from ..tables.sheets import ReadOptions
 from ..tables.writing import write_table
 from ..tasks.corpus import Corpus

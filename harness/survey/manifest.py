@@ -11,7 +11,6 @@ from connectives.dataset_scripts.rows import SO_BUT_LABELS, Row
 from connectives.errors import InputError
 from connectives.files import Format, damaged, digest, read_yaml, write_bytes
 from connectives.languages import LANGUAGES, language_by_script
-
 from ..tables.reading import read_table
 from ..tables.sheets import ReadOptions
 from ..tables.table import as_text, quoted

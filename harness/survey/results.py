@@ -17,7 +17,6 @@ from connectives.dataset_scripts.loading import SO_BUT_FEATURES
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
 from connectives.errors import InputError, some_of
 from connectives.files import Format, atomic_path, digest, write_bytes, write_text
-
 from ..tables.table import as_text, quoted
 from ..tables.writing import write_table
 from .answers import Answer

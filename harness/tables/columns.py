@@ -9,7 +9,6 @@ from connectives.arabic import fold_persian, is_arabic, normalise
 from connectives.errors import InputError, some_of
 from connectives.languages import language_by_script
 from connectives.text import MASK, folded, is_unspaced, split_target, strip_final_punctuation
-
 from .table import UserTable, as_cell, as_text, quoted
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -172,7 +171,7 @@ def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:
     if neutral and own.get(NEUTRALS[0]) == DROP:
         dropped |= {*neutral, NEUTRALS[0]}
     matched = (value for value in mapping if _key(value) in meanings or _key(value) in dropped)
-    table.heeded.update(f"label={value}" for value in (*meanings, *matched))
+    table.used_options.update(f"label={value}" for value in (*meanings, *matched))
     return [index for index, key in enumerate(keys) if key in dropped]
 
 

@@ -17,10 +17,9 @@ from typing import Any, NamedTuple
 import webencodings
 
 from connectives.errors import InputError
-
 from .header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, is_usual_start
 from .sheets import SURROGATE, ReadOptions, Sheet, too_large, too_many_rows
-from .table import MAX_BYTES, MAX_ROWS, Faults, unguard_formula
+from .table import MAX_BYTES, MAX_ROWS, unguard_formula
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +99,7 @@ def delimited_sheet(path: Path, name: str, options: ReadOptions, search: HeaderS
     else:
         rows = _parse(name, lines(), header, quotes=options.quoting == "standard")
     cells = ([unguard_formula(cell) for cell in row] for row in rows)
-    return Sheet(enumerate(cells, header.number), separator=header.separator, heeds=("encoding", "quoting"))
+    return Sheet(enumerate(cells, header.number), separator=header.separator, used_options=("encoding", "quoting"))
 
 
 def _as_the_file_shows(name: str, lines: list[str], header: _Header) -> list[list[str]]:
@@ -112,7 +111,7 @@ def _as_the_file_shows(name: str, lines: list[str], header: _Header) -> list[lis
         # Spreadsheets quote the cells of a TSV file, and corpora mostly do not.
         log.info("%s does not quote its cells, so its quotation marks are read as text.", name)
         return _up_to_the_limit(name, _parse(name, lines, header, quotes=False))
-    _refuse_swallowed(name, "".join(lines), header, rows)
+    _refuse_joined_rows(name, header, rows)
     return rows
 
 
@@ -210,67 +209,11 @@ def _parse(name: str, lines: Iterable[str], header: _Header, quotes: bool) -> It
         yield row
 
 
-def _refuse_swallowed(name: str, text: str, header: _Header, rows: list[list[str]]) -> None:
-    """Two stray quotation marks make one row of all that lie between them, and that is valid CSV."""
-    if not (spanning := {i: row for i, row in enumerate(rows) if i and any(map(_may_be_stray, row))}):
-        return
-    plain = [row for index, row in enumerate(rows) if index and any(row) and index not in spanning]
-    suspects = (
-        _lone_suspects(text, spanning, plain)
-        if len(rows[0]) == 1
-        else _suspects(spanning, plain, len(rows[0]), header.separator)
-    )
-    problems, shift = {}, header.number
-    for index in suspects:
-        start, breaks = index + shift, sum(len(_BREAK.findall(cell)) for cell in rows[index])
-        problems[f"row {start}"] = (
-            f"a quotation mark opens here and closes in row {start + breaks}, "
-            f"which makes one row of what look like rows {start} to {start + breaks}"
-        )
-        shift += breaks
-    faults = Faults()
-    faults.add(
-        name,
-        problems,
-        'If they are rows, and quotation marks are text, add `quoting="none"`. '
-        'If it is one cell of several lines, add `quoting="standard"`.',
-    )
-    faults.settle()
-
-
-def _may_be_stray(cell: str) -> bool:
-    """Whether it has several lines, and no sign that it was quoted on purpose, as doubled marks around a word are."""
-    return bool(_BREAK.search(cell)) and not re.search(r'"\w[^"\r\n]*"', cell)
-
-
-def _suspects(spanning: dict[int, list[str]], plain: list[list[str]], width: int, separator: str) -> Iterator[int]:
-    firsts, lasts = ({row[end].strip() for row in plain} - {""} for end in (0, -1))
-    widths = {width, *map(len, plain)}
-    for index, row in spanning.items():
-        # The row as it was typed. A separator in one of its other cells was rightly quoted, and does not count.
-        typed = separator.join(cell if _BREAK.search(cell) else cell.replace(separator, " ") for cell in row)
-        lines = [[cell.strip() for cell in line.split(separator)] for line in _BREAK.split(typed) if line.strip()]
-        whole = sum(len(line) in (*widths, len(row)) for line in lines if len(line) > 1)
-        # Other lines give themselves away by beginning or ending as other rows do, or by tabs, which prose lacks.
-        echoes = any(len(line) > 1 and line[0] in firsts for line in lines[1:]) or any(
-            len(line) >= width and line[-1] in lasts for line in lines[:-1]
-        )
-        tabbed = separator == "\t" and sum(len(line) >= width for line in lines) > 1
-        nearly = len(lines) > 2 and all(max(2, width - 1) <= len(line) <= width for line in lines)
-        if (whole > 1 and 2 * whole >= len(lines)) or nearly or echoes or tabbed:
-            yield index
-
-
-def _lone_suspects(text: str, spanning: dict[int, list[str]], plain: list[list[str]]) -> Iterator[int]:
-    """In a single column any line could be a row, unless a program wrote the file or the line goes on in lower case."""
-    lines, special = set(_BREAK.split(text)), [row[0] for row in plain if "," in row[0] or '"' in row[0]]
-    if special and not any(cell in lines for cell in special):
-        return
-    crlf_rows = text.count("\r\n") > len(plain)
-    for index, row in spanning.items():
-        first, *others = (line.strip() for line in _BREAK.split(row[0]) if line.strip() or not row[0].strip())
-        starts = {(cell[:1].islower(), cell[:1].isalnum()) for cell in (first, *(row[0] for row in plain[:1000]))}
-        # Excel ends rows with CR LF, and the lines in a cell with LF alone.
-        from_excel = crlf_rows and "\r" not in row[0]
-        if not from_excel and any((line[:1].islower(), line[:1].isalnum()) in starts for line in others):
-            yield index
+def _refuse_joined_rows(name: str, header: _Header, rows: list[list[str]]) -> None:
+    """TSV has no standard for quoting, so two stray quotation marks would make one cell of all rows between them."""
+    for number, row in enumerate(rows, header.number):
+        if header.separator == "\t" and any("\t" in cell and _BREAK.search(cell) for cell in row):
+            raise InputError(
+                f"{name}, row {number}: a quotation mark opens a cell that holds tabs and several lines. If those are "
+                'rows, and quotation marks are text, add `quoting="none"`. If it is one cell, add `quoting="standard"`.'
+            )

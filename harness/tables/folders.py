@@ -9,7 +9,6 @@ from typing import Any
 
 from connectives.errors import InputError
 from connectives.files import Format, cache_root, digest, write_bytes
-
 from .delimited import SEPARATORS
 from .formats import READABLE, check_size, class_names, file_sheet, split_sheets
 from .header import HeaderSearch, NoHeaderError

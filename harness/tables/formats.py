@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-
 from .delimited import delimited_sheet, text_lines
 from .header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, Start
 from .sheets import ReadOptions, Rows, Sheet, too_large, too_many_rows
@@ -43,9 +42,9 @@ def file_sheet(
     if suffix in _DELIMITED:
         return delimited_sheet(path, name, options, search, header_line)
     if suffix in _JSON:
-        return Sheet(json_rows(path, name, options.encoding), heeds=("encoding",))
+        return Sheet(json_rows(path, name, options.encoding), used_options=("encoding",))
     if suffix in _WORKBOOKS:
-        return Sheet(workbook_rows(path, name, options.sheet, search), heeds=("sheet",))
+        return Sheet(workbook_rows(path, name, options.sheet, search), used_options=("sheet",))
     if suffix == ".parquet":
         return parquet_sheet(path, name)
     raise InputError(f"Cannot read {name}. Save it as .csv, .tsv, .jsonl, .parquet or .xlsx.")

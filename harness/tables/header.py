@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from connectives.errors import InputError
 from connectives.text import MASK, words
-
 from .table import Layout, as_cell, as_text, is_number, name_key, quoted
 
 # How far down a header is looked for.

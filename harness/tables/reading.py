@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-
 from .delimited import DECOMPRESSORS
 from .folders import dataset_sheets
 from .formats import READABLE, check_size, file_sheet, memory_sheets
@@ -32,7 +31,7 @@ _APPLIES_TO = {
     "sheet": "workbooks",
     "data_config": "dataset folders and Hub datasets",
 }
-# What `heeded` holds for each table of the command that is running, with its columns' names.
+# What `used_options` holds for each table of the command that is running, with its columns' names.
 _tables: ContextVar[list[tuple[set[str], Sequence[str]]]] = ContextVar("tables")
 
 
@@ -45,7 +44,7 @@ def read_table(source: Source, options: ReadOptions, layouts: Sequence[Layout]) 
 @contextmanager
 def checked_table(source: Source, options: ReadOptions, layouts: Sequence[Layout]) -> Iterator[UserTable]:
     """`read_table` as a block of `UserTable.faults`: one error tells the file's faults and those that you refuse."""
-    with all_heeded(options):
+    with refusing_unused_options(options):
         table = _read(source, options, HeaderSearch(layouts, options.columns))
         _enter(table)
         with table.faults():
@@ -61,7 +60,7 @@ def stream_table(name: str, sheet: Sheet, search: HeaderSearch) -> Iterator[User
 
 
 @contextmanager
-def all_heeded(options: ReadOptions) -> Iterator[None]:
+def refusing_unused_options(options: ReadOptions) -> Iterator[None]:
     """Refuse an option that served none of the tables that were read in the outermost such block."""
     if _tables.get(None) is not None:
         yield
@@ -71,20 +70,20 @@ def all_heeded(options: ReadOptions) -> Iterator[None]:
         yield
     finally:
         _tables.reset(token)
-    heeded = {one for served, _ in tables for one in served}
+    used_options = {one for served, _ in tables for one in served}
     for name in options.given():
         if not tables and getattr(options, name):
             raise InputError(f"`{name}=` is for your own tables, and none is read. Leave it out.")
-        if name in _APPLIES_TO and name not in heeded:
+        if name in _APPLIES_TO and name not in used_options:
             raise InputError(f"`{name}=` is for {_APPLIES_TO[name]}, and changes nothing here. Leave it out.")
     columns = list(dict.fromkeys(column for _, names in tables for column in names))
     for role, name in options.columns.items():
-        if f"column={role}" in heeded:
+        if f"column={role}" in used_options:
             continue
         if name and name_key(name) not in map(name_key, columns):
             raise unknown_name(f"column for the {role}:", name, columns)
         raise InputError(f"`column=` has the role {role}, which changes nothing in this table. Leave it out.")
-    labels = sorted(one.removeprefix("label=") for one in heeded if one.startswith("label="))
+    labels = sorted(one.removeprefix("label=") for one in used_options if one.startswith("label="))
     for value in options.labels:
         if not labels:
             raise InputError("`label=` changes nothing, since no labels are read. Leave it out.")
@@ -92,24 +91,24 @@ def all_heeded(options: ReadOptions) -> Iterator[None]:
             raise InputError(f"`label=` matches no row. {unknown_name('label', value, labels[:200])}")
 
 
-def note_read(heeded: set[str], columns: Sequence[str] = ()) -> None:
-    """Tell `all_heeded` of an input, with the options that served it. More may be added to that set later."""
-    _tables.get([]).append((heeded, columns))
+def note_read(used_options: set[str], columns: Sequence[str] = ()) -> None:
+    """Tell `refusing_unused_options` of an input, with the options that served it. The set may grow later."""
+    _tables.get([]).append((used_options, columns))
 
 
 def _enter(table: UserTable) -> None:
-    """Check a table's roles, and list it for `all_heeded`."""
+    """Check a table's roles, and list it for `refusing_unused_options`."""
     for column, count in Counter(map(table.name_of, table.layout)).items():
         if count > 1:
             raise InputError(
                 f"The column {column!r} of {table.source} has two roles. Give each its own with `column=`."
             )
     names = set(map(name_key, table.columns))
-    table.heeded.update(f"column={role}" for role, name in table.roles.items() if name or name_key(role) in names)
+    table.used_options.update(f"column={role}" for role, name in table.roles.items() if name or name_key(role) in names)
     for role in set(table.layout) & set(TEXT_ROLES):
         if name_key(name := table.name_of(role) or role) not in (role, *TEXT_NAMES):
             log.info("%s: the texts are those of %r.", table.source, name)
-    note_read(table.heeded, list(table.columns))
+    note_read(table.used_options, list(table.columns))
 
 
 def names_hub_dataset(source: str | Path) -> bool:
@@ -128,6 +127,6 @@ def _read(source: Source, options: ReadOptions, search: HeaderSearch) -> UserTab
     # A Hub id stays text, since a Path would give it a backslash on Windows.
     if path.is_dir() or names_hub_dataset(name):
         table = joined_table(name, dataset_sheets(str(path) if path.is_dir() else name, options, search), search)
-        table.heeded.add("data_config")
+        table.used_options.add("data_config")
         return table
     raise InputError(f"There is no file {source}. Give a file's path, or a Hub dataset as OWNER/NAME.")

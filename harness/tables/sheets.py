@@ -9,7 +9,6 @@ from itertools import chain, islice
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-
 from ..options import Options, option
 from .header import TEXT_NAMES, HeaderSearch
 from .table import (
@@ -20,7 +19,6 @@ from .table import (
     UserTable,
     as_cell,
     as_text,
-    is_number,
     name_key,
     quoted,
     unused_name,
@@ -116,7 +114,7 @@ class Sheet:
     split: str = ""
     place: str = ""
     """What its rows are called by, within a dataset."""
-    heeds: tuple[str, ...] = ()
+    used_options: tuple[str, ...] = ()
     """The options that apply to its format."""
 
 
@@ -200,7 +198,7 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
     places = [sheet.place] * len(rows) if sheet.place else ()
     table = UserTable(source, layout, columns, originals, numbers, written, roles, places, kinds)
     table.subheadings.update(zip(header, subheading, strict=False))
-    table.heeded.update(sheet.heeds)
+    table.used_options.update(sheet.used_options)
     table.found.gathering = True
     if sheet.separator:
         for problems, remedy in misplaced(len(header), texts, last_needed + 1, sheet.separator):
@@ -280,7 +278,7 @@ def _stacked(tables: Sequence[UserTable]) -> UserTable:
             columns[name] += table.columns[own[key]] if key in own else [""] * len(table)
             originals[name] += table.originals[own[key]] if key in own else [None] * len(table)
         if table is not first:
-            first.heeded.update(table.heeded)
+            first.used_options.update(table.used_options)
             first.found.reports += table.found.reports
             first.found.rows |= table.found.rows
             first.found.broken |= table.found.broken
@@ -306,89 +304,27 @@ def misplaced(
     width: int, rows: Sequence[Sequence[str]], least: int, separator: str
 ) -> Iterator[tuple[dict[int, str], str]]:
     """Each kind of problem by the row's index, with its remedy. Of `width` cells, a row needs the first `least`."""
-    if all(len(row) == width for row in rows):
-        return
-    columns = _Columns(rows, width)
-    [(usual, _)] = columns.lengths.most_common(1)
+    lengths = Counter(map(len, rows))
+    [(usual, _)] = lengths.most_common(1)
     yield (
         {
             index: f"there are {len(row)} cells under a header of {width}"
             for index, row in enumerate(rows)
-            if any(row[width:]) or (len(row) > max(width, usual) and columns.may_be_split(row))
+            if any(row[width:]) or (len(row) > max(width, usual) and row[width - 1])
         },
         f"Put a cell that contains {separator!r} in double quotation marks, or name the extra column.",
     )
+    # A lost separator looks just like an empty cell that was left off. Only columns that all rows lack are safe.
+    needed = max(least, min(width, max(lengths)))
     yield (
         {
             index: f"there {'is only 1 cell' if len(row) == 1 else f'are only {len(row)} cells'} "
             f"under a header of {width}"
             for index, row in enumerate(rows)
-            if len(row) < least or (len(row) < width and not (columns.in_place(row) or columns.ends_early(row, least)))
+            if len(row) < needed
         },
         f"Cells may have shifted. Add the missing {separator!r}, also at the end of a row whose last cells are empty.",
     )
-
-
-class _Columns:
-    def __init__(self, rows: Sequence[Sequence[str]], width: int) -> None:
-        self.others = len(rows) - 1
-        self.lengths = Counter(map(len, rows))
-        short = sum(count for length, count in self.lengths.items() if length < width)
-        self.often_short = short >= max(3, len(rows) // 10)
-        self.values = [Counter(row[place] for row in rows if place < len(row) and row[place]) for place in range(width)]
-        self.filled = [values.total() for values in self.values]
-        self.numeric = [bool(values) and all(map(is_number, values)) for values in self.values]
-
-    def in_place(self, row: Sequence[str]) -> bool:
-        """A lost separator joins two cells, and moves all that follow one column to the left."""
-        last = max(place for place, cell in enumerate(row) if cell)
-        if not any(self.filled[last + 1 :]):
-            # No other row has anything there that could have moved.
-            return not any(self._is_joined(row[place], place) for place in range(last))
-        if self._belongs(row[last], last + 1, own=0):
-            return False
-        if self._belongs(row[last], last, own=1):
-            return True
-        if 1 < len(row) < len(self.values) - 1 and not self.lengths[len(row) + 1]:
-            # It is not one separator short of any other row, but was broken off.
-            return not any(self._is_joined(row[place], place) for place in range(last + 1))
-        # The last cell may yet hold two, so this takes a typist who leaves the end off other rows too.
-        habit = self.lengths[len(row)] > 1 or self.others < 3
-        return habit and all(self._belongs(row[place], place, own=1) for place in range(last))
-
-    def ends_early(self, row: Sequence[str], required: int) -> bool:
-        """Where rows often stop at their last filled cell, free text may follow the last cell that is in place.
-
-        Such a cell, as a label, shows that none before it has moved. Those must include the first `required`.
-        """
-        anchors = (place for place, cell in enumerate(row) if cell and self._belongs(cell, place, own=1))
-        if not self.often_short or (free := max(anchors, default=-1) + 1) < max(required, 1):
-            return False
-        return not any(self._is_stray(row[place], place) for place in range(free, len(row)) if row[place])
-
-    def _is_stray(self, cell: str, place: int) -> bool:
-        """Whether it looks like the next column's, or stands alone among numbers or repeated values."""
-        values = self.values[place]
-        if self._belongs(cell, place + 1, own=0) or 2 * (len(values) - 1) < self.filled[place] - 1:
-            return True
-        return len(values) > 1 and all(is_number(value) for value in values if value != cell)
-
-    def _is_joined(self, cell: str, place: int) -> bool:
-        """Whether it is new to a column of repeated values, and is one of those followed by one of the next column."""
-        values = self.values[place]
-        if values[cell] > 1 or 2 * len(values) > self.filled[place]:
-            return False
-        cuts = (cut for cut, character in enumerate(cell) if character == " ")
-        return any(cell[:cut] in values and cell[cut + 1 :] in self.values[place + 1] for cut in cuts)
-
-    def may_be_split(self, row: Sequence[str]) -> bool:
-        """A separator in a cell moves what follows to the right, unseen if the last column was to be empty."""
-        last = max(place for place, cell in enumerate(row) if cell)
-        return self.filled[last] <= self.others and not self._belongs(row[last], last, own=1)
-
-    def _belongs(self, cell: str, place: int, own: int) -> bool:
-        """Whether other rows have this value in the column, or only numbers, as this is."""
-        return self.values[place][cell] > own or (self.numeric[place] and self.filled[place] > own and is_number(cell))
 
 
 def too_large(source: object) -> InputError:

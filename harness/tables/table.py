@@ -164,7 +164,7 @@ class UserTable:
     """How the source stored each column."""
     subheadings: dict[str, str] = field(default_factory=dict)
     """By the name in the header, the question that a survey platform wrote below it."""
-    heeded: set[str] = field(default_factory=set, compare=False)
+    used_options: set[str] = field(default_factory=set, compare=False)
     """The options that served it: `sheet`, `column=ROLE`, `label=VALUE` and so on."""
     found: Faults = field(default_factory=Faults, compare=False, repr=False)
 

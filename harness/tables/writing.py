@@ -16,7 +16,6 @@ from typing import Any
 
 from connectives.errors import InputError
 from connectives.files import atomic_path
-
 from ..options import Options, option
 from .table import (
     Kind,

@@ -6,77 +6,30 @@ A task's own module imports no heavy library, so that a fault in a user's file i
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Protocol, TypeVar
 
 from typing_extensions import TypedDict
 
 from connectives import arabic
-from connectives.errors import InputError, unknown_name
+from connectives.errors import InputError
 from connectives.files import Checked
-from connectives.languages import LANGUAGES
-
-from ..models.base import Model, ModelOptions
+from ..common_options import TaskOptions
+from ..models.base import Model, Work
+from ..models.costs import WorkRecorder
 from ..models.gaps import Text
-from ..options import Options, one_or_more, option
+from ..models.options import ModelOptions
 from ..results.result import Metrics, Result
 from ..results.statistics import Statistic, estimates, paired_test, warn_if_few
 from ..results.store import Outcome, Row
 from ..tables.sheets import ReadOptions
-from ..tables.table import Layout, UserTable, as_text
+from ..tables.table import Layout, UserTable
 from .corpus import Corpus, Items
 
 if TYPE_CHECKING:
     from .view import View
 
 RowT = TypeVar("RowT", bound=Row)
-OptionsT = TypeVar("OptionsT", bound="TaskOptions")
-
-OTHER = "other"
-
-
-@dataclass(frozen=True, kw_only=True)
-class SeedOption(Options):
-    seed: int = option(0, "The seed of all that is drawn at random, such as samples, splits and intervals.", least=0)
-
-
-@dataclass(frozen=True, kw_only=True)
-class CaseOption(Options):
-    keep_case: bool = option(False, "Never lower-case the first word of a second clause.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class TaskOptions(CaseOption, SeedOption):
-    """The options that every task has."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class ConnectiveList(Options):
-    connectives: str | Sequence[str] | None = option(
-        None,
-        "Your own connectives: those to score, those of a stance recipe, or the options of a choice.",
-        metavar="WORD",
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class LanguageOption(Options):
-    language: str | None = option(
-        None, f"That of your own table: {', '.join(LANGUAGES)} or {OTHER}. By default its script tells."
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.language not in (None, OTHER, *LANGUAGES):
-            raise unknown_name("language", str(self.language), [*LANGUAGES, OTHER])
-
-
-def listed(words: str | Sequence[str]) -> list[str]:
-    """List the connectives that a user names. "so,but" is a list too, and would otherwise be scored as one odd word."""
-    named = (as_text(part) for word in one_or_more(words) for part in word.replace("،", ",").split(","))
-    if not (connectives := list(dict.fromkeys(filter(None, named)))):
-        raise InputError('`connectives=` names no connective. Give some, as in `connectives=["so", "but"]`.')
-    return connectives
+OptionsT = TypeVar("OptionsT", bound=TaskOptions)
 
 
 class Details(TypedDict, total=False):
@@ -113,6 +66,12 @@ class Job(Protocol):
         """Score with the models that it opens itself, after all of the user's."""
 
     def outcomes(self) -> list[Outcome]: ...
+
+    def work(self, model: Model) -> Iterable[Work]:
+        """List what `score` would compute or send."""
+
+    def own_work(self) -> Iterable[tuple[str, Iterable[Work]]]:
+        """List what `score_with_own_models` would compute, after each model's name."""
 
 
 class Task(ABC, Generic[RowT, OptionsT]):
@@ -211,6 +170,13 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
 
     def outcomes(self) -> list[Outcome]:
         return self._done
+
+    def work(self, model: Model) -> Iterable[Work]:
+        self.evaluate(recorder := WorkRecorder(model))
+        return recorder.recorded
+
+    def own_work(self) -> Iterable[tuple[str, Iterable[Work]]]:
+        return ()
 
     def assemble(
         self,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-
 from ..results.result import FEWEST_GROUPS, Result, labels
 from ..results.statistics import Difference, Statistic, estimates, paired_test
 from ..results.store import load_rows

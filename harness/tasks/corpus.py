@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import connectives
 from connectives.text import TIDYING
-
 from ..models.base import ASK, PROMPT_HASH, ModelInfo
 from ..results.result import signature
 from ..results.store import Row

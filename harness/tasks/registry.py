@@ -10,7 +10,6 @@ from connectives.dataset_scripts.corpora import CONFIGS, read_rows
 from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError, unknown_name
 from connectives.files import check, digest
-
 from ..results.result import Result
 from ..results.store import REMEDY, read_results, results_file
 from ..tables.columns import dropped_rows
@@ -91,7 +90,7 @@ def user_corpus(
             name = path.stem if path.is_file() else path.resolve().name if path.is_dir() else str(source)
         task = tasks[table.layout]
         unread = table.roles.keys() - {*table.layout, *task.optional_columns, *TEXT_NAMES}
-        table.heeded.difference_update(f"column={role}" for role in unread if table.roles[role])
+        table.used_options.difference_update(f"column={role}" for role in unread if table.roles[role])
         if dropped := dropped_rows(table, reading.labels):
             if len(dropped) == len(table):
                 raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")

@@ -12,18 +12,20 @@ from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.sources import DownloadError
 from connectives.errors import InputError, unknown_name
 from connectives.languages import LANGUAGES
-
-from ..models.base import Model, ModelOptions, Models, UnspellableError, as_models
-from ..models.costs import Cost, counting
+from ..common_options import TaskOptions
+from ..models.base import Model, Models, UnspellableError, as_models
+from ..models.costs import Cost, add_up
+from ..models.loading import open_model
+from ..models.options import ModelOptions
 from ..options import Options, declared, one_or_more, option
 from ..results.result import FEWEST_GROUPS, Condition, Result
 from ..results.statistics import estimates
 from ..results.store import OWN_COLUMNS, Outcome, Row
-from ..tables.reading import Source, all_heeded
+from ..tables.reading import Source, refusing_unused_options
 from ..tables.sheets import ReadOptions
 from ..tables.table import as_cell, as_text, name_key
 from . import suite
-from .base import Job, TaskOptions, why_unreadable
+from .base import Job, why_unreadable
 from .corpus import Corpus
 from .registry import TASKS, builtin_corpus, config_names, user_corpus
 
@@ -135,16 +137,12 @@ class Plan:
         return [one for own in by_model.values() for one in suite.as_suite(own, self._skipped(own), seed)]
 
     def costs(self, models: Models) -> list[Cost]:
-        """Count what `run` would score, by going the same way with models that only count."""
+        """Count what `run` would score."""
         given, jobs = _distinct(as_models(models)), self.jobs()
-        with counting() as tally:
-            for model, corpus, job in _checked(given, ModelOptions.pick(self._keywords), jobs, self.optional):
-                tally.task, tally.rows = corpus.name, job.rows
-                job.score(model)
-            for corpus, job in jobs:
-                tally.task, tally.rows = corpus.name, job.rows
-                job.score_with_own_models()
-        return list(tally.costs.values())
+        steps = _checked(given, ModelOptions.pick(self._keywords), jobs, self.optional)
+        users = [(corpus.name, model.name, job.rows, job.work(model)) for model, corpus, job in steps]
+        own = [(corpus.name, name, job.rows, work) for corpus, job in jobs for name, work in job.own_work()]
+        return add_up(users + own)
 
     def _skipped(self, outcomes: Sequence[Outcome]) -> dict[str, str]:
         """Say why one model lacks each task. These words are stored, so unlike the log's they name no path."""
@@ -212,7 +210,7 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
     kinds = [name for name in names if isinstance(name, str) and name in TASKS]
     if kinds and (len(kinds) > 1 or not one_or_more(asked.data)):
         raise InputError(f'`task="{kinds[0]}"` says how to read `data=`. Give tables and one kind, or name a config.')
-    with all_heeded(reading):
+    with refusing_unused_options(reading):
         corpora = [user_corpus(one, reading, keywords, name, *kinds) for name, one in _named("data", asked.data)]
         tests, train = (
             [
@@ -318,7 +316,7 @@ def _checked(
     """Find every model and check its vocabulary, before the first one is run."""
     found: dict[str, int] = {}
     for number, one in enumerate(given):
-        by_dtype = {dtype: loading.open(one, dtype) for dtype in {job.dtype for _, job in jobs}}
+        by_dtype = {dtype: open_model(one, loading, dtype) for dtype in {job.dtype for _, job in jobs}}
         for corpus, job in jobs:
             model = by_dtype[job.dtype]
             if model.in_memory and found.setdefault(model.name, number) != number:

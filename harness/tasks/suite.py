@@ -8,7 +8,6 @@ import numpy as np
 
 from connectives.errors import InputError
 from connectives.files import digest
-
 from ..display.verdict import chance_of, method_of
 from ..options import declared, one_or_more
 from ..results.result import Estimate, Result, Suite, labels

@@ -10,7 +10,6 @@ from connectives.harness.survey.design import write_survey
 from connectives.harness.survey.manifest import load_wording, read_manifest
 from tests.conftest import ROOT
 from tests.survey.conftest import Exported, command, own_items, read_csv, write_csv
-
 from .conftest import DESKTOP, PHONE
 
 TARGETS = {"en": ("Bus {} was late.", "We took a taxi."), "arz": ("الأتوبيس رقم {} اتأخر.", "ركبنا تاكسي.")}

@@ -7,9 +7,9 @@ import pytest
 
 from connectives import InputError, load_results
 from connectives.dataset_scripts.build import folder_configs
+from connectives.harness.stance.saving import SavedClassifier
+from connectives.harness.stance.search import lightgbm_parameters
 from connectives.harness.survey.manifest import read_manifest
-from connectives.harness.tasks.stance.search import lightgbm_parameters
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier
 from tests.formats.__init__ import STORED
 
 READERS = {

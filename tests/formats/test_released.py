@@ -19,8 +19,8 @@ from connectives.dataset_scripts.build import folder_configs
 from connectives.dataset_scripts.loading import content_revision, load_corpus
 from connectives.harness.cli.main import main
 from connectives.harness.results.store import load_rows, read_results
-from connectives.harness.tasks.stance.search import lightgbm_parameters
-from connectives.harness.tasks.stance.systems.recipes import STEPS
+from connectives.harness.stance.recipes import STEPS
+from connectives.harness.stance.search import lightgbm_parameters
 from tests.formats.__init__ import STORED
 
 

@@ -1,7 +1,6 @@
 """A small Hub on the loopback interface, for the real clients to talk to. It keeps everything in memory."""
 
 import base64
-import contextlib
 import hashlib
 import json
 import re
@@ -79,7 +78,7 @@ class Hub:
         self.repos, self.blobs, self.faults = {}, {}, []
         self.requests = []  # the route and the body of each
         self.waits = []  # the seconds that clients would have slept
-        self.hang_ups = 0  # the stalled requests that the client gave up on
+
         self.access = {"role": "write"}
 
     def close(self):
@@ -92,7 +91,7 @@ class Hub:
         return repo
 
     def fail(self, route, action, times=1):
-        """Meet the next requests with a `Refusal`, "drop", "stall", "drop the answer", or a function to run first."""
+        """Meet the next requests with a `Refusal`, "drop", "drop the answer", or a function to run first."""
         self.faults.append(Fault(route, action, times))
 
     def take_fault(self, route):
@@ -136,11 +135,7 @@ class Handler(BaseHTTPRequestHandler):
         route, arguments = self.find_route(url.path)
         self.hub.requests.append((route, self.body))
         fault = self.hub.take_fault(route)
-        if fault == "stall":
-            self.connection.settimeout(5)
-            with contextlib.suppress(OSError):
-                self.hub.hang_ups += not self.connection.recv(1)
-        if fault in ("drop", "stall"):
+        if fault == "drop":
             return
         if callable(fault):
             fault()

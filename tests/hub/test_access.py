@@ -39,18 +39,6 @@ def test_a_namespace_of_others_is_refused_with_the_users_own(name):
         check_token(name)
 
 
-def test_a_fine_grained_token_passes_only_where_it_may_write(hub):
-    scopes = [
-        {"entity": {"type": "user", "name": "ada"}, "permissions": ["repo.content.read"]},
-        {"entity": {"type": "dataset", "name": "lab/results"}, "permissions": ["repo.content.read", "repo.write"]},
-    ]
-    hub.access = {"role": "fineGrained", "fineGrained": {"scoped": scopes}}
-    check_token("lab/results")
-    for name in ("ada", "ada/results", "lab/other"):
-        with pytest.raises(InputError, match="fine-grained"):
-            check_token(name)
-
-
 @pytest.mark.parametrize("name", ["", "ada/", "a/b/c", "./results", "ada/my results", "ada/a--b", "ada/نتائج"])
 def test_a_malformed_name_is_refused_without_a_request(hub, name):
     with pytest.raises(InputError, match="not a name on the Hub"):

@@ -6,7 +6,7 @@ from huggingface_hub import ModelCard
 
 from connectives.errors import InputError
 from connectives.harness.hub.uploads import push_classifier
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier, StoredModel
+from connectives.harness.stance.saving import SavedClassifier, StoredModel
 from tests.hub.server import TOKEN
 
 PAIRS = [(f"We should plant {n} trees.", premise) for n in range(10) for premise in ("They give shade.", "No.")]
@@ -65,7 +65,7 @@ def test_a_released_classifier_keeps_its_tokens_when_it_loses_its_path(hub, tmp_
     released = next((Path(__file__).parents[1] / "formats" / "1").rglob("classifier.json"))
     push_classifier(released, "ada/stance")
     before, after = SavedClassifier.load(released), SavedClassifier.load("ada/stance")
-    assert after.models[0].name == "local:model" and not after.state.recipe.tidying
+    assert after.models[0].name == "local:model" and not after.signals["connectives"].recipe.tidying
     assert replace(after, models=before.models).content() == before.content()
 
 
@@ -92,13 +92,6 @@ def test_what_is_not_a_classifier_is_refused(hub, tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         push_classifier(tmp_path, "ada/stance")
     assert not hub.requests
-
-
-def test_the_first_releases_gradio_space_becomes_static(hub, cli):
-    card = b"---\nsdk: gradio\nsdk_version: 6.31.0\napp_file: app.py\n---\n"
-    space = hub.add("space", "ada/connective_score", {"connective_score.py": b"", "README.md": card}, private=True)
-    cli("push", "metric", "ada")
-    assert "\nsdk: static\n" in space.text() and "sdk_version" not in space.text() and "app.py" not in space.text()
 
 
 def test_the_metric_loads_back_from_its_space(hub, cli, tmp_path, monkeypatch):

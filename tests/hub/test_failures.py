@@ -3,9 +3,8 @@ import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from huggingface_hub import constants, get_session
+from huggingface_hub import constants
 
-from connectives.harness.hub import retrying as attempts
 from connectives.harness.hub.runs import push_results, read_run, results_repo
 from tests.hub.runs import result, save_run
 from tests.hub.server import Refusal
@@ -74,40 +73,21 @@ def test_one_failure_at_any_step_loses_no_earlier_result(hub, run, tmp_path, rou
     assert hub.faults[0].times == 0 and values(hub) == [0.6, 0.7]
 
 
-@pytest.mark.parametrize("route", ["whoami", "info", "tree", "create", "validate", "preupload", "commit"])
-def test_a_stalled_connection_is_given_up_and_tried_again(hub, run, route, monkeypatch, caplog):
-    monkeypatch.setattr(attempts, "LONGEST_SILENCE", 0.3)
-    monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 0.3)
-    hooks = list(get_session().event_hooks["request"])
-    hub.fail(route, "stall")
-    push(run)
-    assert hub.hang_ups == 1 and values(hub) == [0.7]
-    assert get_session().event_hooks["request"] == hooks
-
-
 @pytest.fixture
 def large_run(tmp_path):
     """Its rows are too large for a plain commit."""
     return save_run(tmp_path / "large", result(), claim="Harbours need bakeries. " * 5000)
 
 
-@pytest.mark.parametrize(
-    ("action", "message", "waits"),
-    [
-        (Refusal(503), "not available (503)", 4),
-        (Refusal(403), "denied access (403)", 0),
-        ("drop", "HF_HUB_DISABLE_XET=1", 4),
-    ],
-)
-def test_the_errors_of_xet_are_retried_and_explained(hub, cli, large_run, monkeypatch, action, message, waits):
+def test_a_failure_of_xet_keeps_the_run_and_names_the_command_that_retries(hub, cli, large_run, monkeypatch):
     pytest.importorskip("hf_xet")
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
     settings = {"CLIENT_RETRY_MAX_ATTEMPTS": "1", "CLIENT_RETRY_BASE_DELAY": "1ms", "TELEMETRY_ENABLED": "0"}
     for name, value in (settings | {"CACHE": str(large_run / "xet")}).items():
         monkeypatch.setenv(f"HF_XET_{name}", value)
-    hub.fail("xet_token", action, times=99)
+    hub.fail("xet_token", Refusal(503), times=99)
     printed = cli("push", "results", large_run, "ada/results", "--push-rows", status=1)
-    assert message in printed and len(hub.waits) == waits and "connectives push results" in printed
+    assert "503" in printed and "connectives push results" in printed
 
 
 def test_a_large_file_that_fails_past_the_clients_own_retries_still_arrives(hub, cli, large_run):

@@ -13,7 +13,8 @@ import transformers
 
 import connectives
 from connectives import InputError, Scorer
-from connectives.harness.models.base import ModelOptions
+from connectives.harness.models.loading import open_model
+from connectives.harness.models.options import ModelOptions
 from connectives.languages import LANGUAGES
 from tests import tiny
 from tests.conftest import SHARED
@@ -132,7 +133,7 @@ def llama_server(tmp_path):
 def test_llama_server_agrees_with_the_local_model(llama_server):
     texts = ["It rained all day, [MASK] we left early.", "She studied for weeks. [MASK], she failed the exam."]
     local = Scorer.from_pretrained(SMOL, method="ask", dtype="float32")
-    served = ModelOptions(base_url=llama_server).open("smol", "float32")
+    served = open_model("smol", ModelOptions(base_url=llama_server), "float32")
     for words in (["so", "but"], ["so", "but", "when", "in fact"]):
         wanted = local.score(texts, words)
         assert np.ptp(wanted) > 0.1

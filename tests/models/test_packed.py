@@ -8,6 +8,7 @@ from connectives.harness.models.local import hardware
 from connectives.harness.models.local.architectures import ENTAILMENT
 from connectives.harness.models.local.packed import Packed, PackedBert, PaddedStretch
 from connectives.harness.models.local.runner import Runner
+from connectives.harness.models.options import LocalOptions
 from connectives.harness.models.passes import Pass, Request
 from tests import tiny
 
@@ -58,7 +59,7 @@ def test_entailment_gives_the_scores_of_the_models_own_forward_pass(
     monkeypatch.setattr(hardware, "faster_with_onednn", lambda dtype: padded and torch.backends.mkldnn.is_available())
     auto, labels = transformers.AutoModelForSequenceClassification, {0: "neutral", 1: "entailment", 2: "contradiction"}
     folder = tiny.save(tmp_path, model_type, "bpe", auto=auto, id2label=labels, max_position_embeddings=128, **config)
-    runner = Runner.open(folder, used_as=ENTAILMENT, dtype="float32", device="cpu", cache=False)
+    runner = Runner.open(folder, LocalOptions(dtype="float32", device="cpu", cache=False), ENTAILMENT)
     draw = np.random.default_rng(0)
     passes = [Pass(tuple(draw.integers(5, 200, length).tolist()), 0) for length in LENGTHS]
     [found] = runner.answer({one: Request(one, np.arange(3, dtype=np.int32), False) for one in passes})

@@ -19,7 +19,9 @@ from sklearn.utils import estimator_html_repr
 import connectives
 from connectives import InputError, Scorer, StanceClassifier, arabic
 from connectives.harness.cli.main import main
-from connectives.harness.models.base import PROMPT_HASH, ModelOptions
+from connectives.harness.models.base import PROMPT_HASH
+from connectives.harness.models.loading import open_model
+from connectives.harness.models.options import ModelOptions
 from connectives.languages import LANGUAGES
 from tests import tiny
 from tests.models.server import DROP, STALL, Reply, chat, echoing, options_in, serving
@@ -57,7 +59,7 @@ def waits(monkeypatch):
 
 
 def score(server, texts=TEXT, words=("so", "but"), **options):
-    return ModelOptions(**{"base_url": server.url, **options}).open("served", "float32").score(texts, words)
+    return open_model("served", ModelOptions(**{"base_url": server.url, **options}), "float32").score(texts, words)
 
 
 @pytest.mark.parametrize("count", [2, 4, 20, 31])
@@ -185,9 +187,10 @@ def test_a_killed_run_ends_though_the_server_stalls_and_then_resumes(server, sto
     server.answer = lambda body: respondent(body) if len(server.requests) <= 7 else stalled.set() or STALL
     program = f"""
 import signal
-from connectives.harness.models.base import ModelOptions
+from connectives.harness.models.options import ModelOptions
 signal.signal(signal.SIGINT, signal.default_int_handler)
-ModelOptions(base_url={server.url!r}, concurrency=1).open("served", "").score({texts}, ["so", "but"])"""
+from connectives.harness.models.loading import open_model
+open_model("served", ModelOptions(base_url={server.url!r}, concurrency=1), "").score({texts}, ["so", "but"])"""
     process = subprocess.Popen([sys.executable, "-c", program])
     try:
         assert stalled.wait(200)
@@ -205,7 +208,7 @@ def test_other_weights_under_the_same_address_and_name_share_no_replies(waits):
         seen = {}
         for created, root in enumerate(["step-1000", "step-2000", "step-1000"]):
             server.models = [{"id": "other"}, {"id": "served", "root": root, "created": created}]
-            model = ModelOptions(base_url=server.url).open("served", "float32")
+            model = open_model("served", ModelOptions(base_url=server.url), "float32")
             scores = model.score(TEXT, ["so", "but"]).tolist()
             assert seen.setdefault(root, (model.revision, scores)) == (model.revision, scores)
             server.answer = lambda _: chat([("A", -1.0), ("B", -1.0)])

@@ -8,12 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives import InputError, Scorer
-from connectives.harness.models.base import ModelOptions, Spelling
+from connectives.harness.models.base import Spelling
 from connectives.harness.models.gaps import as_gaps
+from connectives.harness.models.loading import open_model
 from connectives.harness.models.local.methods import GapTokenizer, Question
+from connectives.harness.models.options import ModelOptions
 from connectives.harness.scores import score_table
-from connectives.harness.tasks.stance.systems.recipes import RECIPES
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier
+from connectives.harness.stance.comments import Comment
+from connectives.harness.stance.recipes import RECIPES
+from connectives.harness.stance.saving import SavedClassifier
 from connectives.text import MASK, Casing, so_but_parts, stance_parts
 from tests import tiny
 from tests.formats import STORED
@@ -124,7 +127,9 @@ def test_clauses_are_joined_as_their_script_is_written_and_without_entities(give
 
 def test_a_recipe_reads_entities_before_it_rewrites_a_pair():
     template = RECIPES["zero-shot"].templates[0]
-    assert template.fill("Ban &quot;cars&quot;", "It&#39;s bad &amp;") == template.fill('Ban "cars"', "It's bad &")
+    assert template.fill(Comment("Ban &quot;cars&quot;", "It&#39;s bad &amp;")) == template.fill(
+        Comment('Ban "cars"', "It's bad &")
+    )
 
 
 def test_a_score_table_keeps_the_users_cell(scorers):
@@ -160,8 +165,8 @@ def test_a_users_model_gets_connectives_in_the_case_that_each_gap_calls_for():
         "it rained. ": "so However I mean",
     }
     model = Recorder()
-    scores = (
-        ModelOptions().open(model, "").score([f"{left}[MASK] we go" for left in expected], ["so", "However", "I mean"])
+    scores = open_model(model, ModelOptions(), "").score(
+        [f"{left}[MASK] we go" for left in expected], ["so", "However", "I mean"]
     )
     assert {left: words for (left, _), words in model.written.items()} == expected
     assert scores[:, 0].tolist() == [-len(left) for left in expected]
@@ -169,9 +174,9 @@ def test_a_users_model_gets_connectives_in_the_case_that_each_gap_calls_for():
 
 
 def test_a_saved_classifier_and_the_recipe_paper_keep_their_tokens(scorers):
-    recipe = SavedClassifier.load(STORED.parent / "2/zero-shot").state.recipe
+    recipe = SavedClassifier.load(STORED.parent / "2/zero-shot").signals["connectives"].recipe
     assert (recipe.tidying, RECIPES["paper"].tidying, RECIPES["best"].tidying) == (2, 0, 3)
-    assert recipe.templates[0].fill("Go &amp; see.", "Işıklar söndü.", tidying=2) == (
+    assert recipe.templates[0].fill(Comment("Go &amp; see.", "Işıklar söndü."), tidying=2) == (
         "Go &amp; see. ",
         ", işıklar söndü.",
     )
@@ -203,7 +208,7 @@ def test_persian_and_urdu_keep_their_letters(text):
     [("It rained, [MASK]we left.", "so"), ("It rained[MASK] we left.", "so"), ("Шёл дождь, [MASK]мы ушли.", "но")],
 )
 def test_a_connective_that_would_fuse_with_a_word_is_refused(scorers, text, word):
-    for model in (scorers["bpe"], ModelOptions().open(Recorder(), "")):
+    for model in (scorers["bpe"], open_model(Recorder(), ModelOptions())):
         with pytest.raises(InputError, match="Put a space"):
             model.score([text], [word])
 

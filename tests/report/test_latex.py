@@ -13,7 +13,7 @@ from tests.report.runs import around, feature, preference, stance
 LONG = "Llama-3.1-8B-Instruct_FINETUNED_on_discourse_connectives_lr2e-5_epoch3_seed42"
 SENTENCE = 'Fares rose from $5 to $7_50 & "50%" {more}, see https://example.org/' + "x" * 60 + " and so on" * 20
 LATIN, ARABIC = re.findall(r"```latex\n(\\usepackage.*?)```", (ROOT / "docs/report.md").read_text("utf-8"), re.S)
-POLYGLOSSIA = r"\usepackage{booktabs,graphicx,polyglossia}\setmainlanguage{english}\setotherlanguage{arabic}"
+POLYGLOSSIA = r"\usepackage{booktabs,longtable,graphicx,polyglossia}\setmainlanguage{english}\setotherlanguage{arabic}"
 
 
 def compiled(engine, preamble, folder, layout=""):
@@ -50,7 +50,8 @@ def test_wide_and_long_tables_fit_the_page_at_7_pt_or_more_and_lose_no_number(re
     for name in ("overview", "ibmcs--leaderboard", "en--further-metrics"):
         numbers = [sorted(re.findall(r"0\.\d{3}(?!\\line)", made.file(f"{name}.{kind}"))) for kind in ("md", "tex")]
         assert numbers[0] == numbers[1]
-        assert made.file(f"{name}.tex").count(r"\begin{table*}") > 1
+    assert r"\begin{longtable}" in made.file("ibmcs--leaderboard.tex")
+    assert made.file("en--further-metrics.tex").count(r"\caption") > 1
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ from connectives.harness.report import files as report
 from connectives.harness.results import store
 from connectives.harness.results.result import labels
 from connectives.harness.results.store import Outcome, save_run
+from connectives.harness.stance.saving import SavedClassifier
 from connectives.harness.tables.writing import write_table
-from connectives.harness.tasks.stance.systems.registry import SavedClassifier
 from tests.formats.__init__ import STORED
 from tests.hub.runs import result
 

@@ -9,11 +9,11 @@ from connectives import Scorer, load_corpus
 from connectives.harness import studies
 from connectives.harness.cli.main import main
 from connectives.harness.results.result import Estimate
+from connectives.harness.stance.recipes import SET_NAMES, random_sets
+from connectives.harness.stance.search import SPACES
 from connectives.harness.tasks import runner
 from connectives.harness.tasks.stance import paper
 from connectives.harness.tasks.stance.paper import macro_f1_grid
-from connectives.harness.tasks.stance.search import SPACES
-from connectives.harness.tasks.stance.systems.recipes import SET_NAMES, random_sets
 
 
 def test_analyse_gives_every_set_from_one_pass_in_each_order(run, english_model, own_cache, passes, capsys):
@@ -112,7 +112,7 @@ def test_a_resumed_search_equals_an_unbroken_one_and_feeds_a_run(search, run, tm
     [result] = run("--task", "sample", "--recipe", "paper", "--params", tmp_path / "whole")
     saved = json.loads((tmp_path / "out" / result.classifier / "classifier.json").read_text())
     best = max(whole["trials"]["lightgbm"], key=lambda trial: trial["macro_f1"])
-    assert saved["state"]["recipe"]["lightgbm"].items() >= best["parameters"].items()
+    assert saved["signals"]["connectives"]["recipe"]["lightgbm"].items() >= best["parameters"].items()
 
 
 @pytest.mark.parametrize(("recipe", "selection"), [("paper", "validation"), ("best", "cross-validation by topic")])

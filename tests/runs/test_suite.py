@@ -15,7 +15,7 @@ from connectives.harness.cli.evaluating import summary
 from connectives.harness.hub.entries import HubResult
 from connectives.harness.hub.leaderboard import leaderboard_files
 from connectives.harness.results.store import Outcome
-from connectives.harness.tasks.stance.systems.recipes import RECIPES
+from connectives.harness.stance.recipes import RECIPES
 from connectives.harness.tasks.suite import overall_score
 from tests import tiny
 

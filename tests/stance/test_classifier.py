@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
 
 from connectives import InputError, StanceClassifier
-from connectives.harness.tasks.stance.systems.recipes import RECIPES
+from connectives.harness.stance.recipes import RECIPES
 from tests import tiny
 
 # Even a random model's scores tell these two kinds of premise apart.
@@ -76,7 +76,7 @@ def test_a_moved_model_can_be_named_and_a_changed_one_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"format": 3', '"format": 4', "Upgrade"), ("Tree=0", "Tree=", "damaged"), ('"closed"', '"newer"', "Upgrade")],
+    [('"format": 4', '"format": 99', "Upgrade"), ("Tree=0", "Tree=", "damaged"), ('"closed"', '"newer"', "Upgrade")],
 )
 def test_a_damaged_or_newer_file_is_named(fitted, tmp_path, old, new, message):
     fitted.save_pretrained(tmp_path)

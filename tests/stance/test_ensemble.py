@@ -12,7 +12,8 @@ import connectives
 from connectives import InputError, StanceClassifier
 from connectives.harness.cli.main import main
 from connectives.harness.models.local.entailment import Embedder, Entailer
-from connectives.harness.tasks.stance.systems import ensemble
+from connectives.harness.models.options import LocalOptions
+from connectives.harness.stance import ensemble
 from tests.stance.samples import frame
 
 pytestmark = pytest.mark.usefixtures("tiny_ensemble")
@@ -210,7 +211,7 @@ def test_run_evaluates_it_and_the_peer_on_the_labels_that_the_data_has(labels, t
     assert StanceClassifier.from_pretrained(tmp_path / "run").support_probability(pairs) == pytest.approx(
         ours.probability
     )
-    entailer = Entailer(ensemble.readers_of("en").entailment)
+    entailer = Entailer(ensemble.ensemble_models("en").entailment, LocalOptions())
     entailed = [
         np.exp(
             entailer.score([(text, f"This text {verb} the claim: {claim}") for claim, text in pairs]).log_probs[:, 0]
@@ -226,12 +227,12 @@ def test_the_readers_give_what_transformers_gives(tiny_readers):
     words = transformers.AutoTokenizer.from_pretrained(tiny_readers["entailment"])
     classifier = transformers.AutoModelForSequenceClassification.from_pretrained(tiny_readers["entailment"])
     encoder = transformers.AutoModel.from_pretrained(tiny_readers["similarity"])
-    vectors = Embedder(tiny_readers["similarity"], cache=False).embed(texts)
+    vectors = Embedder(tiny_readers["similarity"], LocalOptions(cache=False)).embed(texts)
     for text, vector in zip(texts, vectors, strict=True):
         with torch.no_grad():
             logits = classifier(**words(text, CLAIM, return_tensors="pt")).logits
             mean = encoder(**words(text, return_tensors="pt")).last_hidden_state[0].mean(dim=0)
-        found = Entailer(tiny_readers["entailment"], cache=False).score([(text, CLAIM)]).log_probs
+        found = Entailer(tiny_readers["entailment"], LocalOptions(cache=False)).score([(text, CLAIM)]).log_probs
         assert found == pytest.approx(logits.log_softmax(dim=1).numpy(), abs=1e-4)
         assert vector == pytest.approx((mean / mean.norm()).numpy(), abs=1e-4)
 
@@ -266,3 +267,8 @@ def test_cross_val_predict_in_workers_is_refused_where_it_would_hide_the_labels(
     rows = frame(rows=12)
     with joblib.parallel_config("threading"), pytest.raises(InputError, match="n_jobs"):
         cross_val_predict(StanceClassifier(recipe="zero-shot"), rows, rows.label, method="predict_proba", n_jobs=2)
+
+
+def test_a_server_is_never_asked_for_the_usual_model():
+    with pytest.raises(InputError, match="Name the server's model"):
+        StanceClassifier(recipe="ensemble", base_url="http://127.0.0.1:1/v1").predict([(CLAIM, "Yes.")])

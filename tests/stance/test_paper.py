@@ -4,10 +4,10 @@ import pytest
 from scipy.stats import spearmanr
 
 from connectives import Scorer, load_corpus
+from connectives.harness.stance.comments import Comment
+from connectives.harness.stance.recipes import RECIPES, SETS, for_corpus, random_sets
+from connectives.harness.stance.signals.connectives import Connectives
 from connectives.harness.tasks.stance import paper
-from connectives.harness.tasks.stance.systems.base import Setup
-from connectives.harness.tasks.stance.systems.connective import RecipeState, RecipeSystem
-from connectives.harness.tasks.stance.systems.recipes import RECIPES, SETS, for_corpus, random_sets
 
 
 @pytest.mark.real_model
@@ -20,8 +20,8 @@ def test_paper_reproduces_the_probabilities_that_the_authors_released(model, cor
         rows = pd.concat(split.to_pandas() for split in load_corpus(corpus, corpora).values())
         quirks = [rows.premise.str.match(r"A [a-z ]+$"), rows.premise.str.endswith(". "), rows.claim.str.endswith(".")]
         rows = pd.concat([rows.sample(12, random_state=0), *(rows[quirk].head(2) for quirk in quirks)])
-        table = RecipeSystem(Setup(recipe="paper")).score(scorer, list(zip(rows.claim, rows.premise, strict=True)))
-        ours = pd.DataFrame(table.log_probs, columns=[f"{model.split('/')[1]}_{f.connective}" for f in table.features])
+        table = Connectives(recipe=RECIPES["paper"]).read(scorer, list(map(Comment, rows.claim, rows.premise)))
+        ours = pd.DataFrame(table.values, columns=[f"{model.split('/')[1]}_{f.name}" for f in table.columns])
         theirs = pd.read_csv(reference / f"probabilities_{corpus}.csv").iloc[rows.position]
         shared = ours.columns.intersection(theirs.columns)
         assert len(shared) == (18 if corpus == "ibmcs" else 1)
@@ -65,18 +65,21 @@ def test_the_sets_have_the_sizes_that_the_paper_gives():
     ],
 )
 def test_each_recipe_words_a_pair_as_documented(recipe, claim, premise, expected):
-    assert "[MASK]".join(RECIPES[recipe].templates[0].fill(claim, premise)) == expected
+    assert "[MASK]".join(RECIPES[recipe].templates[0].fill(Comment(claim, premise))) == expected
 
 
 def test_plain_scores_the_published_masked_columns():
     for row in load_corpus("sample")["test"]:
-        texts = ["[MASK]".join(one.fill(row["claim"], row["premise"])) for one in RECIPES["plain"].templates]
+        texts = ["[MASK]".join(one.fill(Comment(row["claim"], row["premise"]))) for one in RECIPES["plain"].templates]
         assert texts == [row["masked_clwp"], row["masked_plwc"]]
 
 
 def test_paper_keeps_the_space_before_the_full_stop_of_argmin_claims():
     reverse = for_corpus(RECIPES["paper"], "argmin").templates[1]
-    assert reverse.fill("Cloning should be permitted.", "It helps .") == ("It helps ", " cloning should be permitted .")
+    assert reverse.fill(Comment("Cloning should be permitted.", "It helps .")) == (
+        "It helps ",
+        " cloning should be permitted .",
+    )
 
 
 def test_a_set_keeps_each_connective_in_its_order():
@@ -86,8 +89,7 @@ def test_a_set_keeps_each_connective_in_its_order():
 
 def test_paper_never_cuts_a_connective_of_the_users_own(tiny_model):
     scorer, recipe = Scorer.from_pretrained(tiny_model), RECIPES["paper"].with_connectives(["as a result"])
-    (system := RecipeSystem(Setup())).load(RecipeState(recipe))
-    scored = system.score(scorer, [("We left", "it rained")]).log_probs
+    scored = Connectives(recipe=recipe).read(scorer, [Comment("We left", "it rained")]).values
     assert scored == scorer.score(["We left [MASK] it rained"], ["as a result"])
 
 

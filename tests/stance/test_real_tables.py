@@ -8,9 +8,9 @@ from datasets import ClassLabel, Dataset, DatasetDict
 import connectives
 from connectives import InputError, StanceClassifier
 from connectives.harness.cli.main import main
-from connectives.harness.tasks.stance.data import Target, as_pairs
-from connectives.harness.tasks.stance.metrics import agreement
-from connectives.harness.tasks.stance.systems.recipes import CLAIMS_WARNING, wording_warnings
+from connectives.harness.labelling.summary import agreement
+from connectives.harness.stance.comments import Comment, as_comments
+from connectives.harness.stance.recipes import CLAIMS_WARNING, wording_warnings
 from tests.stance.samples import KINDS, frame, predict
 
 
@@ -47,8 +47,10 @@ def test_predict_says_when_a_label_that_counts_has_no_rows():
 
 
 def test_sentences_as_targets_are_a_warning():
-    assert wording_warnings([Target("We should ban cars.")]) == [CLAIMS_WARNING]
-    assert not wording_warnings([Target("Theresa May"), Target("aid from the U.S.")])
+    assert wording_warnings([Comment("We should ban cars.", "", is_target=True)]) == [CLAIMS_WARNING]
+    assert not wording_warnings(
+        [Comment("Theresa May", "", is_target=True), Comment("aid from the U.S.", "", is_target=True)]
+    )
 
 
 def test_rows_that_a_split_column_keeps_out_are_told_and_case_hides_no_leak(tiny_model):
@@ -97,8 +99,8 @@ def test_compare_says_that_one_result_is_too_few(tiny_model, tmp_path, capsys):
 
 
 def test_of_two_columns_one_name_tells_both():
-    assert as_pairs({"Premise": ["It helps."], "motion": ["We go."]}) == [("We go.", "It helps.")]
-    assert isinstance(as_pairs({"body": ["It helps."], "target": ["cloning"]})[0][0], Target)
+    assert as_comments({"Premise": ["It helps."], "motion": ["We go."]}) == [Comment("We go.", "It helps.")]
+    assert as_comments({"body": ["It helps."], "target": ["cloning"]})[0].is_target
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def test_of_two_columns_one_name_tells_both():
 )
 def test_what_is_no_list_of_pairs_is_refused(pairs, message):
     with pytest.raises(InputError, match=message):
-        as_pairs(pairs)
+        as_comments(pairs)
 
 
 def test_an_unlabelled_row_of_a_dataset_is_not_the_last_class(tiny_model):
@@ -125,10 +127,10 @@ def test_an_unlabelled_row_of_a_dataset_is_not_the_last_class(tiny_model):
 
 
 def test_score_takes_any_spelling_and_topics_do_not_depend_on_how_labels_are_given(tiny_model, monkeypatch):
-    from connectives.harness.tasks.stance.systems import connective
+    from connectives.harness.stance import recipe_system
 
-    topics, fit_head = [], connective.fit_head
-    monkeypatch.setattr(connective, "fit_head", lambda *given: topics.append(given[3]) or fit_head(*given))
+    topics, fit_head = [], recipe_system.fit_head
+    monkeypatch.setattr(recipe_system, "fit_head", lambda *given: topics.append(given[3]) or fit_head(*given))
     rows = frame().assign(topic="cars")
     model = StanceClassifier(tiny_model).fit(rows, rows[["label"]])
     assert topics == [["cars"] * 60]

@@ -13,10 +13,10 @@ from sklearn.metrics import f1_score
 import connectives
 from connectives import InputError, Scorer, StanceClassifier, load_corpus
 from connectives.harness.cli.main import main
-from connectives.harness.tasks.stance.data import Target
-from connectives.harness.tasks.stance.systems import head
-from connectives.harness.tasks.stance.systems.base import Feature, FeatureTable
-from connectives.harness.tasks.stance.systems.recipes import RECIPES
+from connectives.harness.stance import boosting
+from connectives.harness.stance.comments import Comment
+from connectives.harness.stance.recipes import RECIPES
+from connectives.harness.stance.signals.base import Column, Features
 from tests import tiny
 from tests.stance.samples import KINDS, frame, predict
 from tests.tables.samples import save
@@ -75,14 +75,14 @@ def test_bare_noun_phrases_as_claims_are_a_warning_and_paper_takes_no_target(tin
         [result] = connectives.run(tiny_model, data=rows, recipe="zero-shot")
         assert any("noun phrases" in warning for warning in result.warnings) == warned
     with pytest.raises(InputError, match="no wording for a target"):
-        StanceClassifier(tiny_model, "paper").fit([(Target("cloning"), "It helps.")] * 2, [0, 1])
+        StanceClassifier(tiny_model, "paper").fit([Comment("cloning", "It helps.", is_target=True)] * 2, [0, 1])
 
 
 def test_a_name_keeps_its_capital_where_the_pair_has_it_inside_a_sentence():
     fill = ZERO.templates[0].fill
-    assert fill("We should leave Paris.", "Paris is loud.")[1] == ", Paris is loud."
-    assert fill("We should leave.", "Rents are high.")[1] == ", rents are high."
-    assert fill("We should leave.", "Ann says so.", keep_case=True)[1] == ", Ann says so."
+    assert fill(Comment("We should leave Paris.", "Paris is loud."))[1] == ", Paris is loud."
+    assert fill(Comment("We should leave.", "Rents are high."))[1] == ", rents are high."
+    assert fill(Comment("We should leave.", "Ann says so."), keep_case=True)[1] == ", Ann says so."
 
 
 @pytest.mark.parametrize("recipe", ["best", "plain"])
@@ -169,6 +169,14 @@ def test_baselines_are_results_that_compare_takes(tiny_model, tmp_path, capsys):
     assert f"{untrained[0].metrics['macro_f1'].value - 1 / 3:+.4f} [" in capsys.readouterr().out
 
 
+def test_an_untrained_nli_with_two_labels_is_loaded_with_two(tiny_model, tiny_readers, tmp_path):
+    nli = f"nli={tiny_readers['entailment']}"
+    results = connectives.run(tiny_model, data=frame(), recipe="zero-shot", baseline=nli, output=tmp_path)
+    loaded = StanceClassifier.from_pretrained(tmp_path / results[1].classifier)
+    assert list(loaded.predict(frame())) == list(results[1:].rows().prediction)
+    assert loaded.predict_proba(frame()).shape == (60, 2)
+
+
 def test_premise_only_never_sees_the_claim(tiny_model):
     one, other = (
         connectives.run(tiny_model, data=rows, recipe="zero-shot", baseline="premise-only")
@@ -191,12 +199,12 @@ def test_compare_refuses_a_figure_that_its_rows_do_not_give(tiny_model, tmp_path
 
 def test_with_few_labels_best_stays_with_the_contrast():
     random, best = np.random.default_rng(0), RECIPES["best"]
-    features = [Feature(0, one.name, word) for one in best.templates for word in one.connectives]
-    table = FeatureTable(
+    features = [Column(0, one.name, word) for one in best.templates for word in one.connectives]
+    table = Features(
         features, 4 * random.normal(size=(400, len(features))), np.zeros((400, 0), np.float32), np.zeros(400, bool)
     )
-    labels = head.untrained_head(best, features).probabilities(best, table).argmax(axis=1)
-    fitted = head.fit_head(best, table.rows(slice(12)), labels[:12], list("abcdef" * 2), seed=0)
+    labels = boosting.untrained_head(best, features).probabilities(best, table).argmax(axis=1)
+    fitted = boosting.fit_head(best, table.rows(slice(12)), labels[:12], list("abcdef" * 2), seed=0)
     assert (fitted.probabilities(best, table).argmax(axis=1) == labels).mean() > 0.9
 
 

@@ -12,7 +12,6 @@ from connectives.errors import InputError
 from connectives.harness.survey.design import MAX_ITEMS, make_lists
 from connectives.harness.survey.manifest import load_wording
 from connectives.languages import LANGUAGES
-
 from .conftest import Exported, command, own_items, read_csv, write_csv
 
 DISTRACTORS = load_wording("en").distractors

@@ -8,7 +8,6 @@ from connectives.dataset_scripts.loading import SO_BUT_FEATURES
 from connectives.harness.cli.main import main
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.registry import user_corpus
-
 from .conftest import command, own_items, read_csv, write_csv
 
 MEASURES = ("participants", "agreement", "votes", "intended_share")

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from connectives import InputError
 from connectives.dataset_scripts.loading import SO_BUT_FEATURES
 from connectives.dataset_scripts.rows import STANCE_COLUMNS, so_but_row
+from connectives.harness.stance.comments import stance_label
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.registry import user_corpus
-from connectives.harness.tasks.stance.data import stance_label
 from tests.tables.samples import ARABIC, PLAIN, SO_BUT, STANCE, changed, save, with_column
 
 

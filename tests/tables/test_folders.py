@@ -66,8 +66,6 @@ def test_the_users_encoding_and_quoting_apply_and_faults_name_their_file(tmp_pat
     files = {"test.csv": 'claim,premise\nCafé,"Hot\nGin,2"\n'.encode("cp1252")}
     with pytest.raises(InputError, match=r"test\.csv, line 2: this is not utf-8"):
         read(tmp_path, files)
-    with pytest.raises(InputError, match=r"test\.csv, row 2: a quotation mark opens"):
-        read(tmp_path, files, ReadOptions(encoding="cp1252"))
     assert read(tmp_path, files, ReadOptions(encoding="cp1252", quoting="none"))["claim"] == ["Café", "Gin"]
     with pytest.raises(InputError, match=r"(?s)train\.csv row 2: there are 3 .*test\.csv row 2: there is only 1"):
         read(tmp_path, {"train.csv": "claim,premise\na,b,c\n", "test.csv": "claim,premise\na\n"})

@@ -4,12 +4,12 @@ import pandas
 import pytest
 
 from connectives import InputError
+from connectives.harness.labelling.reading import read_comments
 from connectives.harness.mining import mine
 from connectives.harness.scores import read_masked
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.writing import write_table
 from connectives.harness.tasks.registry import user_corpus
-from connectives.harness.tasks.stance.data import read_comments
 from tests.mining.samples import MASKED, TEXTS, WORDS
 from tests.tables.samples import PLAIN, STANCE, save, with_column, workbook
 
@@ -25,7 +25,7 @@ def file(request, tmp_path):
 
 
 def comments(source, **options):
-    return [premise for _, premise in read_comments(source, ReadOptions(**options), "Ban cars.").pairs]
+    return [one.text for one in read_comments(source, ReadOptions(**options), "Ban cars.").comments]
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from datasets import ClassLabel, Dataset
 
 from connectives import InputError
 from connectives.harness.cli.main import main
+from connectives.harness.labelling.reading import read_comments
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.registry import user_corpus
 from connectives.harness.tasks.runner import load_corpora
-from connectives.harness.tasks.stance.data import read_comments
 from tests.formats import STORED
 from tests.tables.samples import PLAIN, SO_BUT, STANCE, changed, save, workbook
 

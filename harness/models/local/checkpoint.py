@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
@@ -22,7 +22,6 @@ from safetensors import SafetensorError
 
 from connectives.errors import InputError, unknown_name
 from connectives.files import cache_root, digest
-
 from .architectures import (
     ENTAILMENT,
     MASKED,
@@ -220,9 +219,15 @@ def _folder_hash(folder: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(folder.iterdir()):
         if _MODEL_FILES.fullmatch(path.name) and path.is_file():
-            with path.open("rb") as file:
-                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+            digest.update(path.name.encode() + _file_hash(path.resolve(), path.stat().st_size, path.stat().st_ctime_ns))
     return digest.hexdigest()[:40]
+
+
+@cache
+def _file_hash(path: Path, size: int, changed_ns: int) -> bytes:
+    """The size and the time of the last change are part of the key, so a file is read again only if it has changed."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 @contextmanager

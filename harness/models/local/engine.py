@@ -14,8 +14,7 @@ import transformers
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from connectives.errors import InputError
-
-from ..passes import TOP, Readings, Request, by_wish
+from ..passes import TOP, Readings, Request, group_by_outputs
 from . import hardware, int8
 from .architectures import (
     CAUSAL,
@@ -169,9 +168,9 @@ class Engine:
 
     def _read(self, requests: Sequence[Request]) -> list[Readings]:
         model, backend = self.loaded()
-        groups = [(rows, requests[rows[0]]) for rows in by_wish(requests)]
-        wanted = np.unique(np.concatenate([wish.tokens for _, wish in groups]))
-        top_count = TOP if any(wish.top for _, wish in groups) else 0
+        groups = [(rows, requests[rows[0]]) for rows in group_by_outputs(requests)]
+        wanted = np.unique(np.concatenate([asked.tokens for _, asked in groups]))
+        top_count = TOP if any(asked.top for _, asked in groups) else 0
         largest = max(wanted.max(initial=0), *(max(request.input.ids) for request in requests))
         if largest >= getattr(model.config.get_text_config(), "vocab_size", np.inf):
             raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
@@ -190,20 +189,20 @@ class Engine:
             picked = torch.cat([everything[:, columns.to(logits.device)], top.values], dim=1)
             log_probs = (picked if lead is None else picked + lead[:, None]).cpu().numpy()
             top_tokens = top.indices.int().cpu().numpy()
-            vectors = states[:, : None if any(wish.vector for _, wish in groups) else 0].float().cpu().numpy()
+            vectors = states[:, : None if any(asked.vector for _, asked in groups) else 0].float().cpu().numpy()
         if not (np.isfinite(log_probs).all() and np.isfinite(vectors).all()):
             remedy = "Its weights may be damaged" if self.dtype == "float32" else 'Use `dtype="float32"`'
             raise InputError(f"{self.checkpoint.name} gives NaN or infinite scores in {self.dtype}. {remedy}.")
         return [
             Readings(
                 [requests[row].input for row in rows],
-                wish.tokens,
-                log_probs[rows][:, np.searchsorted(wanted, wish.tokens)],
+                asked.tokens,
+                log_probs[rows][:, np.searchsorted(wanted, asked.tokens)],
                 top_tokens[rows],
                 log_probs[rows, len(wanted) :],
-                vectors[rows, : None if wish.vector else 0],
+                vectors[rows, : None if asked.vector else 0],
             )
-            for rows, wish in groups
+            for rows, asked in groups
         ]
 
 

@@ -5,8 +5,7 @@ import os
 import torch
 
 from connectives.errors import InputError, unknown_name
-
-from ..base import DTYPES
+from ..options import DTYPES
 
 
 def choose_device(device: str) -> str:

@@ -13,7 +13,6 @@ import torch
 from torch import Tensor
 
 from connectives.errors import InputError
-
 from . import hardware
 from .architectures import MASKED
 from .linear import TYPICAL_ROWS, Linear, Weights, fastest

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connectives.errors import InputError, unknown_name
-
 from ..base import ASK, UnspellableError
 from ..gaps import Place, TidyGap
 from ..passes import Pass, Tokens
@@ -165,7 +164,7 @@ def trim(sides: Sides, room: int) -> Sides:
 
 
 @dataclass(frozen=True, eq=False)
-class Share:
+class Pick:
     """The token that each of some connectives (columns) takes from a pass. Many passes have the same such object."""
 
     columns: NDArray[np.intp]
@@ -175,16 +174,16 @@ class Share:
 
 
 @lru_cache(4096)
-def _share(tokens: tuple[tuple[int, int], ...], at_gap: bool) -> Share:
+def _pick(tokens: tuple[tuple[int, int], ...], at_gap: bool) -> Pick:
     columns, ids = np.array(tokens, np.intp).reshape(-1, 2).T
-    return Share(columns, ids.astype(np.int32), at_gap)
+    return Pick(columns, ids.astype(np.int32), at_gap)
 
 
 class Term(NamedTuple):
     """A pass, and what connectives take from it. A score is the sum of its terms."""
 
     input: Pass
-    share: Share
+    pick: Pick
     trimmed: bool
     shared: int = 0
     """How many of the pass's first ids the gap's other passes have too, and a backend may compute once."""
@@ -205,9 +204,9 @@ Wanted = dict[Ids, dict[int, int]]
 """For each filling of the gap, the token that each column reads."""
 
 
-def _steps(wanted: Wanted, empty: Ids = ()) -> list[tuple[Ids, Share]]:
+def _steps(wanted: Wanted, empty: Ids = ()) -> list[tuple[Ids, Pick]]:
     """Pair each filling with what is read from its pass. `empty` is the filling of a gap with nothing in it."""
-    return [(slot, _share(tuple(tokens.items()), slot == empty)) for slot, tokens in wanted.items()]
+    return [(slot, _pick(tuple(tokens.items()), slot == empty)) for slot, tokens in wanted.items()]
 
 
 def frame(words: GapTokenizer) -> tuple[Ids, Ids]:
@@ -232,7 +231,7 @@ class Mask:
         self._end = tuple(framed[framed.index(self._mask) + 1 :])
         self._steps = lru_cache(1024)(self._plan)
 
-    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Share]]:
+    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Pick]]:
         """Connectives of one length share their first pass, and further ones for as long as they begin alike."""
         mask = self._mask
         wanted: Wanted = defaultdict(dict, {(mask,): {}} if fillings.at_gap else {})
@@ -242,11 +241,11 @@ class Mask:
         return _steps(wanted, (mask,))
 
     def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
-        for slot, share in self._steps(fillings):
+        for slot, pick in self._steps(fillings):
             left, right = kept = trim(sides, self._tokenizer.room - len(slot))
             position = len(self._start) + len(left) + slot.index(self._mask)
             one = Pass((*self._start, *left, *slot, *right, *self._end), position)
-            yield Term(one, share, kept is not sides)
+            yield Term(one, pick, kept is not sides)
 
 
 class SpanMask(Mask):
@@ -254,18 +253,18 @@ class SpanMask(Mask):
 
     family: ClassVar[Family] = SPAN_MASKED
 
-    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Share]]:
+    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Pick]]:
         wanted: Wanted = defaultdict(dict, {(): {}} if fillings.at_gap else {})
         for column, ids in fillings.tokens.items():
             wanted[ids[:-1]][column] = ids[-1]
         return _steps(wanted)
 
     def terms(self, sides: Sides, fillings: Fillings) -> Iterator[Term]:
-        for slot, share in self._steps(fillings):
+        for slot, pick in self._steps(fillings):
             left, right = kept = trim(sides, self._tokenizer.room - 1 - len(slot))
             ids = (*self._start, *left, self._mask, *right, *self._end)
             one = Pass(ids, len(self._start) + len(left) + len(slot), slot)
-            yield Term(one, share, kept is not sides, len(ids))
+            yield Term(one, pick, kept is not sides, len(ids))
 
 
 class Sentence:
@@ -302,9 +301,9 @@ class Sentence:
         for column, ids in fillings.tokens.items():
             *targets, last = (*ids, *right)
             wanted.setdefault(tuple(targets), {})[column] = last
-        for between, share in _steps(wanted):
+        for between, pick in _steps(wanted):
             one = Pass(prefix + between, len(prefix) + len(between) - 1, between)
-            yield Term(one, share, kept is not sides, len(prefix))
+            yield Term(one, pick, kept is not sides, len(prefix))
 
 
 class Next(Sentence):
@@ -328,7 +327,7 @@ class Infill:
         self._start, self._end = frame(words)
         self._steps = lru_cache(1024)(self._plan)
 
-    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Share]]:
+    def _plan(self, fillings: Fillings) -> list[tuple[Ids, Pick]]:
         wanted: Wanted = {(): {}} if fillings.at_gap else {}
         for column, ids in fillings.tokens.items():
             wanted.setdefault(ids, {})[column] = self._closing
@@ -340,9 +339,9 @@ class Infill:
             sentinel = self._tokenizer.tokenizer.decode([self._opening])
             raise InputError(f"A text holds {sentinel}, which {self._tokenizer.model_name} takes for a gap. Remove it.")
         ids = (*self._start, *left, self._opening, *right, *self._end)
-        for targets, share in self._steps(fillings):
+        for targets, pick in self._steps(fillings):
             one = Pass(ids, 1 + len(targets), targets)
-            yield Term(one, share, kept is not sides, len(ids))
+            yield Term(one, pick, kept is not sides, len(ids))
 
 
 class AskCausal(Sentence):

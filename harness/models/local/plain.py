@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from connectives.errors import InputError
-
 from ..passes import Pass
 from .architectures import label_order, sentinels
 from .vocabulary import Output, VocabularyHead, input_device

@@ -5,21 +5,20 @@ reads data, caches, fits, prints and uploads, and machines need no shared disk.
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch.distributed
 
 from connectives.errors import InputError
 from connectives.files import cache_root
-
-from ..costs import TALLY, Tally
-from ..passes import TOP, Pass, Readings, Request, ScoreCache, by_wish, rounds
+from ..base import Work
+from ..options import LocalOptions
+from ..passes import Pass, Readings, Request, ScoreCache, group_by_outputs, rounds
 from .architectures import ENTAILMENT, Family, usable_dtype
 from .checkpoint import Checkpoint, check_device_map
 from .engine import Engine
@@ -128,24 +127,15 @@ class Runner:
 
     @classmethod
     def open(
-        cls,
-        name: str | Path,
-        *,
-        used_as: Family | None = None,
-        revision: str | None = None,
-        dtype: str = "auto",
-        device: str | ProcessGroup = "auto",
-        device_map: str | Mapping[str, Any] | None = None,
-        threads: int | None = None,
-        cache: bool = True,
-        trust_remote_code: bool = False,
+        cls, name: str | Path, options: LocalOptions, used_as: Family | None = None, revision: str | None = None
     ) -> "Runner":
-        """Find a model, without loading its weights. The arguments are those of `Scorer.from_pretrained`."""
+        """Find a model, without loading its weights."""
+        device, device_map, trust_remote_code = options.device, options.device_map, options.trust_remote_code
         processes = device if isinstance(device, ProcessGroup) else ProcessGroup(choose_device(device))
-        asked = str(dtype).removeprefix("torch.")
+        asked = str(options.dtype or "auto").removeprefix("torch.")
         dtype = choose_dtype(asked, processes.device)
-        if threads is not None:
-            use_threads(threads)
+        if options.threads is not None:
+            use_threads(options.threads)
         check_device_map(device_map, processes.size)
         checkpoint = replace(Checkpoint.find(name, revision, trust_remote_code), device_map=device_map, used_as=used_as)
         dtype = usable_dtype(checkpoint.config, checkpoint.name, dtype, asked)
@@ -154,34 +144,27 @@ class Runner:
         identity = [source, checkpoint.revision, dtype, processes.device.partition(":")[0]]
         identity = ["entailment", *identity] if used_as == ENTAILMENT else [*identity, str(trust_remote_code)]
         identity += [checkpoint.base.revision, "peft"] if checkpoint.base else []
-        stored = ScoreCache(cache_root(), identity) if cache else None
+        stored = ScoreCache(cache_root(), identity) if options.cache else None
         return cls(Engine(checkpoint, dtype, processes.device), processes, stored)
+
+    def _cached(self, requests: dict[Pass, Request]) -> Iterator[Readings]:
+        for stored in self.cache.get(list(requests)) if self.cache else ():
+            asked = [requests[one] for one in stored.passes]
+            yield from (stored.select(rows) for rows in group_by_outputs(asked) if stored.answers(asked[rows[0]]))
 
     def answer(self, requests: dict[Pass, Request]) -> Iterator[Readings]:
         """Yield the readings of all passes, in any order. New ones are stored after every batch."""
         missing = dict(requests)
-        for stored in self.cache.get(list(requests)) if self.cache else ():
-            asked = [requests[one] for one in stored.passes]
-            for rows in by_wish(asked):
-                if stored.answers(asked[rows[0]]):
-                    yield stored.select(rows)
-                    for row in rows:
-                        del missing[stored.passes[row]]
-        if tally := TALLY.get():
-            yield from self._count(tally, requests, missing)
-            return
+        for readings in self._cached(requests):
+            yield readings
+            for one in readings.passes:
+                del missing[one]
         by_prefix = self.engine.checkpoint.family.left_to_right
         for batches in rounds(list(missing.values()), self.engine.budget, self.processes.size, by_prefix):
             computed = self.processes.read(self.engine, batches)
             yield from self.cache.put(computed) if self.cache else computed
 
-    def _count(self, tally: Tally, requests: dict[Pass, Request], missing: dict[Pass, Request]) -> Iterator[Readings]:
-        """Count the passes of a dry run, and give placeholders for those that are not cached."""
-        for one in requests:
-            entry = self.cache and (self.cache.path, one)
-            tally.add(self.engine.checkpoint.name, "passes", len(one.ids), one not in missing, entry)
-        asked = list(missing.values())
-        for rows in by_wish(asked):
-            tokens, top = asked[rows[0]].tokens, np.ones((len(rows), TOP), np.float32)
-            log_probs = tally.placeholders(len(rows), len(tokens))
-            yield Readings([asked[row].input for row in rows], tokens, log_probs, top.astype(np.int32), -top, top)
+    def work(self, requests: dict[Pass, Request]) -> Iterator[Work]:
+        """List the passes that `answer` would need, and run none."""
+        cached = {one for readings in self._cached(requests) for one in readings.passes}
+        return (Work("passes", len(one.ids), one in cached, self.cache and (self.cache.path, one)) for one in requests)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,17 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
-
+from ...options import takes
 from ...progress import progress
-from ..asking import LocalRespondent, ask
-from ..base import ASK, USUAL_SPELLING, Model, Scores, Spelling, TopWords
+from ..asking import ask, asking_work
+from ..base import ASK, USUAL_SPELLING, Model, Scores, Spelling, TopWords, Work
 from ..gaps import Place, Text, TidyGap, as_gaps
+from ..options import LocalOptions
 from ..passes import TOP, Floats, Pass, Readings, Request, Tokens
 from .checkpoint import LiveModel
 from .engine import LiveEngine
-from .methods import GapTokenizer, Question, Share, Term, choose_method
+from .methods import GapTokenizer, Pick, Question, Term, choose_method
+from .respondent import LocalRespondent
 from .runner import PASSES_AT_ONCE, ProcessGroup, Runner
 
 log = logging.getLogger(__name__)
@@ -39,20 +41,20 @@ class _Table:
 
     def add(self, readings: Readings, uses: _Uses, top_words: bool, vectors: bool) -> int:
         """Add the terms of some passes to their rows, and count the rows that had none before."""
-        by_share, begun = defaultdict(list), 0
+        by_pick, begun = defaultdict(list), 0
         for place, one in enumerate(readings.passes):
             for row, term in uses[one]:
-                by_share[term.share].append((place, row, term.trimmed))
-        for share, terms in by_share.items():
+                by_pick[term.pick].append((place, row, term.trimmed))
+        for pick, terms in by_pick.items():
             places, rows, trimmed = np.array(terms).T
-            self.log_probs[np.ix_(rows, share.columns)] += readings.take(share.tokens)[places]
+            self.log_probs[np.ix_(rows, pick.columns)] += readings.take(pick.tokens)[places]
             self.trimmed[rows] |= trimmed > 0
             begun += len(rows) - int(self._begun[rows].sum())
             self._begun[rows] = True
-            if share.at_gap and top_words:
+            if pick.at_gap and top_words:
                 self.top_tokens[rows] = readings.top_tokens[places]
                 self.top_log_probs[rows] = readings.top_log_probs[places]
-            if share.at_gap and vectors:
+            if pick.at_gap and vectors:
                 if not self.vectors.size:
                     self.vectors = np.zeros((len(self.vectors), readings.vectors.shape[1]), np.float32)
                 self.vectors[rows] = readings.vectors[places]
@@ -127,47 +129,16 @@ class Scorer(Model):
         return cls(Runner(engine, ProcessGroup(engine.device), None), method)
 
     @classmethod
-    def from_pretrained(
-        cls,
-        name: str | Path,
-        *,
-        revision: str | None = None,
-        method: str | None = None,
-        dtype: str = "float32",
-        device: str | ProcessGroup = "auto",
-        device_map: str | Mapping[str, Any] | None = None,
-        threads: int | None = None,
-        cache: bool = True,
-        trust_remote_code: bool = False,
-    ) -> "Scorer":
+    @takes(LocalOptions)
+    def from_pretrained(cls, name: str | Path, *, revision: str | None = None, **keywords: Any) -> "Scorer":
         """Load a language model from the Hub or a folder. Its weights load when a score is not in the cache.
 
         Args:
             name: A folder, a Hub id or `id@revision`.
             revision: A branch, tag or commit on the Hub.
-            method: By default the first of these that the model can do. mask gives log p(connective | left, right),
-                sentence log p(connective, right | left), next log p(connective | left), and infill
-                log p(connective, closing sentinel | left, sentinel, right). ask shows lettered options, and gives the
-                log-probability of each one's letter.
-            dtype: float32 gives the same scores on every machine. bfloat16, float16 and int8 are faster and less exact,
-                and auto takes bfloat16 where the hardware is fast at it.
-            device: cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.
-            device_map: auto has accelerate spread the weights over the GPUs, the memory and the disk.
-            threads: How many torch uses. None leaves its setting.
-            cache: Whether scores are read from and written to the score cache.
-            trust_remote_code: Whether the model may run its own code.
         """
-        runner = Runner.open(
-            name,
-            revision=revision,
-            dtype=dtype,
-            device=device,
-            device_map=device_map,
-            threads=threads,
-            cache=cache,
-            trust_remote_code=trust_remote_code,
-        )
-        return cls(runner, method)
+        options = LocalOptions.pick(keywords | {"dtype": keywords.get("dtype") or "float32"})
+        return cls(Runner.open(name, options, revision=revision), options.method)
 
     def spell(self, connective: str) -> list[str]:
         """Give the tokens that a connective has after a word and a space."""
@@ -215,6 +186,23 @@ class Scorer(Model):
         top = self._top_words(table.top_tokens[order], table.top_log_probs[order]) if top_words else None
         return Scores(table.log_probs[order], table.trimmed[order], top, table.vectors[order] if vectors else None)
 
+    def work(
+        self,
+        texts: Iterable[Text],
+        connectives: Iterable[str],
+        *,
+        top_words: bool = False,
+        vectors: bool = False,
+        spelling: Spelling = USUAL_SPELLING,
+    ) -> Iterator[Work]:
+        if self.method == ASK:
+            yield from asking_work(LocalRespondent(self._runner), texts, connectives, spelling)
+            return
+        question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
+        gaps = list(dict.fromkeys(as_gaps(texts, spelling.tidying, spelling.arabic)))
+        for uses in self._passes(gaps, question, _Table(len(gaps), 0)):
+            yield from self._runner.work(_requests(uses, top_words, vectors))
+
     def _top_words(self, top_tokens: Tokens, top_log_probs: Floats) -> list[TopWords]:
         decode = partial(self._tokenizer.tokenizer.decode, clean_up_tokenization_spaces=False)
         words = {token: decode([token]).strip() for token in np.unique(top_tokens).tolist()}
@@ -223,24 +211,29 @@ class Scorer(Model):
             for tokens, log_probs in zip(top_tokens.tolist(), top_log_probs.tolist(), strict=True)
         ]
 
-    def _score_all(self, gaps: list[TidyGap], question: Question, top_words: bool, vectors: bool) -> _Table:
-        table = _Table(len(gaps), len(question.connectives))
+    def _passes(self, gaps: list[TidyGap], question: Question, table: _Table) -> Iterator[_Uses]:
+        """Yield the gaps' passes, a few thousand at a time, and mark the unreadable gaps in the table."""
         # Similar lengths go together, and the characters tell them well enough.
         rows = sorted(range(len(gaps)), key=lambda row: -len(gaps[row].left) - len(gaps[row].right))
         if self._method.family.left_to_right:
             rows.sort(key=lambda row: gaps[row].left)
         uses: _Uses = defaultdict(list)
+        for row, cuts in zip(rows, self._tokenizer.cuts([gaps[row] for row in rows], question), strict=True):
+            for sides, fillings in cuts:
+                if self._tokenizer.is_unreadable(sides[0] + sides[1]):
+                    table.unreadable[row] = True
+                for term in self._method.terms(sides, fillings):
+                    uses[term.input].append((row, term))
+            if len(uses) >= PASSES_AT_ONCE * self._runner.processes.size or row == rows[-1]:
+                yield uses
+                uses.clear()
+
+    def _score_all(self, gaps: list[TidyGap], question: Question, top_words: bool, vectors: bool) -> _Table:
+        table = _Table(len(gaps), len(question.connectives))
         with progress(len(gaps), Path(self.name).name, "texts") as advance:
-            for row, cuts in zip(rows, self._tokenizer.cuts([gaps[row] for row in rows], question), strict=True):
-                for sides, fillings in cuts:
-                    if self._tokenizer.is_unreadable(sides[0] + sides[1]):
-                        table.unreadable[row] = True
-                    for term in self._method.terms(sides, fillings):
-                        uses[term.input].append((row, term))
-                if len(uses) >= PASSES_AT_ONCE * self._runner.processes.size or row == rows[-1]:
-                    for readings in self._runner.answer(_requests(uses, top_words, vectors)):
-                        advance(table.add(readings, uses, top_words, vectors))
-                    uses.clear()
+            for uses in self._passes(gaps, question, table):
+                for readings in self._runner.answer(_requests(uses, top_words, vectors)):
+                    advance(table.add(readings, uses, top_words, vectors))
         if vectors and gaps and not table.vectors.size:
             raise InputError(f"{self.name} has no vector for each token. Leave out `vectors=`.")
         return table
@@ -250,11 +243,11 @@ def _requests(uses: _Uses, top_words: bool, vectors: bool) -> dict[Pass, Request
     """Ask each pass for all that its terms take from it."""
 
     @cache
-    def wish(*shares: Share) -> tuple[Tokens, bool]:
-        return np.unique(np.concatenate([share.tokens for share in shares])), any(share.at_gap for share in shares)
+    def outputs(*picks: Pick) -> tuple[Tokens, bool]:
+        return np.unique(np.concatenate([pick.tokens for pick in picks])), any(pick.at_gap for pick in picks)
 
     requests = {}
     for one, terms in uses.items():
-        tokens, at_gap = wish(*[term.share for _, term in terms])
+        tokens, at_gap = outputs(*[term.pick for _, term in terms])
         requests[one] = Request(one, tokens, vectors and at_gap, terms[0][1].shared, top_words and at_gap)
     return requests

@@ -13,7 +13,6 @@ from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
 from connectives.errors import InputError
 from connectives.languages import LANGUAGES
 from connectives.text import CLAUSE_ENDS, SENTENCE_ENDS
-
 from ...tables.columns import DROP, word_key
 from ...tables.table import UserTable, is_missing, quoted
 
@@ -60,7 +59,9 @@ def read_verdicts(
     written = Counter(word for verdict in verdicts for word in verdict)
     names = {word_key(word): name for word, name in renamed.items()}
     keys = set(map(word_key, written))
-    table.heeded.update(f"label={word}" for word in (*keys, *(word for word in renamed if word_key(word) in keys)))
+    table.used_options.update(
+        f"label={word}" for word in (*keys, *(word for word in renamed if word_key(word) in keys))
+    )
     if measure == "ratings":
         _refuse_off_scale(table, verdicts)
     inside = {word: as_scored(word, table) for word in written}

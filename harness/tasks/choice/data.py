@@ -11,13 +11,12 @@ from connectives.files import digest
 from connectives.languages import LANGUAGES
 from connectives.text import MASK, Casing, is_chinese_or_japanese, so_but_parts
 from connectives.text import words as words_of
-
+from ...common_options import ConnectiveList, LanguageOption, TaskOptions, listed
 from ...display.text import counted
 from ...results.store import Row
 from ...tables.columns import clauses, gaps, languages, refuse_left_in, row_list, word_key
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable, quoted
-from ..base import ConnectiveList, LanguageOption, TaskOptions, listed
 from ..corpus import Corpus, Item, Items
 from .answers import (
     Measure,

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
 from connectives.files import Checked
-
 from ...results.result import Metric, Metrics
 from ...results.statistics import Matrix, Statistic, auc, mean_of, ratio, share, spearman, values_of
 from ...results.store import Row

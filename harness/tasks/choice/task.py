@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from connectives.text import MASK, Gap
-
 from ...display.text import counted
-from ...models.base import Model, ModelOptions, Spelling
+from ...models.base import Model, Spelling
+from ...models.options import ModelOptions
 from ...results.result import Result
 from ...results.statistics import Statistic, values_of
 from ...results.store import Outcome

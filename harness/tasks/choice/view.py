@@ -7,7 +7,6 @@ import numpy as np
 
 from connectives.errors import InputError
 from connectives.text import MASK
-
 from ...display import drawing
 from ...display.blocks import (
     LENGTH,

@@ -9,7 +9,6 @@ from typing import Any
 
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, so_but_row
 from connectives.languages import LANGUAGES, words_for
-
 from ...tables.columns import Spellings, arguments, clause_key, clauses, languages, row_ids, row_list
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable, is_missing, quoted

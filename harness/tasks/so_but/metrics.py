@@ -10,7 +10,6 @@ from typing_extensions import TypedDict
 from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.files import Checked
 from connectives.languages import Language
-
 from ...results.result import Metric, Metrics
 from ...results.statistics import Matrix, Statistic, auc, macro_f1, share, values_of
 from ...results.store import Row

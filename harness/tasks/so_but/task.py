@@ -15,25 +15,16 @@ from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.errors import InputError
 from connectives.languages import LANGUAGES, Language
 from connectives.text import MASK, Casing, Gap, so_but_parts
-
-from ...models.base import ASK, Model, ModelOptions, Spelling, UnspellableError
+from ...common_options import OTHER, LanguageOption, TaskOptions
+from ...models.base import ASK, Model, Spelling, UnspellableError
+from ...models.options import ModelOptions
 from ...options import Options, option
 from ...results.result import Result
 from ...results.statistics import Statistic, values_of
 from ...results.store import Outcome, Row
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable
-from ..base import (
-    OTHER,
-    GapJob,
-    Job,
-    LanguageOption,
-    Task,
-    TaskOptions,
-    left_out_note,
-    tokens_of,
-    unequal_counts,
-)
+from ..base import GapJob, Job, Task, left_out_note, tokens_of, unequal_counts
 from ..corpus import Corpus, Items
 from . import data, metrics
 from .metrics import SoButDetails, SoButRow, TopWord

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from connectives.errors import InputError
 from connectives.text import lower_first, so_but_parts
-
 from ...display import drawing
 from ...display.blocks import (
     LENGTH,

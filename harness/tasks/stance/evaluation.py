@@ -1,22 +1,25 @@
 """Evaluate stance systems on a corpus: choose the rows to fit on, label those held out, and describe the outcome."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from connectives.errors import InputError
-
 from ...display.text import counted
-from ...models.base import Model, ModelInfo
+from ...models.base import Model, ModelInfo, Work
 from ...results.result import Result
 from ...results.statistics import estimates, mean_of, values_of, warn_if_few
 from ...results.store import Outcome, Row
+from ...stance.comments import LABELS, Comment, comments_of_rows
+from ...stance.recipes import RANDOM, random_sets
+from ...stance.saving import SavedClassifier
+from ...stance.signals.base import Features, Source, join
+from ...stance.system import Examples, Rows, System, cautions, reads_users_models, users_sources
 from ...tables.columns import clause_key
 from ..corpus import Corpus
-from .data import LABELS, Pair, row_pairs
 from .metrics import (
     FeatureDetails,
     Fold,
@@ -29,9 +32,6 @@ from .metrics import (
     random_guessing,
     stance_statistics,
 )
-from .systems.base import Examples, FeatureTable, Rows, System, join
-from .systems.recipes import RANDOM, random_sets
-from .systems.registry import SavedClassifier
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Design:
 
     rows: Sequence[Row]
     folds: list[tuple[Rows, Rows]]
-    """The rows to fit on, and those to label. There is one fold unless the user asked for more."""
+    """The rows to fit on, and the rows to label. There is one fold unless the user asked for more."""
     splits: Sequence[str]
-    """Those that `rows` come from."""
+    """The splits that `rows` come from."""
 
     @classmethod
     def of(cls, corpus: Corpus, splits: Sequence[str]) -> "Design":
@@ -95,8 +95,11 @@ class Design:
         """Notes on what stands on both sides."""
         # A corpus's topics may be mere numbers, which mean nothing in another.
         topics = [
-            {clause_key(claim), *([] if row["topic"].rpartition(":")[2].isdecimal() else [clause_key(row["topic"])])}
-            for row, (claim, _) in zip(self.rows, row_pairs(self.rows), strict=True)
+            {
+                clause_key(one.claim),
+                *([] if row["topic"].rpartition(":")[2].isdecimal() else [clause_key(row["topic"])]),
+            }
+            for row, one in zip(self.rows, comments_of_rows(self.rows), strict=True)
         ]
         premises = [clause_key(row["premise"]) for row in self.rows]
         seen, shared, tested = 0, set[str](), [self.rows[index] for _, held in self.folds for index in held]
@@ -114,9 +117,9 @@ class Design:
 
 
 class SystemFamily(NamedTuple):
-    """Systems that are all fitted on the scores of one `reader`."""
+    """Systems that are all fitted on the signals of one system, the `widest`."""
 
-    reader: System
+    widest: System
     systems: Sequence[System]
 
 
@@ -135,59 +138,75 @@ class StanceJob:
     """Systems whose importance is from a seeded sample of test. With deep trees it costs far more than the fit."""
 
     def __post_init__(self) -> None:
-        self._tables: dict[System, list[tuple[Model, FeatureTable]]] = defaultdict(list)
-        for reader, _ in self.families:
-            reader.own_models()  # so that a missing one is found before any scoring
-            if reader.learns:
-                self.design.check_trainable(self.corpus, reader)
+        self._tables: dict[System, list[tuple[Model, list[Features]]]] = defaultdict(list)
+        self._own_sources: dict[System, list[Source]] = {}
+        for widest, _ in self.families:
+            self._own_sources[widest] = widest.own_sources  # so that a missing model is found before any scoring
+            if widest.learns:
+                self.design.check_trainable(self.corpus, widest)
 
     @property
     def dtype(self) -> str:
-        dtypes = {reader.dtype for reader, _ in self.families}
+        dtypes = {widest.dtype for widest, _ in self.families}
         return dtypes.pop() if len(dtypes) == 1 else "float32"
 
     @property
     def rows(self) -> int:
-        return max(len(self._needed(reader)) for reader, _ in self.families)
+        return max(len(self._needed(widest)) for widest, _ in self.families)
 
     def _needed(self, system: System) -> Rows:
         """The rows that a system has to score."""
         everything = system.learns or len(self.design.folds) > 1
         return np.arange(len(self.design.rows)) if everything else self.design.folds[0][1]
 
-    def _pairs(self, system: System) -> list[Pair]:
-        return row_pairs([self.design.rows[index] for index in self._needed(system)])
+    def _comments(self, system: System) -> list[Comment]:
+        return comments_of_rows([self.design.rows[index] for index in self._needed(system)])
 
     def check(self, model: Model) -> None:
-        for reader, _ in self.families:
-            reader.check(model, self._pairs(reader))
+        for widest, _ in self.families:
+            for signal, _ in users_sources(widest, [model]):
+                signal.check(model, self._comments(widest))
 
     def score(self, model: Model) -> None:
-        for reader, _ in self.families:
-            if reader.reads_models:
-                self._tables[reader].append((model, reader.score(model, self._pairs(reader))))
+        for widest, _ in self.families:
+            if sources := users_sources(widest, [model]):
+                self._tables[widest].append((model, [one.read(self._comments(widest)) for one in sources]))
 
     def score_with_own_models(self) -> None:
-        self._own = {reader: reader.score_with_own_models(self._pairs(reader)) for reader, _ in self.families}
+        self._own: dict[System, list[Features]] = defaultdict(list)
+        for widest, sources in self._own_sources.items():
+            for source in sources:
+                self._own[widest].append(source.read(self._comments(widest)))
+                if source.model:
+                    source.model.unload()
+
+    def work(self, model: Model) -> Iterable[Work]:
+        for widest, _ in self.families:
+            for signal, _ in users_sources(widest, [model]):
+                yield from signal.work(model, self._comments(widest))
+
+    def own_work(self) -> Iterable[tuple[str, Iterable[Work]]]:
+        for widest, sources in self._own_sources.items():
+            yield from ((model.name, signal.work(model, self._comments(widest))) for signal, model in sources if model)
 
     def outcomes(self) -> list[Outcome]:
         outcomes = []
-        for reader, systems in self.families:
-            singles, own = self._tables[reader], self._own[reader]
-            sets = [[single] for single in singles] if reader.reads_models else [[]]
+        for widest, systems in self.families:
+            singles, own = self._tables[widest], self._own[widest]
+            sets = [[single] for single in singles] if reads_users_models(widest) else [[]]
             for together in [*sets, singles] if len(singles) > 1 else sets:
-                models, table = [model for model, _ in together], join([*(table for _, table in together), own])
-                outcomes += [self._outcome(system, models, table) for system in systems]
+                table = join([*(table for _, tables in together for table in tables), *own], len(self._needed(widest)))
+                outcomes += [self._outcome(system, [model for model, _ in together], table) for system in systems]
         return outcomes
 
-    def _outcome(self, system: System, models: Sequence[ModelInfo], table: FeatureTable) -> Outcome:
+    def _outcome(self, system: System, models: Sequence[Model], table: Features) -> Outcome:
         """Fit and test one system. `table` has the rows that it needs, and at least its columns."""
-        if system.setup.options.set == RANDOM and "set" in system.heeds:
+        if system.setup.options.set == RANDOM and "set" in system.used_options:
             return self._mean_over_random_sets(system, models, table)
         needed, folds = self._needed(system), self.design.folds
         items = [self.design.rows[index] for index in needed]
         labels, topics = np.array([item["label"] for item in items], np.int64), [item["topic"] for item in items]
-        examples = Examples(row_pairs(items), system.select(table), labels, topics)
+        examples = Examples(comments_of_rows(items), system.select(table), labels, topics)
 
         rows, by_fold, train_rows = list[StanceRow](), list[Fold](), 0
         for number, (fit, held) in enumerate(folds, 1):
@@ -207,12 +226,12 @@ class StanceJob:
                 system.fit(examples)
 
         details = StanceDetails(train_rows=train_rows, trimmed=int(table.trimmed.sum()))
-        details.update(self._features(system, [*models, *system.own_models()], examples, tested))
+        details.update(self._features(system, [*users_sources(system, models), *system.own_sources], examples, tested))
         if by_fold:
             details["folds"] = by_fold
         known = range(3 if "neutral_probability" in rows[0] else 2)
         saved = SavedClassifier.of(system, models, train_rows, known)
-        return Outcome(self._result(system, models, rows, details, examples.pairs), rows, saved.content())
+        return Outcome(self._result(system, models, rows, details, examples.comments), rows, saved.content())
 
     def _labelled(self, system: System, tested: Examples, fit: Rows, held: Rows) -> list[StanceRow]:
         train, items = ([self.design.rows[index] for index in some] for some in (fit, held))
@@ -221,21 +240,21 @@ class StanceJob:
         seen = {key(item["premise"]) for item in train}
         # With no train rows, the best constant guess is test's own.
         majority = np.bincount([item["label"] for item in train or items]).argmax().item()
-        scores = tested.table.log_probs[:, : 0 if system.is_baseline else None].round(5).tolist()
+        scores = tested.table.values[:, : 0 if system.is_baseline else None].round(5).tolist()
         rows = []
-        for item, (claim, premise), chances, own in zip(
-            items, tested.pairs, system.predict_proba(tested), scores, strict=True
+        for item, comment, chances, own in zip(
+            items, tested.comments, system.predict_proba(tested), scores, strict=True
         ):
             row = StanceRow(
                 id=item["id"],
                 topic=item["topic"],
-                claim=str(claim),
-                premise=premise,
+                claim=comment.claim,
+                premise=comment.text,
                 label=item["label"],
                 prediction=chances.argmax().item(),
                 probability=chances[1].item(),
                 majority=cast(StanceLabel, majority),
-                seen_premise=key(premise) in seen,
+                seen_premise=key(comment.text) in seen,
                 scores=own,
             )
             if len(chances) > 2:
@@ -244,10 +263,10 @@ class StanceJob:
         return rows
 
     def _features(
-        self, system: System, models: Sequence[ModelInfo], examples: Examples, tested: Examples
+        self, system: System, sources: Sequence[Source], examples: Examples, tested: Examples
     ) -> StanceDetails:
         """Describe each feature: its importance on test, and its correlation with stance where a row takes a side."""
-        sample = np.random.default_rng(self.seed).permutation(len(tested.pairs))[: self.importance_rows.get(system)]
+        sample = np.random.default_rng(self.seed).permutation(len(tested.comments))[: self.importance_rows.get(system)]
         if system.is_baseline or (contributions := system.contributions(tested.take(np.sort(sample)))) is None:
             return {}
         from scipy.stats import spearmanr
@@ -255,31 +274,31 @@ class StanceJob:
         weights, sided = np.abs(contributions).mean(axis=0), examples.take(np.flatnonzero(examples.labels < 2))
         described = []
         for feature, column, weight in zip(
-            sided.table.features, sided.table.log_probs.T, weights / (weights.sum() or 1), strict=False
+            sided.table.columns, sided.table.values.T, weights / (weights.sum() or 1), strict=False
         ):
             rho = p_value = None
             if len(column) > 2 and np.ptp(column) and np.ptp(sided.labels):
                 rho, p_value = (float(f"{number:.4g}") for number in spearmanr(column, sided.labels))
             described.append(
                 FeatureDetails(
-                    model=models[feature.model].name,
-                    template=feature.template,
-                    connective=feature.connective,
+                    model=(sources[feature.source].model or _NoModel(feature.signal)).name,
+                    template=feature.template or feature.name,
+                    connective=feature.name if feature.template else f"({feature.signal})",
                     importance=round(float(weight), 5),
                     spearman=rho,
                     p_value=p_value,
                 )
             )
-        splits = list(self.design.splits) if len(examples.pairs) == len(self.design.rows) else ["test"]
+        splits = list(self.design.splits) if len(examples.comments) == len(self.design.rows) else ["test"]
         return {"features": described, "importance_rows": len(contributions), "correlation_splits": splits}
 
     def _result(
         self,
         system: System,
-        models: Sequence[ModelInfo],
+        models: Sequence[Model],
         rows: list[StanceRow],
         details: StanceDetails,
-        pairs: Sequence[Pair],
+        comments: Sequence[Comment],
     ) -> Result:
         labels, predictions = np.array([(row["label"], row["prediction"]) for row in rows]).T
         count, unit = max(labels.max(), predictions.max(), 1) + 1, interval_unit(rows)
@@ -290,7 +309,7 @@ class StanceJob:
             details["dropped"] = self.corpus.dropped
         if system.is_baseline:
             details["baseline"] = True
-        warnings = [*self.corpus.notes, *self.notes, *system.cautions(pairs), *warn_if_few(unit, resampled)]
+        warnings = [*self.corpus.notes, *self.notes, *cautions(system, comments), *warn_if_few(unit, resampled)]
         warnings += [*system.warnings(), *lacking(labels.tolist(), predictions.tolist())]
         if "neutral_probability" not in rows[0] and (unknown := int((labels == 2).sum())):
             own = 'Leave them out with `label={"neutral": "drop"}`'
@@ -314,13 +333,15 @@ class StanceJob:
             details=dict(details),
         )
 
-    def _identity(self, system: System, models: Sequence[ModelInfo]) -> dict[str, Any]:
+    def _identity(self, system: System, models: Sequence[Model]) -> dict[str, Any]:
         changes = {name: value for name, value in (system.settings() | self.settings).items() if value}
         shown = [name if value == "yes" else f"{name}={value}" for name, value in changes.items()]
-        named = models or system.own_models() or [_NoModel(system.name)]
-        return self.corpus.identity(named, self.seed, shown, recipe=system.name, **changes, **system.provenance())
+        named = models or [model for _, model in system.own_sources if model] or [_NoModel(system.name)]
+        versions = "+".join(f"{one.name}.{one.version}" for one in system.signals if one.version > 1)
+        settings = changes | system.provenance() | {"signals": versions or None}
+        return self.corpus.identity(named, self.seed, shown, recipe=system.name, **settings)
 
-    def _mean_over_random_sets(self, system: System, models: Sequence[ModelInfo], table: FeatureTable) -> Outcome:
+    def _mean_over_random_sets(self, system: System, models: Sequence[Model], table: Features) -> Outcome:
         """The paper's random set is drawn five times. There is no one classifier, and so there are no rows."""
         sets, setup = random_sets(self.seed), system.setup
         drawn = [

@@ -7,11 +7,10 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from connectives.files import Checked
-
 from ...results.result import Metric, Metrics
 from ...results.statistics import Statistic, Summed, f1_of_sums, macro_f1, share
+from ...stance.comments import LABELS
 from ..base import Details
-from .data import LABELS
 
 FEWEST_TOPICS = 20
 
@@ -112,29 +111,6 @@ def random_guessing(labels: Any, seed: int) -> dict[str, float]:
     both = sizes + confusions.sum(axis=1)
     scores = 2 * confusions.diagonal(axis1=1, axis2=2) / np.maximum(both, 1)
     return {"macro_f1": float((scores.sum(axis=1) / (both > 0).sum(axis=1)).mean()), "accuracy": 1 / len(sizes)}
-
-
-def precision_and_recall(labels: Any, predictions: Any) -> dict[str, list[Any]]:
-    """Give a table with a row for each label. A figure is None where there is nothing to divide by."""
-    table: dict[str, list[Any]] = {"label": [], "rows": [], "precision": [], "recall": []}
-    for label in (1, 0, 2):
-        true, predicted = labels == label, predictions == label
-        table["label"].append(LABELS.names[label])
-        table["rows"].append(int(true.sum()))
-        table["precision"].append(float(true[predicted].mean()) if predicted.any() else None)
-        table["recall"].append(float(predicted[true].mean()) if true.any() else None)
-    return table
-
-
-def agreement(labels: Any, predictions: Any, known: int) -> str:
-    """A sentence on how predictions match a user's labels. The classifier knows the first `known` labels."""
-    right = np.equal(labels, predictions)
-    score = macro_f1(np.array(labels), right, predictions=np.array(predictions)).value
-    line = f"Macro-F1 {score:.3f} and accuracy {right.mean():.3f} on the {len(labels):,} rows with a label."
-    if neutral := sum(label >= known for label in labels):
-        line += f" The classifier has two labels, so the {neutral:,} neutral rows count as wrong."
-    absent = [LABELS.names[label] for label in sorted({0, 1, *predictions} - set(labels))]
-    return f"{line} None of them is labelled {absent[0]}, so macro-F1 says little." if absent else line
 
 
 def lacking(labels: Sequence[int], predictions: Sequence[int]) -> list[str]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectives.files import read_yaml
-
 from ...results.result import Result, model_names, short_name
 from ...results.store import Row
 

@@ -6,12 +6,16 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from connectives.errors import InputError
-
-from ...models.base import ModelOptions
+from ...common_options import RecipeOption
+from ...models.options import ModelOptions
 from ...options import one_or_more, option
 from ...results.result import Result, model_names
 from ...results.statistics import Statistic
 from ...results.store import Row
+from ...stance import comments
+from ...stance.recipes import RECIPES
+from ...stance.registry import create_system, system_names
+from ...stance.system import CorpusVersion, Setup, SystemOptions
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable
 from ..base import Job, Task
@@ -19,21 +23,15 @@ from ..corpus import Corpus, Items
 from . import data, metrics
 from .evaluation import Design, StanceJob, SystemFamily
 from .metrics import StanceDetails, StanceLabel, StanceRow
-from .systems.base import Setup, SystemOptions
-from .systems.recipes import RECIPES
-from .systems.registry import create_system, system_names
 
 if TYPE_CHECKING:
     from ..view import View
 
 
 @dataclass(frozen=True, kw_only=True)
-class StanceOptions(SystemOptions):
+class StanceOptions(RecipeOption, SystemOptions):
     title = "stance"
 
-    recipe: str | Sequence[str] = option(
-        "best", f"How stance is detected: {', '.join(system_names(False))}.", metavar="R"
-    )
     baseline: str | Sequence[str] | None = option(
         None, f"Further results to compare with: {', '.join(system_names(True))}, or nli=MODEL.", metavar="NAME"
     )
@@ -48,11 +46,11 @@ class StanceOptions(SystemOptions):
         for kind, names in (("recipe", recipes), ("baseline", one_or_more(self.baseline))):
             for name in dict.fromkeys(names):
                 systems = [create_system(name, plain, kind)]
-                if self.vectors and "vectors" in systems[0].heeds and not systems[0].is_baseline:
+                if self.vectors and "vectors" in systems[0].used_options and not systems[0].is_baseline:
                     systems.append(create_system(name, plain._replace(options=self), kind))
                 families.append(SystemFamily(systems[-1], systems))
-        heeded = {"seed", *(name for reader, _ in families for name in reader.heeds)}
-        if idle := [name for name in SystemOptions.pick(vars(self)).given() if name not in heeded]:
+        used_options = {"seed", *(name for widest, _ in families for name in widest.used_options)}
+        if idle := [name for name in SystemOptions.pick(vars(self)).given() if name not in used_options]:
             raise InputError(f"`{idle[0]}=` changes nothing in {' or '.join(recipes)}. Leave it out.")
         return families
 
@@ -60,7 +58,7 @@ class StanceOptions(SystemOptions):
 class Stance(Task[StanceRow, StanceOptions]):
     kind = title = "stance"
     metrics, trains = metrics.METRICS, True
-    layouts, optional_columns = data.LAYOUTS, data.OPTIONAL
+    layouts, optional_columns = comments.LAYOUTS, comments.OPTIONAL
     options_type, details_type, row_type = StanceOptions, StanceDetails, StanceRow
 
     def read(self, table: UserTable, reading: ReadOptions, name: str, options: StanceOptions | None) -> Items:
@@ -71,8 +69,9 @@ class Stance(Task[StanceRow, StanceOptions]):
 
     def job(self, corpus: Corpus, options: StanceOptions, loading: ModelOptions) -> Job:
         neutral = any(row["label"] == 2 for rows in corpus.splits.values() for row in rows)
-        families = options.families(Setup(loading=loading, language=corpus.language, corpus=corpus, neutral=neutral))
-        if "train_limit" in corpus.limits and not any(reader.learns for reader, _ in families):
+        version = CorpusVersion(corpus.name, corpus.revision)
+        families = options.families(Setup(loading=loading, language=corpus.language, corpus=version, neutral=neutral))
+        if "train_limit" in corpus.limits and not any(widest.learns for widest, _ in families):
             raise InputError("`train_limit=` changes nothing, since nothing is trained. Use `limit=`.")
         if options.folds is None:
             design = Design.of(corpus, ("train", "test"))
@@ -82,7 +81,7 @@ class Stance(Task[StanceRow, StanceOptions]):
             design = Design.cross_validation(corpus, options.folds, options.seed)
         # Drawn splits have their own notes, and nothing leaks where nothing is fitted.
         own_protocol = corpus.trained_on or (corpus.user_data and options.folds)
-        notes = design.overlap() if own_protocol and any(reader.learns for reader, _ in families) else []
+        notes = design.overlap() if own_protocol and any(widest.learns for widest, _ in families) else []
         settings = {"folds": options.folds, "keep_case": "yes" if options.keep_case else None}
         return StanceJob(corpus, design, families, options.seed, settings, notes)
 

@@ -26,8 +26,8 @@ from ...display.blocks import (
 from ...display.drawing import BLUE, GREY, INK, ORANGE
 from ...display.text import counted, format_table, number, shorten, unique_slugs
 from ...results.result import Result, labels, short_name
+from ...stance.comments import LABELS
 from ..view import Reference, View
-from .data import LABELS
 from .metrics import FeatureDetails, Fold, StanceRow, probabilities_of
 from .paper import CORPORA, MODELS, RECIPE, SPEARMAN, published_macro_f1
 

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from connectives.harness.tasks.stance.shares import UNLABELLED, draw_folds, draw_sample, estimate, shares_by_claim
+from connectives.harness.labelling.estimating import UNLABELLED, estimate, shares_by_claim
+from connectives.harness.labelling.sampling import draw_folds, draw_sample
+from connectives.harness.stance.comments import Comment
 
 ROWS, SAMPLE = 1500, 100
 
@@ -57,9 +59,9 @@ def test_a_claim_has_an_interval_once_its_whole_sample_is_labelled_and_is_exact_
 
 
 def test_the_sample_is_even_over_claims_and_survives_sorting_and_growing():
-    pairs = [("ab"[row % 5 == 0], f"comment {row % 170}") for row in range(300)]
+    pairs = [Comment("ab"[row % 5 == 0], f"comment {row % 170}") for row in range(300)]
     sample = draw_sample(pairs, 40, 0)
-    assert [pairs[row][0] for row in np.flatnonzero(sample)].count("b") == 20
+    assert [pairs[row].claim for row in np.flatnonzero(sample)].count("b") == 20
     assert (draw_sample(pairs, 60, 0) >= sample).all()
     assert (draw_sample(pairs, 40, 1) != sample).any()
     assert (draw_sample(pairs[::-1], 40, 0, set(np.flatnonzero(sample[::-1])))[::-1] == sample).all()
@@ -69,6 +71,6 @@ def test_the_sample_is_even_over_claims_and_survives_sorting_and_growing():
 
 
 def test_every_row_is_as_likely_to_be_drawn_however_often_its_text_is_copied():
-    pairs = [("claim", "copied" if row < 30 else f"comment {row}") for row in range(60)]
+    pairs = [Comment("claim", "copied" if row < 30 else f"comment {row}") for row in range(60)]
     drawn = np.mean([draw_sample(pairs, 12, seed) for seed in range(400)], axis=0)
     assert drawn[:30].mean() == pytest.approx(0.2, abs=0.01)

@@ -1,8 +1,6 @@
-"""The classifier on top of the scores: a linear part, LightGBM, or LightGBM started from a linear part.
+"""A recipe's head: a linear part, LightGBM, or LightGBM started from a linear part.
 
-A pair has a margin on each of one or two axes: the log-odds of support against attack and, with a third label, of
-neutral against the mean of those two. Fitting runs on one thread, so that the same scores and seed give the same
-predictions on any number of cores.
+Fitting runs on one thread, so that the same scores and seed give the same predictions on any number of cores.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,60 +9,21 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 from threadpoolctl import threadpool_limits
 
 from connectives.errors import InputError
-
-from ....results.statistics import Matrix
-from .base import Feature, FeatureTable, LabelArray, Rows
+from ..results.statistics import Matrix
+from .logistic import fit_moves, log_probabilities, logits, margins_of
 from .recipes import Recipe
+from .signals.base import Column, Features
+from .signals.connectives import contrast, feature_values
+from .system import LabelArray, Rows
 
 _VECTOR_SCALE = 0.15  # thousands of dimensions would otherwise drown the connectives
 
-
-_AXES = np.array([[-0.5, 0.5, 0], [0, 0, 1]])
 _FOLDS = 5
 _SPREAD = 0.5  # how far, before any label is seen, the intercept and the contrast's scale are expected to move
 _NOISE = 2.0  # nats of held-out loss. Within them the weights that move least win, which matters with few labels.
-
-
-def logits(margins: Matrix) -> Matrix:
-    """A column for each label."""
-    axes = margins.shape[1]
-    return np.asarray(margins @ _AXES[:axes, : axes + 1])
-
-
-def margins_of(logits: Matrix) -> Matrix:
-    """The reverse, along the second dimension."""
-    support = logits[:, 1] - logits[:, 0]
-    return np.stack(
-        [support, *(logits[:, label] - logits[:, :2].mean(axis=1) for label in range(2, logits.shape[1]))], axis=1
-    )
-
-
-def feature_values(recipe: Recipe, table: FeatureTable) -> Matrix:
-    """Give what the classifier sees: probabilities, or log-probabilities minus the mean of their pass."""
-    if not recipe.centred:
-        return np.exp(table.log_probs)
-    values = table.log_probs.copy()
-    for one_pass in {feature[:2] for feature in table.features}:
-        columns = [feature[:2] == one_pass for feature in table.features]
-        values[:, columns] -= values[:, columns].mean(axis=1, keepdims=True)
-    return values
-
-
-def contrast(recipe: Recipe, features: Sequence[Feature]) -> Matrix:
-    """Weights that take the mean of the supporting words minus that of the opposing ones, asserted minus denied."""
-    weights, signs = np.zeros(len(features)), {template.name: template.sign for template in recipe.templates}
-    for one_pass in {feature[:2] for feature in features} if recipe.centred else ():
-        sides = [
-            np.array([feature[:2] == one_pass and feature.connective in words for feature in features])
-            for words in (recipe.supporting, recipe.opposing)
-        ]
-        if all(side.any() for side in sides):
-            weights += signs[one_pass[1]] * (sides[0] / sides[0].sum() - sides[1] / sides[1].sum())
-    return weights / len({feature.model for feature in features})
 
 
 def row_weights(labels: LabelArray) -> Matrix:
@@ -92,26 +51,17 @@ class Regression(NamedTuple):
         return Regression(self.design[rows], self.labels[rows])
 
     def loss(self, weights: Matrix) -> float:
-        log_probs = scipy.special.log_softmax(logits(self.design @ weights), axis=1)
-        return float(-log_probs[np.arange(len(self.labels)), self.labels] @ row_weights(self.labels))
+        chosen = log_probabilities(self.design @ weights)[np.arange(len(self.labels)), self.labels]
+        return float(-chosen @ row_weights(self.labels))
 
     def fit(self, strength: float, first_guess: Matrix | None = None) -> Matrix:
         """A column for each axis: the intercept, the contrast's scale, and a weight for each input."""
-        design, axes, counted = self.design, int(self.labels.max()), row_weights(self.labels)[:, None]
-        prior, wanted = np.zeros((design.shape[1], axes)), np.eye(axes + 1)[self.labels]
+        design, prior = self.design, np.zeros((self.design.shape[1], int(self.labels.max())))
         prior[1, 0] = 1
         of_intercept, inputs = _SPREAD if design[:, 1].any() else 10, design.shape[1] - 2
-        spread = np.array([of_intercept, _SPREAD, *[strength**0.5] * inputs])[:, None]
-
-        def objective(moves: Matrix) -> tuple[float, Matrix]:
-            log_probs = scipy.special.log_softmax(logits(design @ (prior + spread * moves.reshape(-1, axes))), axis=1)
-            errors = (counted * (np.exp(log_probs) - wanted)) @ _AXES[:axes, : axes + 1].T
-            loss = moves @ moves / 2 - (counted * wanted * log_probs).sum()
-            return loss, moves + (spread * (design.T @ errors)).ravel()
-
-        guess = np.zeros_like(prior) if first_guess is None else (first_guess - prior) / spread
-        found = scipy.optimize.minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
-        return np.asarray(prior + spread * found.x.reshape(-1, axes))
+        spreads = np.array([of_intercept, _SPREAD, *[strength**0.5] * inputs])
+        guess = None if first_guess is None else first_guess - prior
+        return prior + fit_moves(design, design @ prior, self.labels, spreads, row_weights(self.labels), guess, 1e-7)
 
     def best_strength(self, choices: Sequence[float], folds: Iterator[tuple[Rows, Rows]]) -> float:
         """The first C whose log-loss on held-out topics is as low as any."""
@@ -163,7 +113,7 @@ class Head:
         )
         return [warning]
 
-    def _linear_terms(self, values: Matrix, table: FeatureTable) -> Matrix:
+    def _linear_terms(self, values: Matrix, table: Features) -> Matrix:
         """By row, axis and input."""
         axes = len(self.intercepts)
         if not self.weights:
@@ -177,15 +127,15 @@ class Head:
             return np.asarray(found.reshape(len(values), 1, -1))
         return margins_of(found.reshape(len(values), 3, -1))
 
-    def probabilities(self, recipe: Recipe, table: FeatureTable) -> Matrix:
+    def probabilities(self, recipe: Recipe, table: Features) -> Matrix:
         """A column for each of attack, support and, if it was fitted on any, neutral."""
         values = feature_values(recipe, table)
         margins = self._linear_terms(values, table).sum(axis=2) + self.intercepts
         if self.trees:
             margins += self._tree_terms(values, raw_score=True)[..., 0]
-        return np.asarray(scipy.special.softmax(logits(margins), axis=1))
+        return np.exp(log_probabilities(margins))
 
-    def contributions(self, recipe: Recipe, table: FeatureTable) -> Matrix:
+    def contributions(self, recipe: Recipe, table: Features) -> Matrix:
         """What each feature adds to the log-odds of support, or of neutral in a row that is predicted to be so.
 
         One last column stands for all of the vectors.
@@ -198,13 +148,13 @@ class Head:
         return np.column_stack([terms[:, :count], terms[:, count:].sum(axis=1)])
 
 
-def untrained_head(recipe: Recipe, features: Sequence[Feature]) -> Head:
+def untrained_head(recipe: Recipe, features: Sequence[Column]) -> Head:
     return Head(means=[0.0] * len(features), weights=[contrast(recipe, features).tolist()])
 
 
-def fit_head(recipe: Recipe, table: FeatureTable, labels: LabelArray, topics: Sequence[str], seed: int) -> Head:
+def fit_head(recipe: Recipe, table: Features, labels: LabelArray, topics: Sequence[str], seed: int) -> Head:
     if not recipe.trains:
-        return untrained_head(recipe, table.features)
+        return untrained_head(recipe, table.columns)
     head, start, three = Head(intercepts=[0.0] * int(labels.max())), None, labels.max() > 1
     if recipe.linear:
         head, margins = _fit_linear(recipe, table, labels, topics, seed)
@@ -218,13 +168,13 @@ def fit_head(recipe: Recipe, table: FeatureTable, labels: LabelArray, topics: Se
 
 
 def _fit_linear(
-    recipe: Recipe, table: FeatureTable, labels: LabelArray, topics: Sequence[str], seed: int
+    recipe: Recipe, table: Features, labels: LabelArray, topics: Sequence[str], seed: int
 ) -> tuple[Head, Matrix]:
     """The head, and its margins on these rows."""
-    inputs, count = np.hstack([feature_values(recipe, table), table.vectors]), len(table.features)
+    inputs, count = np.hstack([feature_values(recipe, table), table.vectors]), len(table.columns)
     means, spread = inputs.mean(axis=0), inputs.std(axis=0)
     scale = np.where(spread > 1e-12, spread, 1) / np.where(np.arange(len(means)) < count, 1, _VECTOR_SCALE)
-    prior = np.pad(contrast(recipe, table.features), (0, len(means) - count))
+    prior = np.pad(contrast(recipe, table.columns), (0, len(means) - count))
     with threadpool_limits(1):
         design = np.column_stack([np.ones(len(labels)), inputs @ prior, inputs])
         del inputs  # with many pairs, each copy of the table counts

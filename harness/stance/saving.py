@@ -1,4 +1,4 @@
-"""The stance systems by name, and any of them saved as one JSON file. A new system is a row of `SYSTEMS`."""
+"""Any stance system as one JSON file, with the models and the signals that it reads."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -6,45 +6,17 @@ from pathlib import Path
 from typing import Any, Self
 
 import connectives
-from connectives.errors import InputError, unknown_name
+from connectives.errors import InputError
 from connectives.files import Format, check, damaged, digest, parse, write_bytes
+from .. import migrations
+from ..models.base import ModelInfo
+from ..models.options import ModelOptions
+from ..results.store import CLASSIFIER_FILE
+from .registry import RECIPE_SYSTEM, SIGNALS, SYSTEMS, system_names
+from .signals.base import Signal
+from .system import Setup, System, SystemOptions
 
-from ....models.base import ModelInfo, ModelOptions
-from ....results.store import CLASSIFIER_FILE
-from .base import Setup, System, SystemOptions
-from .baselines import Majority, Nli, TfIdf
-from .connective import PremiseOnly, RecipeSystem
-from .ensemble import Ensemble
-from .recipes import RECIPES
-
-_RECIPE = "recipe"  # the system of every row of `RECIPES`
 _REMEDY = "Restore it, or save the classifier again."
-
-SYSTEMS: dict[str, type[System]] = {
-    _RECIPE: RecipeSystem,
-    "ensemble": Ensemble,
-    "majority": Majority,
-    "tfidf": TfIdf,
-    "premise-only": PremiseOnly,
-    "nli": Nli,
-}
-
-
-def system_names(baselines: bool) -> list[str]:
-    """List the baselines, or the other systems."""
-    own = [name for name, system in SYSTEMS.items() if system.is_baseline == baselines and name != _RECIPE]
-    return own if baselines else [*RECIPES, *own]
-
-
-def create_system(name: str, setup: Setup, kind: str = "recipe") -> System:
-    """Make the system that a user names, as NAME or NAME=ARGUMENT. `kind` is what an error calls it."""
-    name, _, argument = str(name).partition("=")
-    if name not in (known := [*system_names(False), *system_names(True)]):
-        raise unknown_name(kind, name, known)
-    system = RecipeSystem if name in RECIPES else SYSTEMS[name]
-    if argument and "argument" not in system.heeds:
-        raise InputError(f"The {kind} {name} has no model of its own. Leave out ={argument}.")
-    return system(setup._replace(argument=argument, recipe=name if name in RECIPES else setup.recipe))
 
 
 @dataclass(frozen=True)
@@ -76,9 +48,11 @@ class SavedClassifier:
     seed: int
     labels: list[str | int | float | bool] = field(default_factory=lambda: [0, 1])
     """How the training data spelt attack, support and any neutral."""
-    system: str = _RECIPE
+    system: str = RECIPE_SYSTEM
     language: str = ""
-    """That of the texts that it is for. Formats 1 and 2 do not say."""
+    """The language of the texts that it is for. Formats 1 and 2 do not say."""
+    signals: Any = field(default_factory=dict)
+    """Each signal's version and settings, by its name."""
     state: Any = None
     """What the system's `save` gave."""
     version: str = field(default_factory=lambda: connectives.__version__)
@@ -94,11 +68,14 @@ class SavedClassifier:
             labels=list(labels),
             system=next(name for name, kind in SYSTEMS.items() if kind is type(system)),
             language=system.setup.language,
+            signals={one.name: one for one in system.signals}
+            | {one.name: one.pinned(model) for one, model in system.own_sources},
             state=system.save(),
         )
 
     def restore(self, loading: ModelOptions) -> System:
         system = SYSTEMS[self.system](Setup(SystemOptions(seed=self.seed), loading, language=self.language))
+        system.signals = list(self.signals.values())
         system.load(self.state)
         return system
 
@@ -110,16 +87,26 @@ class SavedClassifier:
         return _FORMAT.dump({**stored, "checksum": digest({"format": _FORMAT.version, **stored})})
 
     @classmethod
-    def from_content(cls, content: bytes, name: str, checked: bool = True) -> "SavedClassifier":
+    def from_content(cls, content: bytes, name: str) -> "SavedClassifier":
         """Read the bytes of a classifier.json in any format. `name` is what errors call it."""
         saved, written = _FORMAT.load(content, name), parse(dict[str, Any], content, name, _REMEDY)
         if saved.system not in SYSTEMS:
             raise InputError(f"{name} needs the system {saved.system!r}. Add it to `SYSTEMS`, or upgrade connectives.")
-        state, place = (saved.state, "state") if written["format"] > 2 else (_earlier_state(written), "")
-        saved = replace(saved, state=check(SYSTEMS[saved.system].state_type, state, name, _REMEDY, place))
+        is_current = written["format"] == _FORMAT.version
+        signals, state = (saved.signals, saved.state) if is_current else migrations.signals_and_state(written)
+        saved = replace(
+            saved,
+            signals={
+                kind: _signal(kind, settings, name, f"signals.{kind}" if is_current else "")
+                for kind, settings in check(dict[str, dict[str, Any]], signals, name, _REMEDY, "signals").items()
+            },
+            state=check(
+                SYSTEMS[saved.system].state_type, state, name, _REMEDY, "state" if written["format"] > 2 else ""
+            ),
+        )
         # LightGBM can abort the whole process on damaged trees, which are all that format 1's checksum covers.
         checksum = written.pop("checksum", None)
-        if checked and checksum != digest(saved.state.head.trees if written["format"] == 1 else written):
+        if checksum != digest(saved.state.head.trees if written["format"] == 1 else written):
             raise damaged(name, "checksum", "the content does not match it", _REMEDY)
         return saved
 
@@ -130,20 +117,18 @@ class SavedClassifier:
         return cls.from_content(file.read_bytes(), str(file))
 
 
-_FORMAT = Format(SavedClassifier, 3, _REMEDY)
+_FORMAT = Format(SavedClassifier, 4, _REMEDY)
 
 
-def _earlier_state(written: dict[str, Any]) -> dict[str, Any]:
-    """Formats 1 and 2 hold a recipe's state at their top, and give each of the head's axes fields of its own."""
-    if not isinstance(head := written.get("head"), dict):
-        return written | {"head": "missing"}
-    if isinstance(recipe := written.get("recipe"), dict) and recipe.get("tidy"):
-        written = written | {"recipe": recipe | {"tidying": 2}}
-    axes = [""] if head.get("neutral_intercept") is None else ["", "neutral_"]
-    weights = [head.get(f"{axis}weights") for axis in axes] if head.get("weights") else []
-    return written | {
-        "head": head | {"weights": weights, "intercepts": [head.get(f"{axis}intercept") for axis in axes]}
-    }
+def _signal(kind: str, settings: dict[str, Any], name: str, place: str) -> Signal:
+    """Read a signal's settings from the file `name`, where they stand at `place`."""
+    version = settings.get("version")
+    if kind not in SIGNALS or version not in range(1, SIGNALS[kind].latest + 1):
+        raise InputError(
+            f"{name} needs version {version} of the signal {kind!r}, which this release does not know. "
+            "Upgrade connectives, or add the signal to `SIGNALS`."
+        )
+    return check(SIGNALS[kind], settings, name, _REMEDY, place)
 
 
 def _locate(source: str | Path) -> Path:

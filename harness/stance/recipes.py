@@ -4,15 +4,15 @@ rewrite the pair for them, its connectives and its classifier's parameters. A ne
 
 import random
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from connectives.errors import InputError, unknown_name
+from connectives.files import Checked
 from connectives.languages import LANGUAGES, StanceWording
 from connectives.text import MASK, TIDYING, Casing, lower_first, strip_final_punctuation, unescape, upper_first
-
-from ..data import Target
+from .comments import Comment
 
 _PLACEHOLDER = re.compile(r"\{claim\}|\{premise\}")
 
@@ -52,18 +52,16 @@ _DETOKENISE = [
 ]
 
 
-def look_like_targets(claims: Iterable[str]) -> bool:
-    """Whether most of the distinct claims have neither a sentence's end nor a verb such as "is" or "should"."""
-    bare = [not _SENTENCE_SIGN.search(claim.strip()) for claim in set(claims) if not isinstance(claim, Target)]
-    return 3 * sum(bare) >= 2 * len(bare) > 0
+def wording_warnings(comments: Sequence[Comment]) -> list[str]:
+    """Warn if most of the distinct claims seem to be targets, or most targets claims.
 
-
-def wording_warnings(claims: Iterable[str]) -> list[str]:
-    """Whether claims seem to be targets, or targets claims. A short target may be a name, such as "Theresa May"."""
-    given = list(claims)
-    targets = {claim.strip() for claim in given if isinstance(claim, Target)}
+    A sentence has a final mark, or a verb such as "is". A short target may be a name, such as "Theresa May".
+    """
+    claims = {one.claim for one in comments if not one.is_target}
+    targets = {one.claim.strip() for one in comments if one.is_target}
+    bare = sum(not _SENTENCE_SIGN.search(claim.strip()) for claim in claims)
     sentences = sum(len(target.split()) > 2 and bool(_SENTENCE_SIGN.search(target.rstrip("."))) for target in targets)
-    found = {TARGETS_WARNING: look_like_targets(given), CLAIMS_WARNING: 3 * sentences >= 2 * len(targets) > 0}
+    found = {TARGETS_WARNING: 3 * bare >= 2 * len(claims) > 0, CLAIMS_WARNING: 3 * sentences >= 2 * len(targets) > 0}
     return [warning for warning, applies in found.items() if applies]
 
 
@@ -185,8 +183,9 @@ class Template:
     def spelt(self, connective: str) -> str:
         return upper_first(connective) if self.opens_sentence else connective
 
-    def fill(self, claim: str, premise: str, keep_case: bool = False, tidying: int = TIDYING) -> tuple[str, str]:
-        text, steps = (self.target_text, self.target) if isinstance(claim, Target) else (self.text, self.claim)
+    def fill(self, comment: Comment, keep_case: bool = False, tidying: int = TIDYING) -> tuple[str, str]:
+        text, steps = (self.target_text, self.target) if comment.is_target else (self.text, self.claim)
+        claim, premise = comment.claim, comment.text
         if tidying > 2:  # before a step takes an entity's semicolon for punctuation
             claim, premise = unescape(claim), unescape(premise)
         # From the pair alone, so that a prediction never depends on the other rows.
@@ -204,7 +203,7 @@ class Template:
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    templates: Sequence[Template]
+    templates: Annotated[Sequence[Template], Checked(bool, "it needs a template")]
     lightgbm: dict[str, Any]
     dtype: str = "float32"
     bare_entries: bool = False
@@ -218,7 +217,7 @@ class Recipe:
     linear: Sequence[float] = field(default_factory=tuple)
     """If any, the values of C to choose from for a logistic regression that gives LightGBM its initial score."""
     vectors: bool = False
-    """The encoder's vectors at the masks are further features of that regression."""
+    """The encoder's vectors at the masks are further features of the regression."""
     any_language: bool = False
     """Its templates hold no English, so that other connectives are all that another language needs."""
     selects_on_validation: bool = False
@@ -231,7 +230,7 @@ class Recipe:
     """With `opposing`, the words of the contrast from which the linear part starts."""
     opposing: Sequence[str] = ()
     trains: bool = True
-    """If not, that contrast is the whole classifier."""
+    """If not, the contrast is the whole classifier."""
     keeps_case: bool = False
     """Every clause keeps its first letter as it was written."""
     short_lists: dict[str, Sequence[str]] = field(default_factory=dict)
@@ -241,6 +240,12 @@ class Recipe:
     @property
     def connectives(self) -> list[str]:
         return list(dict.fromkeys(word for template in self.templates for word in template.connectives))
+
+    @property
+    def has_own_connectives(self) -> bool:
+        """Whether the user has put other connectives in the place of a built-in recipe's."""
+        usual = get_recipe(self.name, language=self.language) if self.name in RECIPES else self
+        return set(self.connectives) != set(usual.connectives)
 
     def with_connectives(self, connectives: str | Sequence[str]) -> "Recipe":
         """The same recipe on one of the paper's sets, by name, or on a list of connectives."""

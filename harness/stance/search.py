@@ -12,15 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from connectives.errors import InputError
 from connectives.files import Format, check, damaged, write_bytes
-
-from ...progress import progress
-from ...results.result import signature
-from ...results.statistics import macro_f1
-from ...results.store import Row
-from ..corpus import Corpus
-from .systems.base import FeatureTable, LabelArray, Rows
-from .systems.head import feature_values, fit_head, topic_folds
-from .systems.recipes import Recipe
+from ..progress import progress
+from ..results.result import signature
+from ..results.statistics import macro_f1
+from ..results.store import Row
+from .boosting import fit_head, topic_folds
+from .recipes import Recipe
+from .signals.base import Features
+from .signals.connectives import feature_values
+from .system import CorpusVersion, LabelArray, Rows
 
 FILE = "search.json"
 
@@ -55,12 +55,13 @@ _REMEDY = "Restore it, or search again."
 
 
 def check_installed(classifier: str) -> None:
-    if classifier == "xgboost" and find_spec("xgboost") is None:
-        raise InputError('XGBoost is an optional extra. In a clone of the project, run: pip install ".[xgboost]"')
+    for package, extra in (("optuna", "search"), *([("xgboost", "xgboost")] if classifier == "xgboost" else [])):
+        if find_spec(package) is None:
+            raise InputError(f'This needs {package}. In a clone of the project, run: pip install ".[{extra}]"')
 
 
 def make_estimator(classifier: str, parameters: dict[str, Any], seed: int) -> Any:
-    """Any of them but LightGBM, which is the recipes' own."""
+    """Make any classifier but LightGBM, which is the recipes' own."""
     from sklearn import ensemble, neural_network, pipeline, preprocessing, svm, tree
 
     if classifier == "xgboost":
@@ -109,10 +110,10 @@ FORMAT = Format(Search, 1, _REMEDY)
 
 @dataclass(frozen=True)
 class Problem:
-    """The rows of train, then those of validation."""
+    """The train rows, followed by the validation rows."""
 
     recipe: Recipe
-    table: FeatureTable
+    table: Features
     rows: Sequence[Row]
     train_rows: int
     seed: int
@@ -200,8 +201,8 @@ def _suggest(classifier: str, done: Sequence[Trial], seed: int) -> dict[str, Any
     return study.ask(dict(space)).params
 
 
-def lightgbm_parameters(path: Path, recipe: str, corpora: Sequence[Corpus]) -> dict[str, Any]:
-    """The best ones that a search found, given its folder or its file."""
+def lightgbm_parameters(path: Path, recipe: str, corpora: Sequence[CorpusVersion]) -> dict[str, Any]:
+    """Give the best parameters that a search found, given its folder or its file."""
     state = _load(path)
     searched = state.provenance
     if searched["recipe"] != recipe:

@@ -2,26 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import scipy
 from threadpoolctl import threadpool_limits
 
 from connectives.errors import InputError
-from connectives.text import upper_first
-
-from ....models.base import ModelInfo
-from ....results.statistics import Matrix
-from ..data import Pair, Target
-from .base import Examples, Feature, FeatureTable, Setup, System
-from .ensemble import entailment_table, readers_of
-from .head import logits, topic_folds
-from .recipes import closed, detokenise, plain_motion, wording_of
-
-if TYPE_CHECKING:
-    from ....models.local.entailment import Entailer
+from ..results.statistics import Matrix
+from .boosting import topic_folds
+from .comments import Comment
+from .ensemble import ensemble_models
+from .logistic import logits
+from .recipes import wording_of
+from .signals.entailment import CONTRADICTION, NliScores
+from .system import Examples, Setup, System
 
 
 class Majority(System):
@@ -34,7 +29,7 @@ class Majority(System):
         self._shares = _label_shares(train)
 
     def predict_proba(self, examples: Examples) -> Matrix:
-        return np.tile(self._shares or _label_shares(examples), (len(examples.pairs), 1))
+        return np.tile(self._shares or _label_shares(examples), (len(examples.comments), 1))
 
     def save(self) -> dict[str, Any]:
         return {"shares": self._shares}
@@ -83,9 +78,12 @@ class TfIdf(System):
         from sklearn.linear_model import LogisticRegression
         from sklearn.model_selection import GridSearchCV
 
-        sides = [_vectoriser().fit(texts) for texts in zip(*train.pairs, strict=True)]
+        sides = [_vectoriser().fit(texts) for texts in _both_sides(train.comments)]
         terms = [dict(zip(side.get_feature_names_out(), side.idf_.tolist(), strict=True)) for side in sides]
-        inputs, model = _weighted_terms(terms, train.pairs), LogisticRegression(class_weight="balanced", max_iter=1000)
+        inputs, model = (
+            _weighted_terms(terms, train.comments),
+            LogisticRegression(class_weight="balanced", max_iter=1000),
+        )
         with threadpool_limits(1):
             if folds := list(topic_folds(train.labels, train.topics, self.setup.options.seed)):
                 search = GridSearchCV(model, {"C": [0.1, 1, 10, 100]}, scoring="f1_macro", cv=folds, refit=False)
@@ -93,7 +91,7 @@ class TfIdf(System):
             self._state = WordWeights(terms, Logistic.of(model.fit(inputs, train.labels)))
 
     def predict_proba(self, examples: Examples) -> Matrix:
-        return self._state.regression.probabilities(_weighted_terms(self._state.terms, examples.pairs))
+        return self._state.regression.probabilities(_weighted_terms(self._state.terms, examples.comments))
 
     def save(self) -> WordWeights:
         return self._state
@@ -108,11 +106,15 @@ def _vectoriser(vocabulary: Iterable[str] | None = None) -> Any:
     return TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+|[^\w\s]", vocabulary=vocabulary)
 
 
-def _weighted_terms(terms: list[dict[str, float]], pairs: Sequence[Pair]) -> Any:
+def _both_sides(comments: Sequence[Comment]) -> list[list[str]]:
+    return [[one.claim for one in comments], [one.text for one in comments]]
+
+
+def _weighted_terms(terms: list[dict[str, float]], comments: Sequence[Comment]) -> Any:
     from scipy.sparse import hstack
 
     blocks = []
-    for known, texts in zip(terms, zip(*pairs, strict=True), strict=True):
+    for known, texts in zip(terms, _both_sides(comments), strict=True):
         vectoriser = _vectoriser(list(known))
         vectoriser.idf_ = np.array(list(known.values()))
         blocks.append(vectoriser.transform(texts))
@@ -121,7 +123,8 @@ def _weighted_terms(terms: list[dict[str, float]], pairs: Sequence[Pair]) -> Any
 
 @dataclass(frozen=True)
 class NliState:
-    model: str
+    neutral: bool
+    """Whether neutral is a possible answer before it is fitted."""
     regression: Logistic | None = None
 
 
@@ -134,42 +137,29 @@ class Nli(System):
     """
 
     name, is_baseline, needs_labels = "nli", True, False
-    heeds, state_type = ("argument",), NliState
+    used_options, state_type = ("argument",), NliState
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._readers = readers_of(setup.language)
-        self._state = NliState(setup.argument or self._readers.entailment)
+        usual = ensemble_models(setup.language)
+        target_claim = wording_of(setup.language).target_claim
+        self.signals = [
+            NliScores(
+                model=setup.argument or usual.entailment,
+                target_claim=target_claim,
+                of_claim=usual.of_claim,
+                of_target=usual.of_target,
+            )
+        ]
+        self._state = NliState(setup.neutral)
 
-    @cached_property
-    def _entailer(self) -> "Entailer":
-        from ....models.local.entailment import Entailer
-
-        entailer = self.setup.loading.open_reader(Entailer, self._state.model)
-        if "contradiction" in entailer.labels and entailer.labels != ["contradiction", "entailment", "neutral"]:
-            raise InputError(f"{entailer.name} has the label contradiction without neutral. Name another model.")
-        return entailer
+    @property
+    def _is_asked_about_claim(self) -> bool:
+        return CONTRADICTION in self.own_sources[0].model.labels
 
     @property
     def untrained_labels(self) -> int:  # type: ignore[override]
-        return 3 if self.setup.neutral and "contradiction" not in self._entailer.labels else 2
-
-    def own_models(self) -> Sequence[ModelInfo]:
-        return [self._entailer]
-
-    def score_with_own_models(self, pairs: Sequence[Pair]) -> FeatureTable:
-        if "contradiction" not in self._entailer.labels:
-            table = entailment_table(self._entailer, self._readers, pairs)
-        else:
-            scores = self._entailer.score([(detokenise(premise), self._hypothesis(claim)) for claim, premise in pairs])
-            features = [Feature(0, self.name, label) for label in self._entailer.labels]
-            table = FeatureTable(features, scores.log_probs, FeatureTable.empty(len(pairs)).vectors, scores.trimmed)
-        self._entailer.unload()
-        return table
-
-    def _hypothesis(self, claim: str) -> str:
-        plain, as_claim = detokenise(plain_motion(claim)), wording_of(self.setup.language).target_claim
-        return closed(as_claim.format(target=plain) if isinstance(claim, Target) else upper_first(plain))
+        return 3 if self._state.neutral and not self._is_asked_about_claim else 2
 
     def fit(self, train: Examples) -> None:
         from sklearn.linear_model import LogisticRegression
@@ -180,19 +170,19 @@ class Nli(System):
 
     def predict_proba(self, examples: Examples) -> Matrix:
         margins, regression = _margins(examples), self._state.regression
-        if regression is None and len(examples.table.features) == 2:
-            odds = np.column_stack([examples.table.log_probs[:, ::-1], np.zeros(len(margins))])
-            return np.asarray(scipy.special.softmax(odds[:, : 2 + self.setup.neutral], axis=1))
+        if regression is None and not self._is_asked_about_claim:
+            odds = np.column_stack([examples.table["against"], examples.table["favour"], np.zeros(len(margins))])
+            return np.asarray(scipy.special.softmax(odds[:, : self.untrained_labels], axis=1))
         if regression is None:
             return np.asarray(scipy.special.softmax(logits(margins[:, :1] - np.median(margins[:, 0])), axis=1))
         return regression.probabilities(margins[:, : len(regression.weights[0])])
 
     def provenance(self) -> dict[str, Any]:
-        untrained = "median" if "contradiction" in self._entailer.labels else "0.5"
+        untrained = "median" if self._is_asked_about_claim else "0.5"
         return {"threshold": "train" if self._state.regression else untrained, "tidying": None}
 
     def save(self) -> NliState:
-        return replace(self._state, model=f"{self._entailer.name}@{self._entailer.revision}")
+        return self._state
 
     def load(self, state: NliState) -> None:
         self._state = state
@@ -200,8 +190,9 @@ class Nli(System):
 
 def _margins(examples: Examples) -> Matrix:
     """The log-odds of support against attack, and of neutral against both."""
-    if len(examples.table.features) == 2:
-        favour, against = examples.table.log_probs.T
+    table = examples.table
+    if all(column.name != CONTRADICTION for column in table.columns):
+        favour, against = table["favour"], table["against"]
         return np.column_stack([favour - against, -np.logaddexp(favour, against)])
-    contradiction, entailment, neutral = examples.table.log_probs.T
+    contradiction, entailment, neutral = table[CONTRADICTION], table["entailment"], table["neutral"]
     return np.column_stack([entailment - contradiction, neutral - np.logaddexp(entailment, contradiction)])

@@ -16,23 +16,58 @@ from sklearn.utils.validation import check_is_fitted
 
 from connectives.errors import InputError
 from connectives.languages import has_stance_wording, identify, language_named
-
-from .models.base import Model, ModelOptions, Models, as_models, kept_random_state, without_login
-from .options import takes
-from .results.statistics import Matrix
-from .stance import current_state
-from .tasks.stance.data import Pair, as_pairs, columns_of, labels_of, stance_label
-from .tasks.stance.systems.base import Examples, Setup, System, SystemOptions, score_pairs
-from .tasks.stance.systems.ensemble import announce_downloads
-from .tasks.stance.systems.recipes import wording_of
-from .tasks.stance.systems.registry import SavedClassifier, create_system
+from ..migrations import current_state
+from ..models.base import Model, Models, as_models, kept_random_state
+from ..models.loading import open_model
+from ..models.options import ModelOptions, without_login
+from ..options import takes
+from .comments import Comment, as_comments, columns_of, labels_of, stance_label
+from .ensemble import announce_downloads
+from .recipes import wording_of
+from .registry import create_system
+from .saving import SavedClassifier
+from .signals.base import OwnModelSignal
+from .system import (
+    Examples,
+    Setup,
+    System,
+    SystemOptions,
+    cautions,
+    read_examples,
+    reads_users_models,
+)
 
 log = logging.getLogger(__name__)
 
 VECTORS = "(vectors)"
-_FEWEST = 10  # labels of each side, so that every fold leaves some to fit on
 
 Explanation = list[tuple[str, float]]
+Pair = tuple[str, str] | Comment
+
+
+class Labeller(NamedTuple):
+    """A system, and the user's models that it reads."""
+
+    system: System
+    models: list[Model]
+
+    def examples(self, comments: Sequence[Comment]) -> Examples:
+        for caution in cautions(self.system, comments):
+            log.warning(caution)
+        return read_examples(self.system, self.models, comments)
+
+    def explanations(self, examples: Examples, top: int | None) -> list[Explanation]:
+        if (contributions := self.system.contributions(examples)) is None:
+            raise InputError(f"{self.system.name} cannot explain its labels. Use a recipe such as best.")
+        words = [one.name.lower() if one.template else f"({one.signal})" for one in examples.table.columns]
+        words += [VECTORS] if examples.table.vectors.size else []
+        explanations = []
+        for row in contributions.tolist():
+            sums: dict[str, float] = defaultdict(float)
+            for word, contribution in zip(words, row, strict=False):
+                sums[word] += contribution
+            explanations.append(sorted(sums.items(), key=lambda item: -abs(item[1]))[:top])
+        return explanations
 
 
 class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -71,9 +106,9 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             recipe: Any recipe or baseline of `run`. `ensemble` and `zero-shot` need no `fit`.
             connectives: A list, or the name of one of the paper's sets, in place of the recipe's.
             vectors: Whether it also uses the model's vector at the mask.
-            seed: That of the classifier.
+            seed: The classifier's seed.
             keep_case: Never lower-case the first word of a second clause.
-            language: A code such as ar. By default that of the pairs in `fit`, or else English.
+            language: A code such as ar. By default the language of the pairs in `fit`, or else English.
         """
         self.model, self.recipe, self.connectives = model, recipe, connectives
         self.vectors, self.seed, self.keep_case, self.language = vectors, seed, keep_case, language
@@ -90,12 +125,12 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             labels: 1 and 0, support and attack, pro and con..., and perhaps neutral. By default a table's `label`.
             groups: The topics. By default a table's `topic`, or else each claim is one.
         """
-        checked, given = as_pairs(pairs), labels_of(pairs, labels)
+        checked, given = as_comments(pairs), labels_of(pairs, labels)
         groups = columns_of(pairs).get("topic") if groups is None else groups
-        topics = [claim for claim, _ in checked] if groups is None else [str(group) for group in groups]
+        topics = [one.claim for one in checked] if groups is None else [str(group) for group in groups]
         if not len(checked) == len(given) == len(topics):
             raise InputError(f"There are {len(checked)} pairs, {len(given)} labels and {len(topics)} groups.")
-        system = self._new_system(identify([premise for _, premise in checked]), neutral=len(set(given)) > 2)
+        system = self.new_system(identify([one.text for one in checked]), neutral=len(set(given)) > 2)
         names = _renumbered_labels(system)
         stances = {label: stance_label(names[label] if names else label) for label in given}
         if sorted(stances.values()) not in ([0, 1], [0, 1, 2]):
@@ -108,63 +143,32 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 f"The recipe {system.name} has two labels. Leave out the neutral rows, or use the recipe ensemble."
             )
-        labeller = _Labeller(system, self._new_models(system))
+        labeller = Labeller(system, self._new_models(system))
         if system.learns:
             numbers = np.array([stances[label] for label in given], np.int64)
             system.fit(replace(labeller.examples(checked), labels=numbers, topics=topics))
             for warning in system.warnings():
                 log.warning(warning)
-        self._keep(labeller, len(checked) if system.learns else 0, spellings)
+        self.keep(labeller, len(checked) if system.learns else 0, spellings)
         return self
 
-    @kept_random_state()
-    def cross_fit(
-        self, pairs: Sequence[Pair], labels: NDArray[np.int64], folds: NDArray[np.int64], top: int
-    ) -> tuple[Matrix, Matrix | None, list[Explanation]]:
-        """Label pairs of which some may have a label, and learn from those unless it is fitted. This serves `predict`.
+    def labeller(self) -> Labeller:
+        """Give the fitted system with its models, or else a new system that is yet to be fitted and then kept."""
+        if hasattr(self, "saved_"):
+            return self._labeller()
+        return Labeller(system := self.new_system(), self._new_models(system))
 
-        Args:
-            pairs: The claims and premises.
-            labels: 0 for attack, 1 for support, 2 for neutral, and less for none.
-            folds: A number for each pair.
-            top: How many reasons to give for each.
-
-        Returns:
-            The probabilities of those three labels. Then the same from fits that have not seen the pair's fold, or
-            None where it is not known what was seen. Then what `explain` gives.
-        """
-        fitted, labelled = hasattr(self, "saved_"), labels >= 0
-        system = self._labeller().system if fitted else self._new_system()
-        learns = system.learns and not fitted and (system.needs_labels or labelled.any())
-        if learns and not system.adapts and min((labels == 0).sum(), (labels == 1).sum()) < _FEWEST:
-            raise InputError(
-                f'{system.name} needs {_FEWEST} labels of each side. Add some, or use `recipe="ensemble"`.'
-            )
-        labeller = self._labeller() if fitted else _Labeller(system, self._new_models(system))
-        examples = replace(labeller.examples(pairs), labels=labels, topics=[claim for claim, _ in pairs])
-        final, held_out = np.zeros((2, len(pairs), 3))
-        for fold in np.unique(folds) if learns else ():
-            system.fit(examples.take(np.flatnonzero(labelled & (folds != fold))))
-            found = system.predict_proba(examples.take(np.flatnonzero(folds == fold)))
-            held_out[folds == fold, : found.shape[1]] = found
-        if learns:
-            system.fit(examples.take(np.flatnonzero(labelled)))
-        found = system.predict_proba(examples)
-        final[:, : found.shape[1]] = found
-        if not fitted:
-            self._keep(labeller, int(labelled.sum()) if learns else 0, list(range(found.shape[1])))
-        explanations = labeller.explanations(examples, top) if top else []
-        return final, held_out if learns else None if self.saved_.train_rows else final, explanations
-
-    def _keep(self, labeller: "_Labeller", train_rows: int, spellings: Sequence[Any]) -> None:
+    def keep(self, labeller: Labeller, train_rows: int, spellings: Sequence[Any]) -> None:
+        """Take a system that has been fitted as its own. `spellings` are the labels for attack, support and neutral."""
         self.saved_ = SavedClassifier.of(labeller.system, labeller.models, train_rows, spellings)
         self._places: list[Any] = [
             stored.name if isinstance(given, str | Path) else given
             for given, stored in zip(self._given_models(labeller.system), self.saved_.models, strict=False)
         ]
-        self._opened: tuple[dict[str, Any], _Labeller] | None = (self.get_params(deep=False), labeller)
+        self._opened: tuple[dict[str, Any], Labeller] | None = (self.get_params(deep=False), labeller)
 
-    def _new_system(self, language: str = "en", neutral: bool = True) -> System:
+    def new_system(self, language: str = "en", neutral: bool = True) -> System:
+        """Make the system that its parameters describe, and open no model."""
         words = {"set" if isinstance(self.connectives, str) else "connectives": self.connectives}
         options = SystemOptions.pick(vars(self) | {"connectives": None} | words)
         language = language_named(self.language or language)
@@ -174,34 +178,37 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _given_models(self, system: System) -> list[Any]:
         usual = wording_of(system.setup.language).model if has_stance_wording(system.setup.language) else None
-        return as_models(usual if self.model is None else self.model) if system.reads_models else []
+        return as_models(usual if self.model is None else self.model) if reads_users_models(system) else []
 
     def _new_models(self, system: System) -> list[Model]:
-        announce_downloads([*self._given_models(system), *system.downloads()])
-        return [ModelOptions.pick(vars(self)).open(one, system.dtype) for one in self._given_models(system)]
+        given, loading = self._given_models(system), ModelOptions.pick(vars(self))
+        if self.model is None and loading.base_url:
+            raise InputError("`base_url=` is for the models that you name. Name the server's model with `model=`.")
+        announce_downloads([*given, *(one.model for one in system.signals if isinstance(one, OwnModelSignal))])
+        return [open_model(one, loading, system.dtype) for one in given]
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "saved_") or not self._new_system().needs_labels
+        return hasattr(self, "saved_") or not self.new_system().needs_labels
 
-    def _labeller(self) -> "_Labeller":
+    def _labeller(self) -> Labeller:
         """The system with its models: the fitted one, or else a new one for the present parameters."""
         check_is_fitted(self)
         parameters, fitted = self.get_params(deep=False), hasattr(self, "saved_")
         opened = getattr(self, "_opened", None)
         if opened is None or (not fitted and opened[0] != parameters):
             loading = ModelOptions.pick(vars(self))
-            system = self.saved_.restore(loading) if fitted else self._new_system()
+            system = self.saved_.restore(loading) if fitted else self.new_system()
             models = _reopened(self.saved_, self._places, loading) if fitted else self._new_models(system)
-            opened = self._opened = (parameters, _Labeller(system, models))
+            opened = self._opened = (parameters, Labeller(system, models))
         if fitted:
             _check_weights(self.saved_, opened[1].models)
         return opened[1]
 
     def _spellings(self) -> list[Any]:
         """The labels as the user spells them, in the order attack, support, neutral."""
-        if hasattr(self, "saved_") or self._new_system().needs_labels:
+        if hasattr(self, "saved_") or self.new_system().needs_labels:
             return list(self.saved_.labels)
-        return list(range(self._new_system().untrained_labels))
+        return list(range(self.new_system().untrained_labels))
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -212,19 +219,19 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Give, from one scoring, the probabilities of attack, support and any neutral, and what `explain` gives."""
         if top is not None and top < 0:
             raise InputError(f"`top=` is {top}. Give a number of connectives, or None for all.")
-        labeller, checked = self._labeller(), as_pairs(pairs)
+        labeller, checked = self._labeller(), as_comments(pairs)
         is_untrained = not (hasattr(self, "saved_") and self.saved_.train_rows)
-        if is_untrained and not self.language and (found := identify([premise for _, premise in checked])) != "en":
+        if is_untrained and not self.language and (found := identify([one.text for one in checked])) != "en":
             remedy = f'Give `language="{found}"`' if has_stance_wording(found) else "Fit the recipe ensemble on labels"
             raise InputError(
                 f"The premises are in the language {found!r}, and this classifier is for English. {remedy}."
             )
         examples = labeller.examples(checked)
-        explanations = [[] for _ in examples.pairs] if top == 0 else labeller.explanations(examples, top)
+        explanations = [[] for _ in examples.comments] if top == 0 else labeller.explanations(examples, top)
         return labeller.system.predict_proba(examples), explanations
 
     def support_probability(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
-        """Give the probability of support, however the labels were spelt. That of `zero-shot` is not calibrated."""
+        """Give the probability of support, however the labels were spelt. `zero-shot` is not calibrated."""
         return self.decide(pairs)[0][:, 1]
 
     def predict_proba(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
@@ -238,7 +245,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Iterable[Pair], y: Iterable[Any] | None = None, sample_weight: Any = None) -> float:
         """Give the accuracy on the pairs `X`, however the labels `y` are spelt. They default to a table's."""
-        checked, labels = as_pairs(X), list(map(stance_label, labels_of(X, y)))
+        checked, labels = as_comments(X), list(map(stance_label, labels_of(X, y)))
         if len(checked) != len(labels):
             raise InputError(f"There are {len(checked)} pairs and {len(labels)} labels.")
         return float(np.average(self.decide(checked)[0].argmax(axis=1) == labels, weights=sample_weight))
@@ -297,10 +304,10 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Args:
             repo_id: OWNER/NAME, or NAME under your own account.
             public: Whether everyone may see it.
-            token: By default that of `hf auth login` or HF_TOKEN.
+            token: By default the token from `hf auth login` or HF_TOKEN.
             push_words: Whether the words of the training texts may go up. Only `tfidf` holds them.
         """
-        from .hub.uploads import push_classifier
+        from ..hub.uploads import push_classifier  # hub/ stands above stance/
 
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(folder)
@@ -330,31 +337,6 @@ class _Address(str):
 
     def __repr__(self) -> str:
         return repr(without_login(self))
-
-
-class _Labeller(NamedTuple):
-    """A system, and the user's models that it reads."""
-
-    system: System
-    models: list[Model]
-
-    def examples(self, pairs: Sequence[Pair]) -> Examples:
-        for caution in self.system.cautions(pairs):
-            log.warning(caution)
-        return Examples(pairs, score_pairs(self.system, self.models, pairs))
-
-    def explanations(self, examples: Examples, top: int | None) -> list[Explanation]:
-        if (contributions := self.system.contributions(examples)) is None:
-            raise InputError(f"{self.system.name} cannot explain its labels. Use a recipe such as best.")
-        words = [feature.connective.lower() for feature in examples.table.features]
-        words += [VECTORS] if examples.table.vectors.size else []
-        explanations = []
-        for row in contributions.tolist():
-            sums: dict[str, float] = defaultdict(float)
-            for word, contribution in zip(words, row, strict=False):
-                sums[word] += contribution
-            explanations.append(sorted(sums.items(), key=lambda item: -abs(item[1]))[:top])
-        return explanations
 
 
 def _renumbered_labels(system: System) -> list[Any]:
@@ -390,7 +372,7 @@ def _reopened(saved: SavedClassifier, places: Sequence[Any], loading: ModelOptio
         if stored.served and isinstance(place, str | Path) and not loading.base_url:
             raise InputError(f"The classifier needs the server that has {place}. Give its address with `base_url=`.")
         revision = None if stored.in_memory or stored.served else stored.revision
-        models.append(replace(loading, method=stored.method).open(place, saved.dtype, revision))
+        models.append(open_model(place, replace(loading, method=stored.method), saved.dtype, revision))
     return models
 
 

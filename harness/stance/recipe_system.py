@@ -1,0 +1,119 @@
+"""The systems that classify a language model's scores of connectives, as a recipe says."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, cast
+
+from connectives.errors import InputError
+from connectives.files import digest
+from ..common_options import listed
+from ..results.statistics import Matrix
+from .boosting import Head, fit_head, untrained_head
+from .recipes import RANDOM, Recipe, for_corpus, get_recipe, wording_of
+from .search import lightgbm_parameters
+from .signals.base import Column, Features
+from .signals.connectives import Connectives, PremiseAlone
+from .system import Examples, Setup, System
+
+
+@dataclass(frozen=True)
+class RecipeState:
+    """The columns that the head was fitted on. Both are empty where nothing was fitted."""
+
+    features: list[Column] = field(default_factory=list)
+    head: Head | None = None
+
+
+class RecipeSystem(System):
+    """Fills a recipe's templates, scores its connectives in their gaps, and classifies the scores."""
+
+    state_type = RecipeState
+    used_options = ("set", "connectives", "vectors", "params", "keep_case")
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        options, corpus = setup.options, setup.corpus
+        recipe = get_recipe(setup.recipe, language=setup.language, vectors=options.vectors, keep_case=options.keep_case)
+        self._words = options.set if options.connectives is None else listed(options.connectives)
+        if self._words is not None:  # random sets are drawn from all
+            recipe = recipe.with_connectives("all" if self._words == RANDOM else self._words)
+        self._tuned = {}
+        if corpus is not None:
+            recipe = for_corpus(recipe, corpus.name)
+            self._tuned = lightgbm_parameters(Path(options.params), recipe.name, [corpus]) if options.params else {}
+        self.signals = [self._signal(replace(recipe, lightgbm=recipe.lightgbm | self._tuned))]
+        self.load(RecipeState())
+        self._train_rows = 0
+
+    def _signal(self, recipe: Recipe) -> Connectives:
+        return Connectives(recipe=recipe)
+
+    def save(self) -> RecipeState:
+        return self._state
+
+    def load(self, state: RecipeState) -> None:
+        self._state, self.recipe = state, cast(Connectives, self.signals[0]).recipe
+        self.name, self.dtype = self.recipe.name, self.recipe.dtype
+        self.learns = self.needs_labels = self.recipe.trains
+        head = state.head
+        if head and head.weights and not self.recipe.vectors and len(head.means) != len(state.features):
+            raise InputError("The classifier needs a weight for each feature. Restore it, or save it again.")
+
+    def fit(self, train: Examples) -> None:
+        head = fit_head(self.recipe, train.table, train.labels, train.topics, self.setup.options.seed)
+        self._state, self._train_rows = RecipeState(train.table.columns, head), len(train.comments)
+
+    def _head(self, table: Features) -> Head:
+        if not self.recipe.trains or self._state.head is None:
+            return untrained_head(self.recipe, table.columns)
+        if table.columns != self._state.features:
+            raise InputError(
+                "The tokenizer spells the connectives otherwise than in training. Fit the classifier again."
+            )
+        return self._state.head
+
+    def predict_proba(self, examples: Examples) -> Matrix:
+        return self._head(examples.table).probabilities(self.recipe, examples.table)
+
+    def contributions(self, examples: Examples) -> Matrix | None:
+        return self._head(examples.table).contributions(self.recipe, examples.table)
+
+    def select(self, table: Features) -> Features:
+        wanted = {(template.name, word) for template in self.recipe.templates for word in template.connectives}
+        own = table.keeping(lambda column: (column.template, column.name) in wanted)
+        return own if self.recipe.vectors else replace(own, vectors=own.vectors[:, :0])
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "set": "+".join(self._words) if isinstance(self._words, list) else self._words,
+            "params": digest(self._tuned) if self._tuned else None,
+            "vectors": "yes" if self.recipe.vectors else None,
+        }
+
+    def parameters(self) -> dict[str, Any]:
+        recipe = self.recipe
+        own = {"connectives": recipe.connectives} if recipe.has_own_connectives else {}
+        return {"recipe": self.name, "vectors": recipe.vectors, "keep_case": recipe.keeps_case, **own}
+
+    def provenance(self) -> dict[str, Any]:
+        return {"tidying": self.recipe.tidying or None}
+
+    def warnings(self) -> list[str]:
+        return self._state.head.warnings(self._train_rows) if self._state.head else []
+
+
+class PremiseOnly(RecipeSystem):
+    """A recipe with the same empty claim for every comment, so what it gets right is an artefact of the premises."""
+
+    is_baseline = True
+
+    def _signal(self, recipe: Recipe) -> Connectives:
+        wording = wording_of(recipe.language)
+        return PremiseAlone(recipe=recipe, empty_claim=wording.empty_claim, empty_target=wording.empty_target)
+
+    def load(self, state: RecipeState) -> None:
+        super().load(state)
+        self.name = "premise-only"
+
+    def settings(self) -> dict[str, Any]:
+        return {"of": self.recipe.name, **super().settings()}

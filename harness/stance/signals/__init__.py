@@ -1,0 +1,1 @@
+"""The signals. Each gives named columns for a comment, and has a version and its own model's settings."""

@@ -1,0 +1,175 @@
+"""What a signal is, and the table of named columns that it gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...models.base import ModelInfo, Work
+from ...models.options import ModelOptions
+from ...models.passes import Floats
+from ...results.statistics import Matrix
+from ..comments import Comment
+
+
+class Column(NamedTuple):
+    """Names one number that a signal gives for each comment."""
+
+    source: int
+    """The place of its signal and model among all that were read."""
+    template: str
+    """The template in whose gap a connective was scored. Other columns have none."""
+    name: str
+    signal: str = ""
+
+
+@dataclass(frozen=True)
+class Features:
+    """A row for each comment. `vectors` has no columns unless a signal gives an embedding."""
+
+    columns: list[Column]
+    values: Matrix
+    vectors: Floats
+    trimmed: NDArray[np.bool_]
+
+    @classmethod
+    def named(
+        cls, values: Mapping[str, ArrayLike], vectors: Floats | None = None, trimmed: NDArray[np.bool_] | None = None
+    ) -> "Features":
+        """Make a table from columns by their names."""
+        table = np.column_stack([np.asarray(column, np.float64) for column in values.values()])
+        return cls(
+            [Column(0, "", name) for name in values],
+            table,
+            np.zeros((len(table), 0), np.float32) if vectors is None else vectors,
+            np.zeros(len(table), np.bool_) if trimmed is None else trimmed,
+        )
+
+    @classmethod
+    def empty(cls, rows: int) -> "Features":
+        return cls([], np.zeros((rows, 0)), np.zeros((rows, 0), np.float32), np.zeros(rows, np.bool_))
+
+    def __getitem__(self, name: str) -> Matrix:
+        return self.values[:, [column.name for column in self.columns].index(name)]
+
+    def rows(self, rows: slice | NDArray[np.intp]) -> "Features":
+        return Features(self.columns, self.values[rows], self.vectors[rows], self.trimmed[rows])
+
+    def keeping(self, wanted: Callable[[Column], bool]) -> "Features":
+        kept = [index for index, column in enumerate(self.columns) if wanted(column)]
+        values = self.values if len(kept) == len(self.columns) else self.values[:, kept]
+        return replace(self, columns=[self.columns[index] for index in kept], values=values)
+
+    def of(self, signal: str) -> "Features":
+        """Keep the columns of one signal."""
+        return self.keeping(lambda column: column.signal == signal)
+
+
+def side_by_side(tables: Sequence[Features]) -> Features:
+    if len(tables) == 1:
+        return tables[0]  # and not a copy, which may be large
+    return Features(
+        [column for table in tables for column in table.columns],
+        np.hstack([table.values for table in tables]),
+        np.hstack([table.vectors for table in tables]),
+        np.logical_or.reduce([table.trimmed for table in tables]),
+    )
+
+
+Input = Callable[[Features], Matrix]
+"""Computes one number for each comment from a signal's own columns."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signal(ABC):
+    """A subclass needs `name` and `read`. Its fields are its settings, and are saved with a classifier.
+
+    A saved classifier must predict as it did. So a change to how a signal cleans texts, reads them or computes its
+    inputs raises `latest`, and the code goes on serving each earlier `version`.
+    """
+
+    name: ClassVar[str]
+    latest: ClassVar[int] = 1
+    reads_users_models: ClassVar[bool] = False
+    """Whether `read` gets each of the user's language models. Otherwise it gets what `open` gives."""
+
+    version: int = 0
+    """By default the latest."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "version", self.version or self.latest)
+
+    @abstractmethod
+    def read(self, model: Any, comments: Sequence[Comment]) -> Features:
+        """Give its columns."""
+
+    def side_terms(self, own: Features) -> Matrix:
+        """Give what each of its columns adds to its evidence for support, as against attack."""
+        return own.values
+
+    def inputs(self) -> dict[str, Input]:
+        """Give, by name, what a head may weigh. By default: its evidence for support, and that evidence's size."""
+        return {
+            self.name: lambda own: self.side_terms(own).sum(axis=1),
+            f"{self.name} size": lambda own: np.abs(self.side_terms(own).sum(axis=1)),
+        }
+
+    def open(self, loading: ModelOptions) -> ModelInfo | None:
+        """Find its own model, if it has one."""
+        return None
+
+    def pinned(self, model: Any) -> Self:
+        """Give the settings that find the same weights again."""
+        return self
+
+    def check(self, model: Any, comments: Sequence[Comment]) -> None:
+        """Raise, before anything is scored, if one of the user's models cannot serve it."""
+        return
+
+    def work(self, model: Any, comments: Sequence[Comment]) -> Iterable[Work]:
+        """List what `read` would compute or send."""
+        return ()
+
+    def cautions(self, comments: Sequence[Comment]) -> list[str]:
+        """Say where the comments are not of the kind that it is made for."""
+        return []
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnModelSignal(Signal):
+    """A signal with a model of its own, which runs on this machine wherever the user's models run."""
+
+    model: str
+
+    def pinned(self, model: ModelInfo) -> Self:
+        return replace(self, model=f"{model.name}@{model.revision}")
+
+
+class Source(NamedTuple):
+    """A signal, and the model that it reads."""
+
+    signal: Signal
+    model: Any
+
+    def read(self, comments: Sequence[Comment]) -> Features:
+        table = self.signal.read(self.model, comments)
+        return replace(table, columns=[column._replace(signal=self.signal.name) for column in table.columns])
+
+
+def join(tables: Sequence[Features], rows: int) -> Features:
+    """Put the tables of single sources side by side, and number the sources."""
+    columns = [column._replace(source=place) for place, table in enumerate(tables) for column in table.columns]
+    return replace(side_by_side(tables), columns=columns) if tables else Features.empty(rows)
+
+
+def read_sources(sources: Sequence[Source], comments: Sequence[Comment]) -> Features:
+    """Read all sources. Of several models, only one is in memory at a time."""
+    tables = []
+    for source in sources:
+        tables.append(source.read(comments))
+        if source.model is not None and len(sources) > 1:
+            source.model.unload()
+    return join(tables, len(comments))

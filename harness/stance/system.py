@@ -1,0 +1,176 @@
+"""What a stance system is: which signals it reads, how they become probabilities, and how that is saved and loaded."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connectives.errors import InputError
+from ..common_options import ConnectiveList, TaskOptions
+from ..models.base import Model
+from ..models.options import ModelOptions
+from ..options import option
+from ..results.statistics import Matrix
+from .comments import Comment
+from .recipes import SET_NAMES
+from .signals.base import Features, Signal, Source, read_sources
+
+LabelArray = NDArray[np.int64]
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Comments, and what the signals made of them. Comments that are yet to be labelled may lack labels and topics."""
+
+    comments: Sequence[Comment]
+    table: Features
+    labels: LabelArray = field(default_factory=lambda: np.zeros(0, np.int64))
+    topics: Sequence[str] = ()
+
+    def take(self, rows: Rows) -> "Examples":
+        """Give some of the labelled examples."""
+        comments, topics = [self.comments[row] for row in rows], [self.topics[row] for row in rows]
+        return Examples(comments, self.table.rows(rows), self.labels[rows], topics)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemOptions(ConnectiveList, TaskOptions):
+    """What a user may change in a system."""
+
+    title = "stance"
+
+    set: str | None = option(
+        None, "One of the stance paper's sets, in place of the recipe's connectives.", choices=SET_NAMES
+    )
+    vectors: bool = option(False, "Add a result that also uses the vector at the mask.")
+    params: str | Path | None = option(
+        None, "The folder of a search, to take LightGBM's parameters from.", metavar="DIR"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.set is not None and self.connectives is not None:
+            raise InputError("Give `set=` or `connectives=`, not both.")
+
+
+class CorpusVersion(NamedTuple):
+    name: str
+    revision: str
+
+
+class Setup(NamedTuple):
+    """All that a system is made from."""
+
+    options: SystemOptions = SystemOptions()
+    loading: ModelOptions = ModelOptions()
+    """For the signals' own models."""
+    argument: str = ""
+    """What follows its name, as in nli=MODEL."""
+    recipe: str = "best"
+    """For a system that builds on a recipe."""
+    language: str = "en"
+    corpus: CorpusVersion | None = None
+    """The corpus that it is evaluated on, if any."""
+    neutral: bool = True
+    """Whether neutral is a possible answer, for a system that knows it without labels."""
+
+
+class System(ABC):
+    """A subclass needs `name`, `fit`, `predict_proba`, `save` and `load`. All else has a default.
+
+    `run`, `predict` and `StanceClassifier` all use it in the same way: they read its signals, fit it if it learns and
+    there are labels, and ask it for probabilities. A label is an index of attack, support and neutral.
+    """
+
+    name: str
+    """The `recipe` of its results."""
+    signals: Sequence[Signal] = ()
+    """They are saved with it, and are put back before `load` is called."""
+    is_baseline = False
+    learns = True
+    """Whether it uses labelled comments, where there are any."""
+    needs_labels = True
+    adapts = False
+    """Whether it learns from any labels at all, however few and one-sided."""
+    untrained_labels = 2
+    """How many labels it knows before it is fitted."""
+    stores_words = False
+    """Whether `save` gives words of the training texts. It then goes to the Hub only if the user allows that."""
+    dtype = "auto"
+    """The dtype of the user's models, unless the user names one."""
+    used_options: Collection[str] = ()
+    """The names of the options that change this system, `argument` among them. A run refuses any that none uses."""
+    state_type: Any = dict
+    """What `save` gives and `load` takes: a dict or a dataclass of plain numbers and text."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    @abstractmethod
+    def fit(self, train: Examples) -> None:
+        """Learn from labelled comments, in place of whatever was learnt before."""
+
+    @abstractmethod
+    def predict_proba(self, examples: Examples) -> Matrix:
+        """Give a row for each comment, and a column for each label that it knows."""
+
+    @abstractmethod
+    def save(self) -> Any:
+        """Give all that a new instance with the same signals needs to predict alike, as a `state_type`."""
+
+    @abstractmethod
+    def load(self, state: Any) -> None:
+        """Take over what `save` gave."""
+
+    def select(self, table: Features) -> Features:
+        """Take its own columns from a table that was read for several systems."""
+        return table
+
+    def contributions(self, examples: Examples) -> Matrix | None:
+        """Give what each column adds to each comment's log-odds, and in one last column what the vectors add."""
+        return None
+
+    def settings(self) -> dict[str, Any]:
+        """Say what the user changed in it, for the signature and the variant."""
+        return {}
+
+    def parameters(self) -> dict[str, Any]:
+        """Give the arguments of a `StanceClassifier` that would be fitted as this system was."""
+        return {"recipe": self.name}
+
+    def provenance(self) -> dict[str, Any]:
+        """Say what else belongs in the signature."""
+        return {} if reads_users_models(self) else {"tidying": None}
+
+    def warnings(self) -> list[str]:
+        """Say what a reader must know of the last fit."""
+        return []
+
+    @cached_property
+    def own_sources(self) -> list[Source]:
+        """Its signals that need none of the user's models, each with any model of its own."""
+        return [Source(one, one.open(self.setup.loading)) for one in self.signals if not one.reads_users_models]
+
+
+def reads_users_models(system: System) -> bool:
+    return any(signal.reads_users_models for signal in system.signals)
+
+
+def users_sources(system: System, models: Sequence[Model]) -> list[Source]:
+    """Pair each of the user's models with each signal that reads them."""
+    return [Source(signal, model) for model in models for signal in system.signals if signal.reads_users_models]
+
+
+def read_examples(system: System, models: Sequence[Model], comments: Sequence[Comment]) -> Examples:
+    """Read all of a system's signals. A missing model is found before anything is scored."""
+    return Examples(comments, read_sources([*users_sources(system, models), *system.own_sources], comments))
+
+
+def cautions(system: System, comments: Sequence[Comment]) -> list[str]:
+    return list(dict.fromkeys(caution for signal in system.signals for caution in signal.cautions(comments)))

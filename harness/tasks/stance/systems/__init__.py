@@ -1,1 +1,0 @@
-"""How pairs become labels: the recipes, and the baselines."""
