@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
@@ -70,6 +70,11 @@ class Scores:
     trimmed: NDArray[np.bool_]
     top_words: list[TopWords] | None = None
     vectors: NDArray[np.float32] | None = None
+    unreadable: NDArray[np.bool_] = field(init=False)
+    """Whether a text is largely unknown tokens. It stays False where the tokenizer is not at hand."""
+
+    def __post_init__(self) -> None:
+        self.unreadable = np.zeros_like(self.trimmed)
 
 
 class Work(NamedTuple):

@@ -197,6 +197,7 @@ def test_rounds_hold_each_pass_once_in_shards_balanced_by_tokens(lengths, budget
         assert tokens <= budget + max(lengths)
 
 
-def test_text_that_the_model_cannot_read_is_a_warning(scorers, caplog):
-    scorers["wordpiece"].score([TEXT, "下雨了 [MASK] 我们走了"], ["so"])
-    assert "1 of 2 texts are largely unknown tokens" in caplog.text
+def test_text_that_the_model_cannot_read_is_marked_and_warned_of(scorers, caplog):
+    scores = scorers["wordpiece"].read([TEXT, "下雨了 [MASK] 我们走了", TEXT], ["so"])
+    assert scores.unreadable.tolist() == [False, True, False]
+    assert "1 of 3 texts are largely unknown tokens" in caplog.text

@@ -169,11 +169,27 @@ class Scorer(Model):
     ) -> Scores:
         if isinstance(texts, str) or isinstance(connectives, str):
             raise InputError("Give the texts and the connectives as lists, even where there is only one.")
+        texts, connectives = list(texts), list(connectives)
         if self.method == ASK:
-            for word in (connectives := list(connectives)):
-                self.spell(word)  # options of unknown tokens would all look alike
-            return ask(LocalRespondent(self._runner), texts, connectives, spelling)
-        question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
+            scores = self._ask(texts, connectives, spelling)
+        else:
+            question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
+            scores = self._fill(texts, question, top_words, vectors, spelling)
+        if unreadable := int(scores.unreadable.sum()):
+            log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(texts), self.name)
+        return scores
+
+    def _ask(self, texts: list[Text], connectives: list[str], spelling: Spelling) -> Scores:
+        for word in connectives:
+            self.spell(word)  # options of unknown tokens would all look alike
+        scores = ask(LocalRespondent(self._runner), texts, connectives, spelling)
+        for row, gap in enumerate(as_gaps(texts, spelling.tidying, spelling.arabic)):
+            scores.unreadable[row] = self._tokenizer.is_unreadable(*self._tokenizer.encode([gap.left + gap.right]))
+        return scores
+
+    def _fill(
+        self, texts: list[Text], question: Question, top_words: bool, vectors: bool, spelling: Spelling
+    ) -> Scores:
         distinct: dict[TidyGap, int] = {}
         order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, spelling.tidying, spelling.arabic)]
         table = self._score_all(list(distinct), question, top_words, vectors)
@@ -181,10 +197,10 @@ class Scorer(Model):
             log.warning(
                 "%d of %d texts are too long for %s and were trimmed at their far ends.", trimmed, len(order), self.name
             )
-        if unreadable := int(table.unreadable[order].sum()):
-            log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(order), self.name)
         top = self._top_words(table.top_tokens[order], table.top_log_probs[order]) if top_words else None
-        return Scores(table.log_probs[order], table.trimmed[order], top, table.vectors[order] if vectors else None)
+        scores = Scores(table.log_probs[order], table.trimmed[order], top, table.vectors[order] if vectors else None)
+        scores.unreadable = table.unreadable[order]
+        return scores
 
     def work(
         self,
