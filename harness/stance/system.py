@@ -16,7 +16,7 @@ from ..models.base import Model
 from ..models.options import ModelOptions
 from ..options import option
 from ..results.statistics import Matrix
-from .comments import Comment
+from .comments import LABELS, Comment
 from .recipes import SET_NAMES
 from .signals.base import Features, Signal, Source, read_sources
 
@@ -85,7 +85,7 @@ class System(ABC):
     """A subclass needs `name`, `fit`, `predict_proba`, `save` and `load`. All else has a default.
 
     `run`, `predict` and `StanceClassifier` all use it in the same way: they read its signals, fit it if it learns and
-    there are labels, and ask it for probabilities. A label is an index of attack, support and neutral.
+    there are labels, and ask it for probabilities. A label is an index of `label_names`.
     """
 
     name: str
@@ -98,6 +98,8 @@ class System(ABC):
     needs_labels = True
     adapts = False
     """Whether it learns from any labels at all, however few and one-sided."""
+    label_names: Sequence[str] = LABELS.names
+    """What its columns are called: attack, support and neutral, or a codebook's labels. It may know only the first."""
     untrained_labels = 2
     """How many labels it knows before it is fitted."""
     stores_words = False
