@@ -1,12 +1,14 @@
 """Files of our own: where the cache is, writing that a kill never leaves half done, and stored JSON with its format."""
 
 import codecs
+import glob
 import hashlib
 import json
 import os
-import uuid
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -34,12 +36,12 @@ def digest(value: object) -> str:
 
 
 @contextmanager
-def naming(path: str | Path, stand_in: Path | None = None) -> Iterator[None]:
-    """Make an `OSError` name `path`, where it names no file, as a full disk's does, or only a temporary stand-in."""
+def naming(path: str | Path, stand_in: str = "") -> Iterator[None]:
+    """Make an `OSError` name `path`, where it names no file (a full disk) or one that begins with `stand_in`."""
     try:
         yield
     except OSError as error:
-        if error.filename is not None and str(error.filename) != str(stand_in):
+        if error.filename is not None and not (stand_in and str(error.filename).startswith(stand_in)):
             raise
         if error.errno is None:
             raise OSError(f"Cannot write {path}: {error}") from error
@@ -48,23 +50,37 @@ def naming(path: str | Path, stand_in: Path | None = None) -> Iterator[None]:
 
 @contextmanager
 def atomic_path(path: str | Path, overwrite: bool = True) -> Iterator[Path]:
-    """Yield a temporary path beside `path`, with the same suffix, and move it into place on success.
+    """Yield a temporary path with the suffix of `path`, and move it into place on success.
 
-    Without `overwrite`, a file that is there by then raises `FileExistsError`.
+    A file that is replaced keeps its permissions, its group and the symbolic links to it. Without `overwrite`, a file
+    that is there by then raises `FileExistsError`.
     """
-    path = Path(path)
-    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    with naming(path, temporary):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield temporary
+    target = Path(path).resolve()
+    with naming(path, str(_unfinished(target))):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=_unfinished(target).name, dir=target.parent) as private:
+            yield (temporary := Path(private, f"part{Path(path).suffix}"))
             with temporary.open("r+b") as written:
                 os.fsync(written.fileno())
             if not overwrite:
-                path.touch(exist_ok=False)  # Of two writers at once, only one can create it.
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+                target.touch(exist_ok=False)  # Of two writers at once, only one can create it.
+            if target.exists():
+                with suppress(PermissionError, AttributeError):  # We are not in that group, or on Windows.
+                    os.chown(temporary, -1, target.stat().st_gid)
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+
+
+def _unfinished(target: Path) -> Path:
+    """How the folder begins in which a file is written. It is not hidden, since a kill would leave it behind."""
+    return target.with_name(f"{target.name[:50]}.unfinished-")
+
+
+def remove_unfinished(path: Path) -> None:
+    """Delete what a kill left behind while `path` was written. Nobody else may be writing it now."""
+    start = _unfinished(path.resolve())
+    for folder in start.parent.glob(f"{glob.escape(start.name)}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def read_yaml(file: Path) -> Any:

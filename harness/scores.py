@@ -32,7 +32,7 @@ from .tables.header import TEXT_NAMES
 from .tables.reading import Source, checked_table, refusing_unused_options
 from .tables.sheets import ReadOptions
 from .tables.table import UserTable, as_text
-from .tables.writing import Columns, with_columns
+from .tables.writing import Columns, TableOutput, with_columns
 from .tasks.base import unequal_counts
 from .tasks.choice.answers import as_scored, word_columns
 
@@ -68,6 +68,8 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
             parts = [around_mask(as_text(sentence))]
     else:
         table, parts = read_masked(options.data, ReadOptions.pick(keywords), options.premise_first, options.keep_case)
+    if table is not None:
+        TableOutput.pick(keywords).check_cells(table)
     words = listed(options.connectives) if options.connectives else _usual(table, parts)
     if table is not None and table.layout != PAIR:  # A premise may well begin with "But".
         refuse_left_in(table, [right for _, right in parts], _answers(table, parts, words))

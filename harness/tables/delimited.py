@@ -18,8 +18,8 @@ import webencodings
 
 from connectives.errors import InputError
 from .header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, is_usual_start
-from .sheets import SURROGATE, ReadOptions, Sheet, too_large, too_many_rows
-from .table import MAX_BYTES, MAX_ROWS, unguard_formula
+from .sheets import ReadOptions, Sheet, too_large, too_many_rows
+from .table import MAX_BYTES, MAX_ROWS, SURROGATE, unguard_formula
 
 log = logging.getLogger(__name__)
 

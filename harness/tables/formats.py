@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-from .delimited import delimited_sheet, text_lines
+from .delimited import delimited_sheet
 from .header import HEADER_ROWS, HeaderSearch, NoHeaderError, Sign, Start
+from .records import json_sheet
 from .sheets import ReadOptions, Rows, Sheet, too_large, too_many_rows
 from .table import MAX_BYTES, MAX_ROWS, Kind, Uncalculated, as_cell, as_text
 
@@ -42,9 +43,10 @@ def file_sheet(
     if suffix in _DELIMITED:
         return delimited_sheet(path, name, options, search, header_line)
     if suffix in _JSON:
-        return Sheet(json_rows(path, name, options.encoding), used_options=("encoding",))
+        return json_sheet(path, name, suffix, options, search)
     if suffix in _WORKBOOKS:
-        return Sheet(workbook_rows(path, name, options.sheet, search), used_options=("sheet",))
+        rows = _workbook_rows(path, name, options.sheet, search)
+        return Sheet(rows, title=next(rows), used_options=("sheet",))
     if suffix == ".parquet":
         return parquet_sheet(path, name)
     raise InputError(f"Cannot read {name}. Save it as .csv, .tsv, .jsonl, .parquet or .xlsx.")
@@ -62,54 +64,8 @@ def check_size(path: Path, name: str, suffix: str) -> None:
         raise too_large(name)
 
 
-def json_rows(path: Path, name: str, encoding: str) -> Rows:
-    """Yield the header, which has the keys of as many rows as a table may have, and then each row."""
-    keys = list(
-        dict.fromkeys(key for _, record in islice(_json_records(path, name, encoding), MAX_ROWS) for key in record)
-    )
-    if len(keys) > 1000:
-        raise InputError(f"{name} has more than 1,000 different keys, which is the limit. Use the same in every row.")
-    yield 0, keys
-    for number, record in _json_records(path, name, encoding):
-        yield number, [record.get(key) for key in keys]
-
-
-def _json_records(path: Path, name: str, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    lines = text_lines(path, name, encoding)
-    head = list(islice(lines, HEADER_ROWS))
-    values: Iterable[tuple[int, Any]]
-    if re.match(r"\s*\[\s*\{", "".join(head)):
-        if path.stat().st_size > MAX_BYTES:
-            raise too_large(name)
-        values = enumerate(_json_value("".join(chain(head, lines)), name, 1), 1)
-    else:
-        numbered = ((number, line.strip()) for number, line in enumerate(chain(head, lines), 1))
-        values = ((number, _json_value(line, f"{name}, row {number}", number)) for number, line in numbered if line)
-    for number, record in values:
-        if not isinstance(record, dict):
-            raise InputError(f'{name}, row {number}: each row must be an object, such as {{"claim": "..."}}.')
-        yield number, record
-
-
-def _json_value(text: str, where: str, number: int) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError) as error:
-        # A first line that is no row is a file of another kind, such as a folder's settings.
-        raise (NoHeaderError if number == 1 else InputError)(
-            f"{where}: this is not valid JSON ({error}). Write one whole object on each line."
-        ) from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    for name, value in pairs:
-        if record.setdefault(name, value) is not value and record[name] != value:
-            raise ValueError(f"the key {name!r} has two values")
-    return record
-
-
-def workbook_rows(path: Path, name: str, sheet_name: str | None, search: HeaderSearch) -> Rows:
+def _workbook_rows(path: Path, name: str, sheet_name: str | None, search: HeaderSearch) -> Iterator[Any]:
+    """Yield the title of the table's sheet, and then its rows. The file is open until the last is read."""
     import openpyxl
 
     try:
@@ -121,6 +77,7 @@ def workbook_rows(path: Path, name: str, sheet_name: str | None, search: HeaderS
                 values, formulas = (openpyxl.load_workbook(file, read_only=True, data_only=on) for on in (True, False))
             with closing(values), closing(formulas):
                 sheet, start = _choose_sheet(name, values.worksheets, sheet_name, search)
+                yield sheet.title
                 # A streamed sheet does not list its merged cells, and one that is loaded whole makes an object of each.
                 with sheet._get_source() as source:
                     xml = source.read()
@@ -221,7 +178,7 @@ def parquet_sheet(path: Path, name: str) -> Sheet:
 
 
 def class_names(features: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
-    """Of each `ClassLabel` among a dataset's features."""
+    """Give the names of each `ClassLabel` among a dataset's features."""
     return {
         name: tuple(feature["names"])
         for name, feature in features.items()
@@ -237,7 +194,7 @@ def _arrow_sheet(schema: Any, batches: Iterable[Any], features: Mapping[str, Any
 
 
 def split_sheets(data: Any, name: str) -> Iterator[Sheet]:
-    """Of a Dataset or a DatasetDict."""
+    """Yield a sheet for each split of a Dataset or a DatasetDict."""
     splits = data if isinstance(data, Mapping) else {"": data}
     if sum(map(len, splits.values())) > MAX_ROWS:
         raise too_many_rows(name)
@@ -248,7 +205,7 @@ def split_sheets(data: Any, name: str) -> Iterator[Sheet]:
 
 
 def memory_sheets(data: Any, name: str) -> Iterator[Sheet]:
-    """Of a DataFrame, a Dataset or a DatasetDict. Whoever made one has imported its library."""
+    """Give the sheets of a DataFrame, a Dataset or a DatasetDict. Whoever made one has imported its library."""
     datasets, pandas = sys.modules.get("datasets"), sys.modules.get("pandas")
     if datasets and isinstance(data, datasets.Dataset | datasets.DatasetDict) and len(data):
         return split_sheets(data, name)

@@ -72,7 +72,7 @@ class HeaderSearch:
             return None
         found, doubtful = [], False
         for index in filled:
-            if not (named := self._named(rows[index])):
+            if not (named := self.named(rows[index])):
                 continue
             if self._is_data(rows[index], rows[:index], named):
                 doubtful = True
@@ -112,7 +112,7 @@ class HeaderSearch:
                 return 2
         return 0 if start.sign in (Sign.COLUMNS, Sign.COLUMN, Sign.LONE_COLUMN) else 1
 
-    def _named(self, row: Row) -> set[str]:
+    def named(self, row: Row) -> set[str]:
         """The keys of the row's cells that name a layout's columns. Its text may go unnamed."""
         keys, best = set(map(name_key, filter(None, row))), set[str]()
         for layout in self.layouts:

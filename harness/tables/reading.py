@@ -28,7 +28,7 @@ _HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+(@\S+)?")
 _APPLIES_TO = {
     "encoding": "text files",
     "quoting": "CSV and TSV files",
-    "sheet": "workbooks",
+    "sheet": "workbooks, and JSON objects with lists",
     "data_config": "dataset folders and Hub datasets",
 }
 # What `used_options` holds for each table of the command that is running, with its columns' names.
@@ -52,7 +52,7 @@ def checked_table(source: Source, options: ReadOptions, layouts: Sequence[Layout
 
 
 def stream_table(name: str, sheet: Sheet, search: HeaderSearch) -> Iterator[UserTable]:
-    """Read as `read_table` does, but a few rows at a time and with no limit on their number or length."""
+    """Read as `read_table` does, but a few rows at a time and with no limit on their number."""
     for number, part in enumerate(table_parts(name, sheet, search)):
         if not number:
             _enter(part)

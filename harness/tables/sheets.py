@@ -1,7 +1,6 @@
 """From the rows of a file, whatever its format, to a table: what the user says of it, and its columns."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,14 +12,14 @@ from ..options import Options, option
 from .header import TEXT_NAMES, HeaderSearch
 from .table import (
     MAX_BYTES,
-    MAX_CELL,
     MAX_ROWS,
     Kind,
+    Origin,
     UserTable,
     as_cell,
     as_text,
+    cell_text,
     name_key,
-    quoted,
     unused_name,
 )
 
@@ -31,8 +30,6 @@ _IMPORT_ID = '{"ImportId"'
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
-SURROGATE = re.compile("[\ud800-\udfff]")
-
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions(Options):
@@ -40,7 +37,7 @@ class FileOptions(Options):
 
     title = "reading your own data"
 
-    encoding: str = option("utf-8", "That of a text file, such as cp1256.")
+    encoding: str = option("utf-8", "A text file's encoding, such as cp1256.")
     quoting: str | None = option(
         None,
         "Whether a text file's quotation marks are text, or enclose cells. By default the file shows it.",
@@ -51,7 +48,9 @@ class FileOptions(Options):
         'Your name for a column, as in `column={"claim": "Motion"}`. An empty name ignores an optional column.',
         metavar="ROLE=NAME",
     )
-    sheet: str | None = option(None, "The sheet of a workbook. By default the one with the columns.", metavar="NAME")
+    sheet: str | None = option(
+        None, "A workbook's sheet, or a JSON file's list, where there are several.", metavar="NAME"
+    )
     data_config: str | None = option(None, "The config of a Hub dataset or a dataset folder.", metavar="NAME")
 
     @property
@@ -72,7 +71,7 @@ class FileOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(FileOptions):
-    """The same for a table that may have labels."""
+    """How to read a table that may have labels."""
 
     label: Mapping[Any, Any] | str | Sequence[str] | None = option(
         None,
@@ -111,6 +110,8 @@ class Sheet:
     """By the name in the header."""
     separator: str = ""
     """Of a text file, whose cells have no types and whose rows may have too few or too many."""
+    title: str = ""
+    """Its name among a workbook's sheets, or among the lists of a JSON object."""
     split: str = ""
     place: str = ""
     """What its rows are called by, within a dataset."""
@@ -145,18 +146,19 @@ def joined_table(source: str, sheets: Iterator[Sheet], search: HeaderSearch) -> 
 
 
 def table_parts(source: str, sheet: Sheet, search: HeaderSearch) -> Iterator[UserTable]:
-    """Yield a sheet of any size as tables of a few rows each. Their cells may be of any length."""
+    """Yield a sheet of any size as tables of a few rows each."""
     header = next(sheet.rows)
     while rows := list(islice(sheet.rows, _ROWS_AT_ONCE)):
-        if part := _table(source, replace(sheet, rows=chain([header], rows)), search, any_cells=True):
+        if part := _table(source, replace(sheet, rows=chain([header], rows)), search):
             part.found.settle()
             search = HeaderSearch([part.layout], part.roles)  # The first rows decide for all.
             yield part
 
 
-def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = False) -> UserTable | None:
+def _table(source: str, sheet: Sheet, search: HeaderSearch) -> UserTable | None:
     name = f"{source}, {sheet.place}" if sheet.place else source
-    header = [as_text(as_cell(cell)) for cell in next(sheet.rows)[1]]
+    header_row, names = next(sheet.rows)
+    header = list(map(cell_text, names))
     filled_header = [name for name in header if name]
     # An empty row is passed over, but not the empty comment of a table that has nothing else.
     keeps_empty = len(header) == 1 and ("premise",) in search.layouts
@@ -164,7 +166,7 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
     numbers, texts = [], []
     subheading, body = _without_subheadings(header, sheet.rows)
     for number, cells in body:
-        row = [as_text(as_cell(cell)) for cell in cells]
+        row = list(map(cell_text, cells))
         if filled_header and [text for text in row if text] == filled_header:
             log.info("%s, row %d repeats the header, and is skipped.", name, number)
         elif any(row) or (keeps_empty and len(row) == 1):
@@ -181,7 +183,7 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
     layout, roles = search.match(name, header, texts)
     columns: dict[str, list[str]] = {}
     originals: dict[str, list[Any]] = {}
-    kinds, written, last_needed = {}, [], -1
+    kinds, positions, written, last_needed = {}, {}, [], -1
     needed = {name_key(roles.get(role, role)) for role in layout}
     stored = {as_text(name): kind for name, kind in sheet.kinds.items()}
     for place in sorted(used | {place for place, name in enumerate(header) if name}):
@@ -191,12 +193,14 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
         key = unused_name(written[-1] or f"column {place + 1}", columns)
         last_needed = place if name_key(key) in needed else last_needed
         kinds[key] = replace(stored.get(written[-1], Kind()), untyped=bool(sheet.separator))
+        positions[key] = place + 1
         columns[key] = [row[place] if place < len(row) else "" for row in texts]
         originals[key] = [cells[place] if place < len(cells) else None for cells in rows]
         if kinds[key].classes:
             _name_classes(columns[key], originals[key], kinds[key].classes)
     places = [sheet.place] * len(rows) if sheet.place else ()
-    table = UserTable(source, layout, columns, originals, numbers, written, roles, places, kinds)
+    origin = Origin(sheet.separator, sheet.title, header_row, positions)
+    table = UserTable(source, layout, columns, originals, numbers, written, roles, places, kinds, origin)
     table.subheadings.update(zip(header, subheading, strict=False))
     table.used_options.update(sheet.used_options)
     table.found.gathering = True
@@ -204,8 +208,6 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch, any_cells: bool = Fa
         for problems, remedy in misplaced(len(header), texts, last_needed + 1, sheet.separator):
             table.refuse(problems, remedy)
         table.found.broken = set(table.found.rows)
-    if not any_cells:
-        _check_cells(table, rows)
     table.found.gathering = False
     return table
 
@@ -236,18 +238,6 @@ def _name_classes(texts: list[str], originals: list[Any], classes: Sequence[str]
     for index, text in enumerate(texts):
         if text in numbered and not (isinstance(originals[index], str) and text in classes):
             texts[index], originals[index] = as_text(numbered[text]), numbered[text]
-
-
-def _check_cells(table: UserTable, rows: Sequence[Sequence[Any]]) -> None:
-    long, cut = {}, {}
-    for index, cells in enumerate(rows):
-        for cell in map(as_cell, cells):
-            if isinstance(cell, str) and len(cell) > MAX_CELL:
-                long[index] = f"the cell {quoted(cell)} is longer than {MAX_CELL:,} characters, which is the limit"
-            if isinstance(cell, str) and not cell.isascii() and SURROGATE.search(cell):
-                cut[index] = f"the cell {quoted(cell)} holds half a character, such as a cut emoji"
-    table.refuse(long, "Shorten it, or drop its column.")
-    table.refuse(cut, "Delete it.")
 
 
 def _stacked(tables: Sequence[UserTable]) -> UserTable:

@@ -14,19 +14,25 @@ from connectives.text import tidy_text
 Layout = tuple[str, ...]
 
 MAX_ROWS = 200_000
-MAX_CELL = 32_000
+MAX_TEXT = 1_000_000  # characters in a cell that is used, and not only copied
 MAX_BYTES = 500_000_000
 
 Cell = str | int | float | bool | None
 
-# Spreadsheets run text that begins with one of these signs. An apostrophe in front keeps it text.
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
+# Spreadsheets run text that begins with =, +, - or @. An apostrophe in front keeps it text. One that splits a file at
+# another separator also begins cells inside ours. There, lists and smileys such as ;-) are left alone.
+_PLACE = r"(?:^(?={0}[\s']*[=+\-@])|(?<=[,;\t\r\n])(?={0}\"?(?:=|[+\-@]\w[^\s,;]*[(|])))"
+_FORMULA_PLACE = re.compile(_PLACE.format("'*"))
+_GUARD = re.compile(_PLACE.format("'+") + "'")
+_ALL_GUARDS = re.compile(_PLACE.format("'+") + "'+")
+SURROGATE = re.compile("[\ud800-\udfff]")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 # For each kind of fault: how many rows get a line of their own, and how many more are named.
 _SPELT_OUT = 10
 _NAMED = 100
 
+_TEXTS = ("premise", "masked", "claim", "target", "context", "arg1", "arg2")
 _SPREADSHEET_ERRORS = frozenset({"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
 
 
@@ -42,7 +48,21 @@ class Kind:
 
 
 class Unguarded(str):
-    """Text that stood behind an apostrophe in its file."""
+    """Text from which the apostrophes of `guard_formula` were taken, and which gets them back in a text file."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table stood in its file, so that the file can be updated."""
+
+    separator: str = ""
+    """Of a CSV or TSV file."""
+    sheet: str = ""
+    """The title of a workbook's sheet, or the key of a list in a JSON object."""
+    header_row: int = 0
+    """The header's number. It is 0 where the names are in no row."""
+    places: Mapping[str, int] = field(default_factory=dict)
+    """By its key in `UserTable.columns`, each column's number from 1."""
 
 
 class Uncalculated(str):
@@ -50,16 +70,18 @@ class Uncalculated(str):
 
 
 def as_cell(value: Any) -> Cell:
-    """Text, a number or None. Lists and records become JSON, and anything else its text."""
+    """Text, a number or None. Lists and records become JSON, half an emoji becomes �, and anything else its text."""
+    if isinstance(value, list | tuple | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, str):
+        if not value.isascii() and SURROGATE.search(value):
+            return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return str(value) if hasattr(value, "tolist") else value
     if hasattr(value, "tolist"):
-        value = value.tolist()
+        return as_cell(value.tolist())
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
-    if value is None or isinstance(value, int | float):
-        return value
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | tuple | dict) else str(value)
+    return value if value is None or isinstance(value, int | float) else str(value)
 
 
 def as_text(cell: Cell) -> str:
@@ -69,6 +91,12 @@ def as_text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell)
+
+
+def cell_text(value: Any) -> str:
+    """A file's cell as `as_text` gives it, and without the apostrophes that a trip through another program has kept."""
+    cell = as_cell(value)
+    return as_text(_ALL_GUARDS.sub("", cell) if isinstance(cell, str) and "'" in cell else cell)
 
 
 def name_key(name: str) -> str:
@@ -95,11 +123,11 @@ def is_missing(text: str) -> bool:
 
 
 def guard_formula(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not is_number(text) else text
+    return text if is_number(text) and not isinstance(text, Unguarded) else _FORMULA_PLACE.sub("'", text)
 
 
 def unguard_formula(text: str) -> str:
-    return Unguarded(text[1:]) if text.startswith("'") and _FORMULA.match(text) else text
+    return Unguarded(bare) if "'" in text and (bare := _GUARD.sub("", text)) != text else text
 
 
 def quoted(text: str) -> str:
@@ -162,6 +190,7 @@ class UserTable:
     """Each row's file or split, where the numbers start again in each."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """How the source stored each column."""
+    origin: Origin = Origin()
     subheadings: dict[str, str] = field(default_factory=dict)
     """By the name in the header, the question that a survey platform wrote below it."""
     used_options: set[str] = field(default_factory=set, compare=False)
@@ -207,7 +236,16 @@ class UserTable:
         self.refuse(formulas, "Open the workbook in a spreadsheet, and save it again.")
         self.refuse(empty, "Fill in every row, or delete the row.")
         self.refuse(errors, "A spreadsheet took it for a formula. Type it again in a cell that is formatted as text.")
-        self.found.blank = {self.row_name(index) for index in empty | errors | formulas}
+        long = {
+            index: f"the {role} {quoted(cell)} is longer than {MAX_TEXT:,} characters, which is the limit"
+            for index, cell in enumerate(cells)
+            if len(cell) > MAX_TEXT
+        }
+        self.refuse(long, "Shorten it.")
+        records = (index for index, cell in enumerate(originals) if isinstance(cell, list | dict))
+        nested = dict.fromkeys(records if role in _TEXTS else (), f"the {role} is a list or an object, and no text")
+        self.refuse(nested, 'Give each row as an object of plain values, such as {"text": "..."}.')
+        self.found.blank = {self.row_name(index) for index in empty | errors | formulas | long | nested}
         return cells
 
     def without(self, indices: Iterable[int]) -> "UserTable":

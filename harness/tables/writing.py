@@ -1,7 +1,5 @@
 """Write tables in which users' text stays text, and numbers stay numbers."""
 
-import csv
-import io
 import json
 import logging
 import os
@@ -12,12 +10,13 @@ from datetime import date, time, timedelta
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from connectives.errors import InputError
-from connectives.files import atomic_path
+from connectives.files import atomic_path, remove_unfinished
 from ..options import Options, option
 from .table import (
+    SURROGATE,
     Kind,
     Unguarded,
     UserTable,
@@ -27,6 +26,9 @@ from .table import (
     quoted,
     unused_name,
 )
+
+if TYPE_CHECKING:
+    import pandas
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,8 @@ _WORKBOOK_CELL = 32_767
 _WORKBOOK_DIGITS = 15
 # No 007, +1, 1e3 or long id: as numbers they would be spelt otherwise.
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(0|[1-9][0-9]*)\.[0-9]+")
+# Whichever separator a spreadsheet splits at, it should see such a cell as one.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -78,23 +82,39 @@ class TableOutput(Options):
                 raise InputError(f"{self.path} is the input, or a part of it. Name another file for `output=`.")
         check_table_path(self.path, self.overwrite)
 
+    def check_cells(self, table: UserTable) -> None:
+        """Refuse, before the work is done, a table with a cell that the output cannot hold."""
+        if self.path is None or self.path.suffix.lower() != ".xlsx":
+            return
+        problems = {
+            index: f"the {name} is longer than the {_WORKBOOK_CELL:,} characters that a workbook's cell holds"
+            for name, cells in table.originals.items()
+            for index, cell in enumerate(map(as_cell, cells))
+            if isinstance(cell, str) and len(cell) > _WORKBOOK_CELL
+        }
+        table.refuse(problems, "Name a .csv file for `output=`.")
 
-def write_table(path: str | Path, columns: Columns, guard: bool = True, overwrite: bool = True) -> None:
+
+def write_table(
+    path: str | Path, columns: Columns, guard: bool = True, overwrite: bool = True, separator: str = ""
+) -> None:
     """Write the columns in the format that the extension names. The file appears whole, or not at all.
 
-    Without `overwrite`, a file that has appeared since `check_table_path` is refused.
+    Without `overwrite`, a file that has appeared since `check_table_path` is refused. `separator` replaces the
+    usual one of a .csv or .tsv file.
     """
     suffix = _format(Path(path))
     try:
         with atomic_path(path, overwrite) as temporary:
             if suffix in _SEPARATORS:
-                text = csv_text(columns, _SEPARATORS[suffix], guard)
+                text = csv_text(columns, separator or _SEPARATORS[suffix], guard)
                 # Without a byte-order mark, Excel garbles Arabic and accents.
                 temporary.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
             else:
                 _TYPED_WRITERS[suffix](temporary, {name: _typed(column) for name, column in columns.items()})
     except FileExistsError:
         raise InputError(f"{path} has appeared meanwhile, and is kept. Run again with another `output=`.") from None
+    remove_unfinished(Path(path))
 
 
 def check_table_path(path: Path, overwrite: bool) -> None:
@@ -104,31 +124,58 @@ def check_table_path(path: Path, overwrite: bool) -> None:
 
 
 def check_path(path: Path, overwrite: bool) -> None:
-    """The same for a file of any format."""
+    """Refuse, before the work is done, a path at which no file can or should be written."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists already. Name another file, or replace it with `overwrite=True`.")
+    if path.exists():
+        _check_replaceable(path)
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise InputError(f"Cannot write {path}, because {folder} is not a writable folder. Name another place.")
 
 
+def _check_replaceable(path: Path) -> None:
+    """Replacing a file needs only its folder's permission, so the system would allow both of these."""
+    real = path.resolve()
+    if not (os.access(real, os.W_OK) and real.stat().st_mode & 0o222):
+        raise InputError(f"{path} is read-only. Make it writable, or name another file.")
+    for program, lock in (("Excel", f"~${real.name}"), ("LibreOffice", f".~lock.{real.name}#")):
+        if os.path.exists(real.with_name(lock)):  # noqa: PTH110  (`Path.exists` raises for too long a name)
+            raise InputError(
+                f"{path} is open in {program}, which would save over the new version. Save and close it, and run this "
+                f"again. If it is not open, delete {real.with_name(lock)}."
+            )
+
+
+def data_frame(columns: Columns) -> "pandas.DataFrame":
+    """Give the columns as a DataFrame with the same values. pandas alone rounds a long id beside an empty cell."""
+    import pandas
+
+    def series(cells: Sequence[Any]) -> Any:
+        is_fragile = any(
+            (isinstance(cell, int) and abs(cell) > 2**53) or (isinstance(cell, str) and SURROGATE.search(cell))
+            for cell in cells
+        )
+        if is_fragile and all(cell is None or (isinstance(cell, int) and abs(cell) < 2**63) for cell in cells):
+            return pandas.array(list(cells), dtype="Int64" if None in cells else "int64")
+        return pandas.Series(list(cells), dtype=object) if is_fragile else list(cells)
+
+    return pandas.DataFrame({name: series(cells) for name, cells in columns.items()})
+
+
 def csv_text(columns: Columns, separator: str = ",", guard: bool = True) -> str:
     """The columns as CSV. With `guard`, text that a spreadsheet would run as a formula gets an apostrophe in front."""
 
-    def spelt(value: Any) -> Any:
-        if isinstance(value, Unguarded):
-            return f"'{value}"
-        return guard_formula(cell) if isinstance(cell := as_cell(value), str) and guard else cell
+    def spelt(value: Any) -> str:
+        if (cell := as_cell(value)) is None:
+            return ""
+        text = guard_formula(cell) if isinstance(cell, str if guard else Unguarded) else str(cell)
+        return '"' + text.replace('"', '""') + '"' if separator in text or _NEEDS_QUOTES.search(text) else text
 
-    lines = []
-    for row in _rows(columns):
-        # The writer quotes a carriage return only where that is part of its own line ending.
-        line = io.StringIO()
-        csv.writer(line, delimiter=separator).writerow(map(spelt, row))
-        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
-    return "".join(lines)
+    # A line with nothing in it would be no row.
+    return "".join((separator.join(map(spelt, row)) or '""') + "\n" for row in _rows(columns))
 
 
 def _rows(columns: Columns) -> list[tuple[Any, ...]]:
@@ -150,7 +197,8 @@ def _typed(column: Sequence[Any]) -> Sequence[Any]:
 
 
 def _write_json_lines(path: Path, columns: Columns) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    # Half an emoji has no bytes, and Python escapes it just as JSON does.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         for row in _rows(columns)[1:]:
             file.write(json.dumps(dict(zip(columns, map(_json_value, row), strict=True)), ensure_ascii=False) + "\n")
 
@@ -160,6 +208,8 @@ def _json_value(value: Any) -> Any:
         return {str(key): _json_value(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_json_value(item) for item in value]
+    if isinstance(value, str):
+        return value
     return value.isoformat() if isinstance(value, date | time) else as_cell(value)
 
 
@@ -177,7 +227,7 @@ def _write_parquet(path: Path, columns: Columns) -> None:
             )
             if numbers:
                 features[name] = {"names": kind.classes, "_type": "ClassLabel"}
-        except (pyarrow.ArrowException, OverflowError):  # A spreadsheet's column may mix numbers and text.
+        except (pyarrow.ArrowException, OverflowError, UnicodeError):  # mixed types, or half an emoji
             arrays[name] = pyarrow.array([None if cell is None else str(cell) for cell in map(as_cell, column)])
     metadata = {"huggingface": json.dumps({"info": {"features": features}})} if features else None
     pyarrow.parquet.write_table(pyarrow.table(arrays, metadata=metadata), path)
@@ -187,7 +237,7 @@ def _write_workbook(path: Path, columns: Columns) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
-    rows = [[_workbook_value(cell) for cell in row] for row in _rows(columns)]
+    rows = [[workbook_value(cell) for cell in row] for row in _rows(columns)]
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("data")
     sheet.freeze_panes = "A2"
@@ -221,7 +271,7 @@ def update_workbook(path: Path, sheet_name: str | None, table: UserTable, column
         workbook.save(temporary)
 
 
-def _workbook_value(value: Any) -> Any:
+def workbook_value(value: Any) -> Any:
     if isinstance(value, date | time | timedelta) and getattr(value, "tzinfo", None) is None:
         return value
     cell = as_cell(value)
