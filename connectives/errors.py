@@ -19,6 +19,18 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
 
 
+def offline_error(what: str) -> InputError | None:
+    """Give the error for something that the Hub's cache lacks in offline mode, or None if that mode is off."""
+    from huggingface_hub import is_offline_mode
+
+    if not is_offline_mode():
+        return None
+    return InputError(
+        f"{what} is not on this machine, and HF_HUB_OFFLINE forbids a download. "
+        "Check the spelling, or unset HF_HUB_OFFLINE for one run."
+    )
+
+
 def some_of(names: Sequence[str], most: int) -> str:
     """List the first few names for a message, and count the rest."""
     shown = ", ".join(names[:most])

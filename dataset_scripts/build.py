@@ -39,7 +39,9 @@ class BuildReport:
     """Each config that could not be built, with the reason."""
 
 
-def build(configs: Sequence[str], output: str | Path, source: str | Path | None = None) -> BuildReport:
+def build(
+    configs: Sequence[str], output: str | Path, source: str | Path | None = None, token: str | None = None
+) -> BuildReport:
     """Build configs into `output/DATASET/`, beside those already there.
 
     If a named config cannot be built, that is an error and nothing is written. With no names, all that can be built
@@ -54,7 +56,7 @@ def build(configs: Sequence[str], output: str | Path, source: str | Path | None 
     data: dict[Path, dict[str, bytes]] = {}
     for config in wanted:
         try:
-            splits, _ = read_rows(config.name, source)
+            splits, _ = read_rows(config.name, source, token)
         except InputError as error:
             if configs:
                 raise

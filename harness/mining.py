@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from connectives.dataset_scripts.mining import LIMIT, Text, mine_texts
 from connectives.dataset_scripts.rows import choice_row
-from connectives.errors import InputError
+from connectives.errors import InputError, offline_error
 from .options import Options, one_or_more, option, takes
 from .tables.delimited import DECOMPRESSORS, text_pieces
 from .tables.formats import READABLE, file_sheet
@@ -173,11 +173,15 @@ def _dataset(path: Path, options: ReadOptions) -> Iterator[Text]:
         if _is_saved_dataset(path):
             splits = datasets.load_from_disk(name)
         else:
-            splits = datasets.load_dataset(name, options.data_config, revision=revision or None, streaming=True)
+            splits = datasets.load_dataset(
+                name, options.data_config, revision=revision or None, streaming=True, token=options.token
+            )
         yield from _in_memory(splits, options, path.resolve().name if path.is_dir() else name)
     except InputError:
         raise
     except (datasets.exceptions.DatasetsError, OSError, ValueError, RuntimeError) as error:
+        if not path.is_dir() and (offline := offline_error(f"The file or dataset {path}")):
+            raise offline from None
         raise InputError(
             f"{path} is not a file or a folder of texts, and does not load as a dataset: {error}\n"
             "Check the name, choose a config with `data_config=`, or for a private dataset run `hf auth login`."

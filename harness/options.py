@@ -73,6 +73,32 @@ class Options:
         return {one.name: value for one, value in values.items() if not _is_default(value, one.default)}
 
 
+class Secret(str):
+    """Text that is not shown with the object that holds it, since a notebook or a log keeps what it shows."""
+
+    def __repr__(self) -> str:
+        return "'***'"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TokenOption(Options):
+    """The base of all options whose code may reach the Hub."""
+
+    title = "access to the Hub"
+
+    token: str | None = option(
+        None, "A Hugging Face token. By default HF_TOKEN, or the token from `hf auth login`. It is never saved."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.token, str):
+            # The HTTP client's own error would print the token.
+            if not (self.token.isascii() and self.token.isprintable()) or " " in self.token:
+                raise InputError("The Hugging Face token holds a space or another stray character. Copy it again.")
+            object.__setattr__(self, "token", Secret(self.token))
+
+
 def _is_default(value: Any, default: Any) -> bool:
     return value is default or (isinstance(value, str | int) and value == default)
 

@@ -30,7 +30,9 @@ def get_config(name: str) -> Config:
     return CONFIGS[name]
 
 
-def read_rows(name: str, source: str | Path | None = None) -> tuple[dict[str, list[Row]], list[str]]:
+def read_rows(
+    name: str, source: str | Path | None = None, token: str | None = None
+) -> tuple[dict[str, list[Row]], list[str]]:
     """Read a config's rows by split, and list the ways in which their copy differs from the corpus's release."""
     schema, reader = get_config(name).schema, get_config(name).reader
     known = [files for one in CONFIGS.values() if isinstance(one.reader, External) for files in one.reader.layouts]

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
 from ..common_options import SeedOption
 from ..display.text import format_table
@@ -99,7 +98,7 @@ def _runs_in(path: Path) -> list[Path]:
 
 def build_command(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("configs", nargs="*", metavar="CONFIG", help=f"Any of {', '.join(CONFIGS)}. By default all that can be built.")
+    add("configs", nargs="*", metavar="CONFIG", help="Such as arz, ibmcs or gum. By default all that can be built.")
     add(
         "--source",
         type=_path,
@@ -115,7 +114,8 @@ def build_command(parser: argparse.ArgumentParser) -> None:
 
 
 def _build(keywords: Keywords) -> None:
-    namespace, public = keywords["push_to_hub"], Visibility.pick(keywords).public
+    namespace, visibility = keywords["push_to_hub"], Visibility.pick(keywords)
+    public, token = visibility.public, visibility.token
     if public and namespace is None:
         raise InputError("--public applies to an upload. Add --push-to-hub NAMESPACE, or leave it out.")
 
@@ -124,14 +124,14 @@ def _build(keywords: Keywords) -> None:
     from ..hub.uploads import push_datasets
 
     if namespace is not None:
-        check_token(namespace)
-    report = build(keywords["configs"], keywords["output"], keywords["source"])
+        check_token(namespace, token)
+    report = build(keywords["configs"], keywords["output"], keywords["source"], token)
     for folder, configs in report.folders.items():
         print(f"Built {', '.join(configs)} in {folder}")
     for config, reason in report.skipped.items():
         print(f"Skipped {config}: {with_flags(str(reason))}")
     if namespace is not None:
-        for url in push_datasets(list(report.folders), namespace, public, keywords["configs"]):
+        for url in push_datasets(list(report.folders), namespace, public, keywords["configs"], token):
             print(f"Published {url}")
 
 
@@ -181,11 +181,12 @@ def _published(keywords: Keywords, dry_run: "DryRun | None") -> Iterable[str]:
 
     from ..hub.uploads import push_classifier, push_datasets, push_metric
 
-    public = Visibility.pick(keywords).public
+    visibility = Visibility.pick(keywords)
+    public, token = visibility.public, visibility.token
     if keywords["what"] == "datasets":
-        urls = push_datasets(keywords["folders"], keywords["namespace"], public, keywords["config"], dry_run)
+        urls = push_datasets(keywords["folders"], keywords["namespace"], public, keywords["config"], token, dry_run)
     elif keywords["what"] == "classifier":
-        urls = [push_classifier(keywords["folder"], keywords["repo"], public, None, keywords["push_words"], dry_run)]
+        urls = [push_classifier(keywords["folder"], keywords["repo"], public, token, keywords["push_words"], dry_run)]
     else:
-        urls = [push_metric(keywords["namespace"], public, dry_run)]
+        urls = [push_metric(keywords["namespace"], public, token, dry_run)]
     return [f"Published {url} ({'public' if public else 'private'})" for url in urls]

@@ -4,8 +4,6 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from connectives.dataset_scripts.config import SO_BUT
-from connectives.dataset_scripts.corpora import CONFIGS
 from ..common_options import TaskOptions
 from ..display.text import format_table
 from ..tables.reading import refusing_unused_options
@@ -26,9 +24,8 @@ def survey_command(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
-    configs = ", ".join(name for name, config in CONFIGS.items() if config.schema is SO_BUT)
     items, add = parser.add_mutually_exclusive_group(required=True), parser.add_argument
-    items.add_argument("--task", metavar="CONFIG", help=f"One of {configs}.")
+    items.add_argument("--task", metavar="CONFIG", help="A so/but config, such as en, arz or en_original.")
     items.add_argument("--data", metavar="FILE", help="Your own so/but items: a table or a Hub dataset.")
     add("--source", type=Path, metavar="PATH", help="A local copy of en_original.")
     add("--output", type=Path, default=Path("survey"), metavar="DIR", help="A new folder. Default: %(default)s.")

@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from connectives.dataset_scripts.config import Config
 from ..results.result import Metric, Metrics, Result
 from ..results.store import load_rows, member
 from .text import counted
 from .verdict import chance_of, direction
+
+if TYPE_CHECKING:
+    from connectives.dataset_scripts.config import Config
 
 SHOWN = 10
 LENGTH = 300  # characters of a clause
@@ -148,7 +150,7 @@ class Group:
         return self.entries[0].result
 
     @property
-    def config(self) -> Config | None:
+    def config(self) -> "Config | None":
         return self.first.config
 
     @property

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from connectives.errors import InputError
-from ..options import Options, option
+from ..options import TokenOption, option
 
 if TYPE_CHECKING:
     from .repo import DryRun
 
 
 @dataclass(frozen=True, kw_only=True)
-class Visibility(Options):
+class Visibility(TokenOption):
     title = "publishing on the Hub"
 
     public: bool = option(False, "Publish openly. Uploads are private without it.")
@@ -34,14 +34,14 @@ class Upload(Visibility):
 
     @property
     def _switches(self) -> list[str]:
-        return [name for name, value in vars(self).items() if value is True]
+        return [name for name, value in vars(self).items() if value is True and name != "token"]
 
     def check(self) -> None:
         """Before the run, refuse an upload that is sure to fail after it."""
         if self.push_to_hub is not None:
             from .runs import results_repo
 
-            results_repo(self.push_to_hub, self.public)
+            results_repo(self.push_to_hub, self.public, self.token)
         elif self._switches:
             raise InputError(f"`{self._switches[0]}=` applies to an upload. Add `push_to_hub=`, or leave it out.")
 
@@ -54,7 +54,7 @@ class Upload(Visibility):
 
         results = read_run(folder)
         try:
-            repo = results_repo(self.push_to_hub, self.public, dry_run)
+            repo = results_repo(self.push_to_hub, self.public, self.token, dry_run)
             entries = push_results(repo, folder, results, self.push_rows)
             yield f"Published {repo.url} ({'public' if repo.public else 'private'})"
             if self.model_card_pr:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import yaml
-from huggingface_hub import CommitInfo, CommitOperationAdd, HfApi, get_token
+from huggingface_hub import CommitInfo, CommitOperationAdd, HfApi, get_token, is_offline_mode
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from connectives.errors import InputError
 from connectives.files import Format, write_bytes
+from ..options import TokenOption
 from .retrying import TOKENS_PAGE, retry
 
 _GET_TOKEN = f"Create one with write access at {TOKENS_PAGE}, then run `hf auth login` or set HF_TOKEN."
@@ -64,11 +65,11 @@ class Account:
 
     @classmethod
     def sign_in(cls, token: str | None = None, dry_run: DryRun | None = None) -> "Account":
-        if not (token := token or get_token()):
+        if is_offline_mode():
+            raise InputError("An upload needs the Hub, and HF_HUB_OFFLINE forbids that. Unset HF_HUB_OFFLINE.")
+        if not (token := token if isinstance(token, str) and token else get_token()):
             raise InputError(f"An upload needs a Hugging Face token, and none was found. {_GET_TOKEN}")
-        if not (token.isascii() and token.isprintable()) or " " in token:
-            raise InputError("The Hugging Face token holds a space or another stray character. Copy it again.")
-        api = HfApi(token=token)
+        api = HfApi(token=TokenOption(token=token).token)
         return cls(api, retry("Signing in", api.whoami), dry_run)
 
     @property
@@ -136,10 +137,10 @@ def namespace_of(name: str, repos: list[str]) -> str:
     return owner
 
 
-def check_token(repo_or_namespace: str) -> None:
+def check_token(repo_or_namespace: str, token: str | None = None) -> None:
     """Fail now, before a long run, if the token cannot write to `OWNER/NAME` or under `OWNER`. Nothing is created."""
     check_name(repo_or_namespace)
-    Account.sign_in().require_write(repo_or_namespace.partition("/")[0])
+    Account.sign_in(token).require_write(repo_or_namespace.partition("/")[0])
 
 
 class AlreadyPublicError(InputError):

@@ -7,7 +7,7 @@ from time import sleep
 from typing import Any, NamedTuple, TypeVar, cast
 
 import tenacity
-from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import httpx, parse_ratelimit_headers  # type: ignore[attr-defined]
 
 from connectives.errors import InputError
@@ -40,8 +40,6 @@ def retry(subject: str, action: Callable[[], T]) -> T:
         return lost_races(lambda: busy_hub(action))
     except InputError:
         raise
-    except OfflineModeIsEnabled as error:
-        raise InputError(f"{subject}: the Hub cannot be reached in offline mode. Unset HF_HUB_OFFLINE.") from error
     except (httpx.HTTPError, OSError, RuntimeError, ValueError) as error:
         if (failure := _diagnose(error)) is not None:
             raise InputError(f"{subject}: {failure.problem}. {failure.remedy}") from error

@@ -27,10 +27,10 @@ class _Written:
     results: list[dict[str, Any]]
 
 
-def results_repo(name: str, public: bool, dry_run: DryRun | None = None) -> Repo:
+def results_repo(name: str, public: bool, token: str | None = None, dry_run: DryRun | None = None) -> Repo:
     """The results dataset of this name, once it is known that a run can be added to it. Nothing is created."""
     check_name(name)
-    repo = Repo.named(Account.sign_in(dry_run=dry_run), name, "dataset", public, TABLE)
+    repo = Repo.named(Account.sign_in(token, dry_run), name, "dataset", public, TABLE)
     if (snapshot := repo.check()) is not None:
         retry(repo.id, partial(_stored, snapshot))
     return repo

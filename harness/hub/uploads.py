@@ -43,7 +43,12 @@ PAGE = "index.html"
 
 
 def push_datasets(
-    folders: Sequence[Path], namespace: str, public: bool, only: Sequence[str] = (), dry_run: DryRun | None = None
+    folders: Sequence[Path],
+    namespace: str,
+    public: bool,
+    only: Sequence[str] = (),
+    token: str | None = None,
+    dry_run: DryRun | None = None,
 ) -> list[str]:
     """Add each folder's configs, or `only` some, to those in `NAMESPACE/DATASET`, and return the URLs.
 
@@ -54,7 +59,7 @@ def push_datasets(
     owner = namespace_of(namespace, list(uploads))
     urls: list[str] = []
     try:
-        account = Account.sign_in(dry_run=dry_run)
+        account = Account.sign_in(token, dry_run)
         repos = {name: Repo.named(account, f"{owner}/{name}", "dataset", public, MANIFEST) for name in uploads}
         for name, repo in repos.items():
             if name.endswith(RESTRICTED_SUFFIX):
@@ -191,10 +196,10 @@ def _card(saved: SavedClassifier, repo_id: str) -> str:
     return render("classifier.md.jinja", metadata=dump_yaml(metadata), repo_id=repo_id, saved=saved, recipe=recipe)
 
 
-def push_metric(namespace: str, public: bool, dry_run: DryRun | None = None) -> str:
+def push_metric(namespace: str, public: bool, token: str | None = None, dry_run: DryRun | None = None) -> str:
     """Upload the metric to the Space `NAMESPACE/connective_score`, and return its URL."""
     owner = namespace_of(namespace, [NAME])
-    repo = Repo.named(Account.sign_in(dry_run=dry_run), f"{owner}/{NAME}", "space", public, SCRIPT)
+    repo = Repo.named(Account.sign_in(token, dry_run), f"{owner}/{NAME}", "space", public, SCRIPT)
     folder = Path(connectives.metrics.__file__).parent / NAME
     metadata, text = split_card((folder / CARD).read_text(encoding="utf-8"))
     metadata |= {"sdk": SPACE_SDK, "app_file": PAGE}

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from connectives.errors import InputError
-from ..options import Options, option
+from ..options import TokenOption, option
 
 DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
 _BASE_URL = re.compile(r"https?://([^\s/?#\[\]]*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[^\s?#@]*)?", re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)
-class LocalOptions(Options):
+class LocalOptions(TokenOption):
     """How a model on this machine is run."""
 
     title = "running the model"

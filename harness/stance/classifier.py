@@ -20,7 +20,7 @@ from ..migrations import current_state
 from ..models.base import Model, Models, as_models, kept_random_state
 from ..models.loading import open_model
 from ..models.options import ModelOptions, without_login
-from ..options import takes
+from ..options import Secret, TokenOption, takes
 from .comments import Comment, as_comments, columns_of, labels_of, stance_label
 from .ensemble import announce_downloads
 from .recipes import wording_of
@@ -273,7 +273,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             model: Its models, if they were in memory or have moved.
             **options: Any of the constructor's, such as `device`.
         """
-        saved = SavedClassifier.load(source)
+        saved = SavedClassifier.load(source, TokenOption.pick(options).token)
         if model is None and any(stored.in_memory for stored in saved.models):
             raise InputError(
                 f"The classifier in {source} was fitted on a model in memory. Give that model as `model=`: "
@@ -304,13 +304,14 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Args:
             repo_id: OWNER/NAME, or NAME under your own account.
             public: Whether everyone may see it.
-            token: By default the token from `hf auth login` or HF_TOKEN.
+            token: By default the classifier's own, HF_TOKEN or the token from `hf auth login`.
             push_words: Whether the words of the training texts may go up. Only `tfidf` holds them.
         """
         from ..hub.uploads import push_classifier  # hub/ stands above stance/
 
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(folder)
+            token = token or vars(self)["token"]
             return push_classifier(Path(folder), repo_id, public=public, token=token, push_words=push_words)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -318,11 +319,13 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         parameters: dict[str, Any] = super().get_params(deep)
         if type(parameters["base_url"]) is str:
             parameters["base_url"] = _Address(parameters["base_url"])
+        if type(parameters["token"]) is str:
+            parameters["token"] = Secret(parameters["token"])
         return parameters
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the bytes of classifier.json, and no password or model that was opened by name."""
-        state = {name: value for name, value in vars(self).items() if name != "_opened"}
+        """A pickle holds the bytes of classifier.json, and no token, password or model that was opened by name."""
+        state = {name: value for name, value in vars(self).items() if name not in ("_opened", "token")}
         state["base_url"] = state["base_url"] and without_login(str(state["base_url"]))
         return state | {"saved_": self.saved_.content()} if "saved_" in state else state
 

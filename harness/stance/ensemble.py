@@ -45,10 +45,11 @@ def ensemble_models(language: str) -> EnsembleModels:
 
 def announce_downloads(names: Iterable[Any]) -> None:
     """Say which of the usual models are not on this machine yet."""
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub import is_offline_mode, try_to_load_from_cache
 
     sizes = {name: SHIPPED["gigabytes"][name] for name in map(str, names) if name in SHIPPED["gigabytes"]}
-    if missing := [name for name in sizes if not try_to_load_from_cache(name, "model.safetensors")]:
+    missing = [name for name in sizes if not try_to_load_from_cache(name, "model.safetensors")]
+    if missing and not is_offline_mode():
         listed = ", ".join(f"{name} ({sizes[name]} GB)" for name in missing)
         log.warning(
             "This downloads %.1f GB from the Hugging Face Hub, once: %s.", sum(map(sizes.__getitem__, missing)), listed

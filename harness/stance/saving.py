@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import connectives
-from connectives.errors import InputError
+from connectives.errors import InputError, offline_error
 from connectives.files import Format, check, damaged, digest, parse, write_bytes
 from .. import migrations
 from ..models.base import ModelInfo
@@ -111,9 +111,9 @@ class SavedClassifier:
         return saved
 
     @classmethod
-    def load(cls, source: str | Path) -> "SavedClassifier":
+    def load(cls, source: str | Path, token: str | None = None) -> "SavedClassifier":
         """Read one from a folder, or from a Hub repository given as `id` or `id@revision`."""
-        file = _locate(source)
+        file = _locate(source, token)
         return cls.from_content(file.read_bytes(), str(file))
 
 
@@ -131,7 +131,7 @@ def _signal(kind: str, settings: dict[str, Any], name: str, place: str) -> Signa
     return check(SIGNALS[kind], settings, name, _REMEDY, place)
 
 
-def _locate(source: str | Path) -> Path:
+def _locate(source: str | Path, token: str | None) -> Path:
     path = Path(source).expanduser()
     if path.is_file():
         return path
@@ -142,11 +142,12 @@ def _locate(source: str | Path) -> Path:
 
     repository, _, revision = str(source).partition("@")
     try:
-        return Path(hf_hub_download(repository, CLASSIFIER_FILE, revision=revision or None))
+        return Path(hf_hub_download(repository, CLASSIFIER_FILE, revision=revision or None, token=token))
     except (HfHubHTTPError, HFValidationError, OSError) as error:
-        raise InputError(
+        raise offline_error(f"The classifier {str(source)!r}") or InputError(
             f"Found no classifier {str(source)!r}: it is not a folder, and the Hub has no {CLASSIFIER_FILE} for it "
-            f"({type(error).__name__}). Check the spelling; for a private repository, run `hf auth login`."
+            f"({type(error).__name__}). Check the spelling; for a private repository, run `hf auth login` "
+            "or give `token=`."
         ) from error
 
 

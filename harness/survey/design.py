@@ -12,7 +12,6 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from connectives.arabic import is_arabic
-from connectives.dataset_scripts.config import SO_BUT
 from connectives.dataset_scripts.corpora import CONFIGS, get_config
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
 from connectives.errors import InputError
@@ -135,11 +134,11 @@ def _question(stimulus: _Stimulus, casing: Casing, generator: random.Random) -> 
 
 def survey_items(task: str | None, data: str | None, source: Path | None, options: ReadOptions) -> Corpus:
     if task is not None:
-        if get_config(task).schema is not SO_BUT:
-            names = ", ".join(name for name, config in CONFIGS.items() if config.schema is SO_BUT)
+        if get_config(task).kind != "preference":
+            names = ", ".join(name for name, config in CONFIGS.items() if config.kind == "preference")
             raise InputError(f"{task} has no so/but items. A survey takes one of {names}, or `data=`.")
-        return builtin_corpus(task, source)
-    if (corpus := user_corpus(data, options)).kind != SO_BUT.kind:
+        return builtin_corpus(task, source, options.token)
+    if (corpus := user_corpus(data, options)).kind != "preference":
         raise InputError(f"{data} holds no so/but items. A survey takes the columns context, arg1, arg2 and label.")
     return corpus
 

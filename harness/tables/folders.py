@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from connectives.errors import InputError
+from connectives.errors import InputError, offline_error
 from connectives.files import Format, cache_root, digest, write_bytes
 from .delimited import SEPARATORS
 from .formats import READABLE, check_size, class_names, file_sheet, split_sheets
@@ -96,6 +96,8 @@ def dataset_sheets(source: str, options: ReadOptions, search: HeaderSearch) -> I
     except InputError:
         raise
     except (datasets.exceptions.DatasetsError, yaml.YAMLError, OSError, ValueError, RuntimeError) as error:
+        if not Path(source).is_dir() and (offline := offline_error(f"The file or dataset {source}")):
+            raise offline from None
         remedy = (
             "Name one of its files, or choose a config with `data_config=`."
             if Path(source).is_dir()
@@ -116,7 +118,9 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
     # `datasets` opens offline only what it has parsed itself.
     earlier = None if folder else recall(source, options.data_config)
     try:
-        builder = datasets.load_dataset_builder(name, options.data_config, revision=revision or None)
+        builder = datasets.load_dataset_builder(
+            name, options.data_config, revision=revision or None, token=options.token
+        )
     except (OSError, ValueError, httpx.HTTPError) as error:
         if earlier:
             log.warning("Reading the copy of %s that was downloaded earlier, because: %s", source, error)
@@ -127,7 +131,7 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
         if not (unknown and folder) or options.data_config or _has_card(folder) or not (files := _plain_files(folder)):
             raise
         _warn_of_unread(folder, files)
-        yield from _fetch(source, files, ".csv", {}).sheets(source, options, search)
+        yield from _fetch(source, options.token, files, ".csv", {}).sheets(source, options, search)
         return
     if earlier and builder.name == "cache":  # The Hub is out of reach, and this is its own reading of the files.
         yield from earlier.sheets(source, options, search)
@@ -144,7 +148,7 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
     # Parquet cannot be misread, and through `datasets` a Hub dataset also opens offline.
     if builder.name in _BUILDERS and (folder or builder.name != "parquet") and _is_understood(config):
         classes = class_names(builder.info.features.to_dict() if builder.info.features else {})
-        fetched = _fetch(source, config.data_files, _BUILDERS[builder.name], classes, config)
+        fetched = _fetch(source, options.token, config.data_files, _BUILDERS[builder.name], classes, config)
         if not folder:
             remember(source, options.data_config, fetched)
         try:
@@ -160,7 +164,12 @@ def _sheets(source: str, options: ReadOptions, search: HeaderSearch) -> Iterator
             "The card of %s has settings that only `datasets` follows, so stray quotation marks go unnoticed.", source
         )
         builder = datasets.load_dataset_builder(
-            name, options.data_config, revision=revision or None, keep_default_na=False, na_values=[""]
+            name,
+            options.data_config,
+            revision=revision or None,
+            token=options.token,
+            keep_default_na=False,
+            na_values=[""],
         )
     # Its cache does not notice that a folder's files were edited.
     builder.download_and_prepare(download_mode="reuse_cache_if_exists" if folder else None)
@@ -197,11 +206,11 @@ def _warn_of_unread(folder: Path, files: Files) -> None:
 
 
 def _fetch(
-    source: str, files: Files, usual: str, classes: Mapping[str, tuple[str, ...]], config: Any = None
+    source: str, token: str | None, files: Files, usual: str, classes: Mapping[str, tuple[str, ...]], config: Any = None
 ) -> DatasetFiles:
     found, size = [], 0
     for split, addresses in files.items():
-        for place, path in (one for address in addresses for one in _local(source, address)):
+        for place, path in (one for address in addresses for one in _local(source, address, token)):
             if (size := size + path.stat().st_size) > MAX_BYTES:
                 raise too_large(source)
             suffix = next((suffix for suffix in reversed(Path(place.lower()).suffixes) if suffix in READABLE), usual)
@@ -216,7 +225,7 @@ def _fetch(
     )
 
 
-def _local(source: str, address: str) -> Iterator[tuple[str, Path]]:
+def _local(source: str, address: str, token: str | None) -> Iterator[tuple[str, Path]]:
     """The file's name within the dataset and its unpacked copy on disk, or those of each file in an archive."""
     import datasets
 
@@ -226,7 +235,8 @@ def _local(source: str, address: str) -> Iterator[tuple[str, Path]]:
     else:  # hf://datasets/OWNER/NAME@COMMIT/PATH
         place = address.partition("@")[2].partition("/")[2] or address.rpartition("/")[2]
     # An unpacked copy is known only by its archive's path, so it may be stale.
-    manager = datasets.DownloadManager(download_config=datasets.DownloadConfig(force_extract=True, disable_tqdm=True))
+    settings = datasets.DownloadConfig(force_extract=True, disable_tqdm=True, token=token)
+    manager = datasets.DownloadManager(download_config=settings)
     path = Path(manager.download(address))
     if Path(place).suffix.lower() not in READABLE:
         path = Path(manager.extract(str(path)))

@@ -72,7 +72,7 @@ def refusing_unused_options(options: ReadOptions) -> Iterator[None]:
         _tables.reset(token)
     used_options = {one for served, _ in tables for one in served}
     for name in options.given():
-        if not tables and getattr(options, name):
+        if not tables and name != "token" and getattr(options, name):
             raise InputError(f"`{name}=` is for your own tables, and none is read. Leave it out.")
         if name in _APPLIES_TO and name not in used_options:
             raise InputError(f"`{name}=` is for {_APPLIES_TO[name]}, and changes nothing here. Leave it out.")

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
-from ..options import Options, option
+from ..options import TokenOption, option
 from .header import TEXT_NAMES, HeaderSearch
 from .table import (
     MAX_BYTES,
@@ -32,7 +32,7 @@ Rows = Iterator[tuple[int, Sequence[Any]]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FileOptions(Options):
+class FileOptions(TokenOption):
     """How to read a table whose encoding or names are not the usual ones."""
 
     title = "reading your own data"

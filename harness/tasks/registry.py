@@ -52,13 +52,13 @@ def config_names() -> list[str]:
     return [name for name, config in CONFIGS.items() if config.kind in TASKS]
 
 
-def builtin_corpus(name: str, source: str | Path | None = None) -> Corpus:
+def builtin_corpus(name: str, source: str | Path | None = None, token: str | None = None) -> Corpus:
     if name not in config_names():
         if not isinstance(name, str) or Path(name).is_file():
             raise InputError(f"`task=` takes a config's name, and {name!s:.80} is none. Pass it as `data=`.")
         raise unknown_name("task", name, config_names())
     config = CONFIGS[name]
-    splits, differences = read_rows(name, source)
+    splits, differences = read_rows(name, source, token)
     notes = list(config.notes)
     if differences:
         notes.append(f"This copy of {name} differs from its release, so published figures may not be comparable.")

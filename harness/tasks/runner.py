@@ -214,13 +214,15 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
         corpora = [user_corpus(one, reading, keywords, name, *kinds) for name, one in _named("data", asked.data)]
         tests, train = (
             [
-                builtin_corpus(one, asked.source) if _means_a_config(one) else user_corpus(one, reading, None, name)
+                builtin_corpus(one, asked.source, reading.token)
+                if _means_a_config(one)
+                else user_corpus(one, reading, None, name)
                 for name, one in _named(side, getattr(asked, side))
             ]
             for side in ("test", "train")
         )
     _refuse_split_files([corpus.name for corpus in corpora if "train" in corpus.splits])
-    corpora += [builtin_corpus(name, asked.source) for name in _distinct(names) if name not in kinds]
+    corpora += [builtin_corpus(name, asked.source, reading.token) for name in _distinct(names) if name not in kinds]
     if asked.source and all(one.user_data for one in corpora + tests + train):
         raise InputError("`source=` is for built-in configs, and none is read. Leave it out.")
     if wrong := [one for one in tests + train if train and (one.kind != train[0].kind or not TASKS[one.kind].trains)]:

@@ -35,7 +35,7 @@ def test_one_that_was_read_opens_the_same_offline(hub, own_cache, monkeypatch, t
         datasets.load_dataset("maker/nails")
     go_offline(monkeypatch)
     assert read_table("maker/nails", PLAIN, PAIR).originals == online.originals
-    with pytest.raises(InputError, match="does not load as a dataset"):
+    with pytest.raises(InputError, match="HF_HUB_OFFLINE"):
         read_table("maker/screws", PLAIN, PAIR)
 
 

@@ -213,5 +213,5 @@ def test_a_fault_is_reported_with_its_row(load, rows, message):
 def test_a_hub_dataset_that_cannot_be_had_gets_a_message(monkeypatch):
     monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    with pytest.raises(InputError, match="someone/pairs is not a file, and does not load as a dataset"):
+    with pytest.raises(InputError, match="someone/pairs is not on this machine, and HF_HUB_OFFLINE"):
         user_corpus("someone/pairs", PLAIN, {})

@@ -20,7 +20,7 @@ from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 
-from connectives.errors import InputError, unknown_name
+from connectives.errors import InputError, offline_error, unknown_name
 from connectives.files import cache_root, digest
 from .architectures import (
     ENTAILMENT,
@@ -54,6 +54,7 @@ class Checkpoint:
     revision: str
     local: bool
     trust_remote_code: bool = False
+    token: str | None = None
     base: "Checkpoint | None" = None
     """The model that this one is a PEFT adapter for."""
     device_map: Any = None
@@ -62,7 +63,9 @@ class Checkpoint:
     in_memory: ClassVar[bool] = False
 
     @classmethod
-    def find(cls, name: str | Path, revision: str | None = None, trust_remote_code: bool = False) -> "Checkpoint":
+    def find(
+        cls, name: str | Path, revision: str | None = None, trust_remote_code: bool = False, token: str | None = None
+    ) -> "Checkpoint":
         """Find a model by its folder, its Hub id or `id@revision`."""
         if not isinstance(name, str | Path):
             raise InputError(
@@ -80,33 +83,31 @@ class Checkpoint:
                     "Restore them, or name no revision (and fit any classifier on it again)."
                 )
             config = folder / (CONFIG if (folder / CONFIG).is_file() else ADAPTER_CONFIG)
-            return cls(str(folder), digest, True, trust_remote_code)._with_base(config)
+            return cls(str(folder), digest, True, trust_remote_code, token)._with_base(config)
         try:
-            config = _hub_file(name, revision)
+            config = _hub_file(name, revision, token)
         except (HfHubHTTPError, HFValidationError, OSError) as error:
             at = f" at revision {revision}" if revision else ""
-            raise InputError(
+            raise offline_error(f"The model {name!r}{at}") or InputError(
                 f"Found no model {name!r}{at}: it is not a folder, and the Hub did not give it "
                 f"({type(error).__name__}). Check the spelling and the connection; for a private or gated model, "
-                "run `hf auth login`."
+                "run `hf auth login` or give `token=`."
             ) from error
-        return cls(name, config.parent.name, False, trust_remote_code)._with_base(config)
+        return cls(name, config.parent.name, False, trust_remote_code, token)._with_base(config)
 
     def _with_base(self, config: Path) -> "Checkpoint":
         if config.name != ADAPTER_CONFIG:
             return self
         name, revision = base_of(config, self.name)
         try:
-            return replace(self, base=self.find(name, revision, self.trust_remote_code))
+            return replace(self, base=self.find(name, revision, self.trust_remote_code, self.token))
         except InputError as error:
             raise InputError(f"{self.name} is an adapter for {name}. {error}") from error
 
     def _load(self, auto_class: Any, what: str, **options: Any) -> Any:
-        revision = {} if self.local else {"revision": self.revision}
+        on_hub = {} if self.local else {"revision": self.revision, "token": self.token}
         with self._loading(what):
-            return auto_class.from_pretrained(
-                self.name, trust_remote_code=self.trust_remote_code, **revision, **options
-            )
+            return auto_class.from_pretrained(self.name, trust_remote_code=self.trust_remote_code, **on_hub, **options)
 
     @contextmanager
     def _loading(self, what: str) -> Iterator[None]:
@@ -121,6 +122,8 @@ class Checkpoint:
                     f"{self.name} needs to run its own code. Read that code, and if you trust it, pass "
                     "`trust_remote_code=True`."
                 ) from error
+            if isinstance(error, OSError) and not self.local and (offline := offline_error(f"Part of {self.name}")):
+                raise offline from error
             raise InputError(f"Cannot load the {what} of {self.name}: {error}") from error
 
     @cached_property
@@ -145,10 +148,11 @@ class Checkpoint:
 
     def _has(self, file: str) -> bool:
         try:
-            path = Path(self.name, file) if self.local else hf_hub_download(self.name, file, revision=self.revision)
+            if self.local:
+                return Path(self.name, file).is_file()
+            return bool(hf_hub_download(self.name, file, revision=self.revision, token=self.token))
         except EntryNotFoundError:
             return False
-        return Path(path).is_file()
 
     @property
     def max_length(self) -> int:
@@ -161,7 +165,8 @@ class Checkpoint:
         if self.base:
             model = replace(self.base, device_map=self.device_map, used_as=self.used_as).load_model(dtype, device)
             with self._loading("adapter"):
-                model = _with_adapter(model, self.name, None if self.local else self.revision, len(self.tokenizer))
+                revision = None if self.local else self.revision
+                model = _with_adapter(model, self.name, len(self.tokenizer), revision=revision, token=self.token)
             return model.eval().requires_grad_(False)
         options: dict[str, Any] = {"device_map": self.device_map or (None if device == "cpu" else device)}
         if self.config.return_dict is False:  # transformers' own code fails on tuples
@@ -205,12 +210,12 @@ def _offload_folder() -> str:
         return tempfile.mkdtemp(prefix="connectives-offload-")
 
 
-def _hub_file(name: str, revision: str | None) -> Path:
+def _hub_file(name: str, revision: str | None, token: str | None) -> Path:
     """The model's config, or else an adapter's."""
     try:
-        return Path(hf_hub_download(name, CONFIG, revision=revision))
+        return Path(hf_hub_download(name, CONFIG, revision=revision, token=token))
     except EntryNotFoundError:
-        return Path(hf_hub_download(name, ADAPTER_CONFIG, revision=revision))
+        return Path(hf_hub_download(name, ADAPTER_CONFIG, revision=revision, token=token))
 
 
 def _folder_hash(folder: Path) -> str:
@@ -257,15 +262,15 @@ def base_of(config: Path, name: str) -> tuple[str, str | None]:
     return base, revision
 
 
-def _with_adapter(model: Any, name: str, revision: str | None, tokens: int) -> Any:
+def _with_adapter(model: Any, name: str, tokens: int, **on_hub: Any) -> Any:
     """The base model with its adapter. `tokens` is the size of the adapter's tokenizer, which may have added some."""
     import peft
 
-    config = peft.PeftConfig.from_pretrained(name, revision=revision)
+    config = peft.PeftConfig.from_pretrained(name, **on_hub)
     _check_adapter(config)
     if any(weight.is_meta for weight in model.parameters()):  # the adapter's weights in those layers would be lost
         raise ValueError("`device_map=` offloads some layers. Leave it out, or merge the adapter into its base model.")
-    weights = peft.load_peft_weights(name, device="cpu", revision=revision)
+    weights = peft.load_peft_weights(name, device="cpu", **on_hub)
     embeddings = model.get_input_embeddings()
     layer = next(path for path, module in model.named_modules() if module is embeddings)
     # The saved embeddings may be padded beyond the tokenizer.
@@ -275,7 +280,7 @@ def _with_adapter(model: Any, name: str, revision: str | None, tokens: int) -> A
         model.resize_token_embeddings(rows)
     # Not transformers' `load_adapter`, which never activates an aLoRA.
     adapted = peft.get_peft_model(model, config)
-    report = adapted.load_adapter(name, "default", revision=revision, torch_device="cpu")
+    report = adapted.load_adapter(name, "default", torch_device="cpu", **on_hub)
     # PEFT only warns of this, and the scores would be those of the base model. It saves trained embeddings twice.
     unused = (key for key in report.unexpected_keys if not re.search(r"\.(modules_to_save|token_adapter)\.", key))
     if unmatched := [*report.missing_keys, *unused]:

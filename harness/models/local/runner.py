@@ -137,7 +137,8 @@ class Runner:
         if options.threads is not None:
             use_threads(options.threads)
         check_device_map(device_map, processes.size)
-        checkpoint = replace(Checkpoint.find(name, revision, trust_remote_code), device_map=device_map, used_as=used_as)
+        found = Checkpoint.find(name, revision, trust_remote_code, options.token)
+        checkpoint = replace(found, device_map=device_map, used_as=used_as)
         dtype = usable_dtype(checkpoint.config, checkpoint.name, dtype, asked)
         # Users' caches are found by these parts, in this order.
         source = "folder" if checkpoint.local else checkpoint.name
