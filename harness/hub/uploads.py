@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import connectives.metrics
 from connectives.cards import render
 from connectives.dataset_scripts.build import FORMAT, MANIFEST, card_text, config_files, folder_configs, manifest
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
+from connectives.metrics import space_files
 from ..results.store import CLASSIFIER_FILE, RESULTS_FILE, member, read_results
 from ..stance.registry import SYSTEMS
 from ..stance.saving import SavedClassifier
@@ -200,10 +200,10 @@ def push_metric(namespace: str, public: bool, token: str | None = None, dry_run:
     """Upload the metric to the Space `NAMESPACE/connective_score`, and return its URL."""
     owner = namespace_of(namespace, [NAME])
     repo = Repo.named(Account.sign_in(token, dry_run), f"{owner}/{NAME}", "space", public, SCRIPT)
-    folder = Path(connectives.metrics.__file__).parent / NAME
-    metadata, text = split_card((folder / CARD).read_text(encoding="utf-8"))
+    module = space_files(repo.id)
+    metadata, text = split_card(module[CARD])
     metadata |= {"sdk": SPACE_SDK, "app_file": PAGE}
-    files = {name: (folder / name).read_bytes() for name in (SCRIPT, "requirements.txt")} | {
+    files = {name: content.encode() for name, content in module.items()} | {
         CARD: f"---\n{dump_yaml(metadata)}\n---\n{text}".encode(),
         PAGE: render("metric.html.jinja", repo_id=repo.id, url=repo.url).encode(),
     }

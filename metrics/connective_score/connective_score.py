@@ -1,17 +1,16 @@
 """Macro-F1 for stance, accuracies for the so/but task, and a model's agreement with people's choices."""
 
-# `evaluate` copies this one file and scans its imports line by line: keep them plain, and none from the project.
+# `evaluate` scans these imports line by line, and copies the files beside this one that they name. Keep them plain.
 import json
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from typing import Any
 
 import datasets
 import evaluate
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax, rel_entr
-from scipy.stats import rankdata
+
+from .definitions import Grid, Statistic, choice_statistics, likeliest, preference_statistics, stance_statistics
 
 DESCRIPTION = """\
 Scores three tasks that ask a language model which connective belongs between two clauses: stance detection (the
@@ -28,6 +27,12 @@ Discourse Relations for English and Egyptian Arabic.
 
 STANCE_LABELS = ("attack", "support", "neutral")
 PREFERENCE_LABELS = ("concessive", "causal")
+# The so/but answers by name: 1 is causal, -1 is concessive, and 0 is neither. The connectives are the datasets'.
+ANSWERS = {
+    **dict.fromkeys(("so", "causal", "عشان كده"), 1),
+    **dict.fromkeys(("but", "concessive", "لكن"), -1),
+    **dict.fromkeys(("neither", "", "when", "in fact", "temporal", "expansion", "ساعتها", "بالفعل"), 0),
+}
 
 STANCE_INPUTS = """
 Args:
@@ -39,14 +44,17 @@ Returns:
 
 PREFERENCE_INPUTS = """
 Args:
-    predictions: log p(so) - log p(but) for each item. A tie is wrong.
-    references: labels, 0 or "concessive" and 1 or "causal".
-    pair_ids: an id that one causal and one concessive item share.
+    predictions: for each item, log p(so) - log p(but), or an answer: "so", "but" or "neither". A tie is wrong.
+    references: "so", "causal" or 1; "but", "concessive" or 0.
+    pair_ids (optional): an id that one causal and one concessive item share.
     scenario_ids (optional): an id that the pairs of one scenario share.
+    options (optional): your own words for "so" and "but", in that order.
     log_odds (optional, to `compute`): True if predictions that all lie between 0 and 1 really are log-odds.
 Returns:
-    preference_accuracy, pair_accuracy, shift_accuracy, macro_f1
-    scenario_accuracy, scenario_shift_accuracy (with scenario_ids)
+    preference_accuracy, macro_f1
+    pair_accuracy, shift_accuracy (with pair_ids, if every pair is whole)
+    scenario_accuracy, scenario_shift_accuracy (with scenario_ids too)
+    The shifts need log-odds.
 """
 
 CHOICE_INPUTS = """
@@ -61,6 +69,7 @@ Returns:
     spearman, calibrated_spearman (with lists); jensen_shannon (with counts)
 """
 INPUTS = {"stance": STANCE_INPUTS, "preference": PREFERENCE_INPUTS, "choice": CHOICE_INPUTS}
+IDS = ("pair_ids", "scenario_ids")
 SETTINGS = {"preference": ("log_odds",), "choice": ("log_odds", "ratings")}  # keywords that hold for all rows
 
 
@@ -70,6 +79,11 @@ def as_list(values: Any) -> list[Any]:
     # tolist() also brings tensors off their device and out of bfloat16.
     rows = values.tolist() if hasattr(values, "tolist") else values
     return [row.tolist() if hasattr(row, "tolist") else row for row in rows]
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN or the NA of pandas."""
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>")
 
 
 def as_table(name: str, values: Any) -> NDArray[np.float64]:
@@ -115,63 +129,75 @@ def as_labels(name: str, values: Any, known: tuple[str, ...]) -> list[int]:
 
 
 def as_ids(name: str, values: Any) -> list[str]:
-    if values is None or isinstance(values, str):
-        raise ValueError(f"The preference config needs {name} as a list, with one id for each row.")
+    if isinstance(values, str):
+        raise ValueError(f"Give {name} as a list, with one id for each row.")
     ids = as_list(values)
     for position, value in enumerate(ids):
-        if value is None or (isinstance(value, float) and np.isnan(value)):
+        if is_missing(value):
             raise ValueError(f"{name}[{position}] is missing. Every row needs an id.")
     return [str(value) for value in ids]
 
 
-def macro_f1(predicted: NDArray[Any], true: NDArray[Any]) -> float:
-    """As in scikit-learn, the mean is over the labels that occur in either list."""
-    sides = [(predicted == label, true == label) for label in np.union1d(predicted, true)]
-    return float(np.mean([2 * (p & t).sum() / (p.sum() + t.sum()) for p, t in sides]))
+def as_answers(name: str, values: list[Any], options: Any) -> list[int]:
+    """Give each answer's sign in `ANSWERS`. Its case and the punctuation around it do not matter."""
 
+    def plain(word: Any) -> str:
+        return "" if is_missing(word) else str(word).strip(" \t\r\n.,،!\"'“”*`").lower()
 
-def pair_rows(pair_ids: Iterable[str], causal: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """For each pair, the position of its concessive item and of its causal one."""
-    pairs: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for position, pair in enumerate(pair_ids):
-        pairs[pair][int(causal[position])].append(position)
-    for pair, (concessives, causals) in pairs.items():
-        if len(concessives) != 1 or len(causals) != 1:
+    if options is not None and (isinstance(options, str) or len(options) != 2):
+        raise ValueError('options must be your words for "so" and "but", as in options=["donc", "mais"].')
+    known = ANSWERS if options is None else ANSWERS | dict(zip(map(plain, options), (1, -1), strict=True))
+    for position, value in enumerate(values):
+        if plain(value) not in known:
             raise ValueError(
-                f"Pair {pair!r} has {len(causals)} causal and {len(concessives)} concessive items. "
-                "Every pair needs exactly one of each."
+                f'{name}[{position}] is {value!r}. Give "so" or "but", or "neither" for any other answer of a model. '
+                'Name your own two connectives as in options=["donc", "mais"].'
             )
-    return np.array([concessives + causals for concessives, causals in pairs.values()])
+    return [known[plain(value)] for value in values]
 
 
-def share_of_scenarios(right: NDArray[np.bool_], scenarios: NDArray[np.str_]) -> float:
-    """The share of scenarios in which every pair is right."""
-    count = np.unique(scenarios).size
-    return (count - np.unique(scenarios[~right]).size) / count
-
-
-def preference_scores(
-    log_odds: NDArray[np.float64], causal: NDArray[np.bool_], pair_ids: list[str], scenario_ids: list[str] | None
-) -> dict[str, float]:
-    rows = pair_rows(pair_ids, causal)
-    right = np.where(causal, log_odds > 0, log_odds < 0)
-    both_right = right[rows[:, 0]] & right[rows[:, 1]]
-    shifted = log_odds[rows[:, 1]] > log_odds[rows[:, 0]]
-    scores = {
-        "preference_accuracy": float(right.mean()),
-        "pair_accuracy": float(both_right.mean()),
-        "shift_accuracy": float(shifted.mean()),
-        "macro_f1": macro_f1(causal == right, causal),
+def preference_batch(predictions: Any, references: Any, options: Any) -> dict[str, list[Any]]:
+    given, labels = as_list(predictions), as_list(references)
+    if labels and all(isinstance(label, str) for label in labels):
+        if 0 in (signs := as_answers("references", labels, options)):
+            raise ValueError(f'references[{signs.index(0)}] is {labels[signs.index(0)]!r}. Give "so" or "but".')
+        labels = [sign > 0 for sign in signs]
+    # A missing answer is wrong, while missing log-odds are a fault.
+    answered = any(isinstance(one, str) for one in given) or all(one is None for one in given)
+    values = as_answers("predictions", given, options) if answered else as_numbers("predictions", given).tolist()
+    return {
+        "predictions": values,
+        "references": as_labels("references", labels, PREFERENCE_LABELS),
+        "answered": [answered] * len(given),
     }
-    if scenario_ids is not None:
-        scenarios = np.array(scenario_ids)[rows]
-        if (apart := rows[scenarios[:, 0] != scenarios[:, 1], 0]).size:
-            raise ValueError(
-                f"The items of pair {pair_ids[apart[0]]!r} have different scenario_ids. Give both the same."
-            )
-        scores["scenario_accuracy"] = share_of_scenarios(both_right, scenarios[:, 0])
-        scores["scenario_shift_accuracy"] = share_of_scenarios(shifted, scenarios[:, 0])
-    return scores
+
+
+def ids_of_all(name: str, stored: list[str | None], given: Any) -> list[str] | None:
+    """The ids that `compute` was given for all rows, or else those that came with the rows."""
+    ids = [one for one in stored if one is not None] if given is None else as_ids(name, given)
+    if ids and len(ids) != len(stored):
+        raise ValueError(f"There are {len(ids)} {name} for {len(stored)} rows. Give one for every row.")
+    return ids or None
+
+
+def check_pairs(labels: list[int], pairs: list[str], scenarios: list[str] | None) -> None:
+    """A pair may lack an item, as in a filtered set, but not have one twice."""
+    [((pair, label), count)] = Counter(zip(pairs, labels, strict=True)).most_common(1)
+    if count > 1:
+        raise ValueError(f"Pair {pair!r} has {count} {PREFERENCE_LABELS[label]} items. A pair has one of each label.")
+    homes: dict[str, str] = {}
+    for pair, scenario in zip(pairs, scenarios or (), strict=False):
+        if homes.setdefault(pair, scenario) != scenario:
+            raise ValueError(f"The items of pair {pair!r} have different scenario_ids. Give both the same.")
+
+
+def check_log_scale(predictions: list[Any]) -> None:
+    if np.min(predictions) >= 0 and 0 < np.max(predictions) <= 1:
+        raise ValueError(
+            "All predictions lie between 0 and 1, like probabilities or labels. For preference, give log p(so) - "
+            'log p(but), or the answers "so" and "but". For choice, give each option\'s log-probability. If they are '
+            "on the log scale already, pass log_odds=True to compute."
+        )
 
 
 def choice_batch(predictions: Any, references: Any, options: Any) -> dict[str, list[Any]]:
@@ -190,49 +216,32 @@ def choice_batch(predictions: Any, references: Any, options: Any) -> dict[str, l
     return {"predictions": scores.tolist(), "references": people.tolist()}
 
 
-def favourites(table: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Each row's best column, or -1 for a tie."""
-    best = table == table.max(axis=1, keepdims=True)
-    return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), -1)
-
-
-def auc(values: NDArray[np.float64], positive: NDArray[np.bool_]) -> float:
-    """How often a positive row has a higher value than another row. A tie counts half."""
-    ranks = rankdata(values)
-    return float((ranks[positive].mean() - ranks[~positive].mean()) / len(ranks) + 0.5)
-
-
-def choice_scores(scores: NDArray[np.float64], people: NDArray[np.float64], ratings: bool) -> dict[str, float]:
-    """A metric that is undefined on these items is left out."""
-    graded = people.shape[1] > 1
-    if graded and not ratings:
+def choice_grid(predictions: list[Any], references: list[Any], ratings: bool) -> Grid:
+    if any(len(set(map(len, rows))) > 1 for rows in (predictions, references)):
+        raise ValueError("The batches differ in their number of options, or in the form of their references.")
+    scores, people = np.array(predictions), np.array(references)
+    options = list(map(str, range(scores.shape[1])))
+    if people.shape[1] == 1:
+        answers = people[:, 0].astype(int)
+        return Grid.of(options, "answer", scores, np.eye(len(options))[answers], answers)
+    if not ratings:
         if people.min() < 0:
             raise ValueError("references has a negative count. If these are ratings, pass ratings=True to compute.")
         if not (voted := people.any(axis=1)).any():
             raise ValueError("There is nothing to score: no item has a vote.")
-        scores, people = scores[voted], people[voted] / people[voted].sum(axis=1, keepdims=True)
-    answers = favourites(people) if graded else people[:, 0].astype(int)
-    raw = log_softmax(scores, axis=1)
-    # Measured from the first item, the rows of a model that ignores the text tie exactly.
-    calibrated = log_softmax(raw - raw[0] - (raw - raw[0]).mean(axis=0), axis=1)
-    found = {}
-    for prefix, log_probs in (("", raw), ("calibrated_", calibrated)):
-        if present := sorted(set(answers) - {-1}):
-            right = favourites(log_probs) == answers
-            found[f"{prefix}accuracy"] = right[answers >= 0].mean()
-            found[f"{prefix}balanced_accuracy"] = np.mean([right[answers == option].mean() for option in present])
-        if graded and np.ptp(log_probs) and np.ptp(people):
-            found[f"{prefix}spearman"] = np.corrcoef(rankdata(log_probs), rankdata(people))[0, 1]
-    if len(present) > 1:
-        values = raw - raw[:, ::-1] if scores.shape[1] == 2 else calibrated
-        found["auc"] = np.mean([auc(values[answers >= 0, one], answers[answers >= 0] == one) for one in present])
-    if graded and not ratings:
-        middle = (np.exp(raw) + people) / 2
-        found["jensen_shannon"] = (rel_entr(np.exp(raw), middle) + rel_entr(people, middle)).sum(1).mean() / np.log(4)
-    return {name: float(value) for name, value in found.items()}
+        scores, people = scores[voted], people[voted]
+    return Grid.of(options, "ratings" if ratings else "counts", scores, people, likeliest(people))
 
 
 class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        # `evaluate` forgets its own store before it computes, so an error there would lose the rows.
+        self._rows: list[dict[str, Any]] = []
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
     def _info(self) -> Any:
         if self.config_name not in ("default", *INPUTS):
             raise ValueError(f"Unknown config {self.config_name!r}. Choose from: {', '.join(INPUTS)}.")
@@ -251,30 +260,30 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
 
     def add_batch(self, *, predictions: Any = None, references: Any = None, **ids: Any) -> None:
         """Check a batch of rows, and store it for `compute`. A pair may be spread over batches."""
+        self._rows += self._checked(predictions, references, ids)
+
+    def _checked(self, predictions: Any, references: Any, ids: dict[str, Any]) -> list[dict[str, Any]]:
+        """Make rows of the module's features. Unchecked, `evaluate` would silently cut 0.9 down to the label 0."""
         if predictions is None or references is None:
             raise ValueError("Give both predictions and references.")
-        # Checked before storing, because `evaluate` would silently cut 0.9 down to the label 0.
         if self.config_name == "choice":
             batch = choice_batch(predictions, references, ids.pop("options", None))
         elif self.config_name == "preference":
-            batch = {"references": as_labels("references", references, PREFERENCE_LABELS)}
-            batch["predictions"] = as_numbers("predictions", predictions).tolist()
-            batch["pair_ids"] = as_ids("pair_ids", ids.pop("pair_ids", None))
-            if (scenario_ids := ids.pop("scenario_ids", None)) is not None:
-                batch["scenario_ids"] = as_ids("scenario_ids", scenario_ids)
+            batch = preference_batch(predictions, references, ids.pop("options", None))
+            batch |= {name: as_ids(name, given) for name in IDS if (given := ids.pop(name, None)) is not None}
         else:
-            given = {"references": references, "predictions": predictions}
-            batch = {name: as_labels(name, labels, STANCE_LABELS) for name, labels in given.items()}
+            labels = {"references": references, "predictions": predictions}
+            batch = {name: as_labels(name, values, STANCE_LABELS) for name, values in labels.items()}
         if ids:
             raise ValueError(f"This config does not take {', '.join(ids)}.{self.inputs_description}")
-        lengths = {name: len(column) for name, column in batch.items()}
+        lengths = {name: len(column) for name, column in batch.items() if name != "answered"}
         if len(set(lengths.values())) > 1:
             raise ValueError(f"The inputs must have the same length, but have {lengths}.")
-        if "pair_ids" in batch:
-            # `evaluate` has no optional columns, so the scenario is stored along with the pair's id.
-            scenarios = batch.pop("scenario_ids", [None] * lengths["pair_ids"])
-            batch["pair_ids"] = [json.dumps(both) for both in zip(batch["pair_ids"], scenarios, strict=True)]
-        super().add_batch(**batch)
+        rows = [dict(zip(batch, cells, strict=True)) for cells in zip(*batch.values(), strict=True)]
+        if self.config_name == "preference":
+            for row in rows:  # `evaluate` has no optional columns, so all that is optional shares one.
+                row["pair_ids"] = json.dumps([row.pop(name, None) for name in (*IDS, "answered")])
+        return rows
 
     def add(self, *, prediction: Any = None, reference: Any = None, **ids: Any) -> None:
         """Check one row, and store it for `compute`."""
@@ -282,19 +291,33 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
         options = {"options": ids.pop("options")} if "options" in ids else {}
         row = {"predictions": prediction, "references": reference, **ids}
         single = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in row.items()}
-        self.add_batch(**{name: [value] for name, value in single.items() if value is not None}, **options)
+        batch = {name: [value] for name, value in single.items() if value is not None}
+        self.add_batch(**{"predictions": [None]} | batch, **options)
 
     def compute(self, *, predictions: Any = None, references: Any = None, **ids: Any) -> Any:
-        """Score the stored rows together with those given here, and forget them all."""
+        """Score the stored rows together with those given here, and forget them all. After an error, they stay."""
         settings = {name: ids.pop(name) for name in SETTINGS.get(self.config_name, ()) if name in ids}
+        rows = self._rows
         if predictions is not None or references is not None:
-            self.add_batch(predictions=predictions, references=references, **ids)
-            return super().compute(**settings)
-        if self.writer is None:
-            raise ValueError("There is nothing to score. Give predictions and references, or call add_batch first.")
-        if unexpected := ids.keys() - {"scenario_ids"}:
+            rows = rows + self._checked(predictions, references, ids)
+        elif unexpected := ids.keys() - set(IDS if self.config_name == "preference" else ()):
             raise ValueError(f"Give {', '.join(unexpected)} along with the predictions that they belong to.")
-        return super().compute(**ids, **settings)
+        else:
+            settings |= {f"all_{name}": given for name, given in ids.items()}
+        columns = {name: [row[name] for row in rows] for name in self.features}
+        try:
+            if self.num_process == 1:
+                scores = self._compute(**columns, **settings)
+            else:  # `evaluate` gathers the processes' rows
+                super().add_batch(**columns)
+                scores = super().compute(**settings)
+        except ValueError as error:
+            if not self._rows:
+                raise
+            kept = f"The {len(self._rows):,} stored rows are kept. To drop them, load the metric again."
+            raise ValueError(f"{error} {kept}") from None
+        self._rows = []
+        return scores
 
     def _compute(
         self,
@@ -302,30 +325,28 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
         predictions: list[Any],
         references: list[Any],
         pair_ids: Any = None,
-        scenario_ids: Any = None,
+        all_pair_ids: Any = None,
+        all_scenario_ids: Any = None,
         ratings: bool = False,
         log_odds: bool = False,
     ) -> dict[str, float]:
         if not references:
-            raise ValueError("There is nothing to score: the lists are empty.")
-        if self.config_name == "choice" and any(len(set(map(len, rows))) > 1 for rows in (predictions, references)):
-            raise ValueError("The batches differ in their number of options, or in the form of their references.")
-        if self.config_name in SETTINGS and not log_odds and np.min(predictions) >= 0 and 0 < np.max(predictions) <= 1:
-            raise ValueError(
-                "All predictions lie between 0 and 1, like probabilities or labels. Give log p(so) - log p(but), or "
-                "for choice each option's log-probability. If they are such already, pass log_odds=True to compute."
-            )
+            raise ValueError("There is nothing to score. Give predictions and references, or call add_batch first.")
+        found: dict[str, Statistic]
         if self.config_name == "choice":
-            return choice_scores(np.array(predictions), np.array(references), ratings)
-        true = np.array(references)
-        if pair_ids is None:
-            predicted = np.array(predictions)
-            return {"macro_f1": macro_f1(predicted, true), "accuracy": float(np.mean(predicted == true))}
-        pairs, stored = zip(*map(json.loads, pair_ids), strict=True)
-        if scenario_ids is None:
-            scenarios = [scenario for scenario in stored if scenario is not None] or None
+            found = choice_statistics(choice_grid(predictions, references, ratings))
+            if not log_odds:
+                check_log_scale(predictions)
+        elif self.config_name == "preference":
+            stored_pairs, stored_scenarios, answered = map(list, zip(*map(json.loads, pair_ids), strict=True))
+            pairs = ids_of_all("pair_ids", stored_pairs, all_pair_ids)
+            scenarios = ids_of_all("scenario_ids", stored_scenarios, all_scenario_ids)
+            if pairs:
+                check_pairs(references, pairs, scenarios)
+            if not (log_odds or all(answered)):
+                check_log_scale([one for one, is_answer in zip(predictions, answered, strict=True) if not is_answer])
+            degrees = None if any(answered) else predictions
+            found = preference_statistics(references, predictions, degrees, pairs, scenarios)
         else:
-            scenarios = as_ids("scenario_ids", scenario_ids)
-        if scenarios is not None and len(scenarios) != len(pairs):
-            raise ValueError(f"There are {len(scenarios)} scenario_ids for {len(pairs)} rows. Give one for every row.")
-        return preference_scores(np.array(predictions), true == 1, list(pairs), scenarios)
+            found = stance_statistics(references, predictions)
+        return {name: statistic.value for name, statistic in found.items()}

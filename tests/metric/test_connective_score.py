@@ -1,13 +1,19 @@
 import doctest
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import evaluate
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
 from connectives import load_metric
+from connectives.metrics import space_files
+from connectives.metrics.connective_score.connective_score import ConnectiveScore
 from tests.conftest import ROOT
 
 FOLDER = ROOT / "metrics" / "connective_score"
@@ -89,6 +95,62 @@ def test_a_tie_is_wrong():
     assert set(scores.values()) == {0.0}
 
 
+@pytest.mark.parametrize(
+    ("so", "but", "more"),
+    [
+        ("so", "but", {}),
+        ("So.", " **but**,", {}),
+        ("causal", "concessive", {}),
+        ("عشان كده", "لكن", {}),
+        ("Donc", "mais", {"options": ["donc", "mais"]}),
+    ],
+)
+def test_a_chat_models_answers_are_scored(so, but, more):
+    given = {"predictions": [so, so, so, but], "references": [so, but, so, but], **more}
+    expected = {"preference_accuracy": 0.75, "macro_f1": f1_score([1, 0, 1, 0], [1, 1, 1, 0], average="macro")}
+    metric = load_metric("preference")
+    assert metric.compute(**given) == pytest.approx(expected)
+    assert metric.compute(**given, pair_ids=list("aabb")) == pytest.approx(expected | {"pair_accuracy": 0.5})
+
+
+def test_an_answer_that_is_neither_connective_is_wrong():
+    metric = load_metric("preference")
+    metric.add(prediction=None, reference="so")
+    answers = pd.Series(["so", None, "neither", "In fact"], dtype="string")
+    assert metric.compute(predictions=answers, references=[1, 0, 1, 0])["preference_accuracy"] == 0.2
+
+
+def test_figures_that_need_whole_pairs_are_left_out_without_them():
+    metric = load_metric("preference")
+    assert metric.compute(**ITEMS | {"pair_ids": None}) == {"preference_accuracy": 0.75, "macro_f1": 0.75}
+    assert metric.compute(**rows(slice(7))) == pytest.approx({"preference_accuracy": 5 / 7, "macro_f1": 17 / 24})
+    assert metric.compute(**rows(slice(2, 6)))["shift_accuracy"] == 0.5
+
+
+@pytest.mark.parametrize("fault", [{}, {"scenario_ids": ["x"]}, {"predictions": [0.5], "references": [7]}])
+def test_stored_rows_outlive_an_error(fault):
+    metric = evaluate.load(str(FOLDER), "preference")
+    metric.add_batch(predictions=[0.9, 0.2], references=[1, 0], pair_ids=["a", "a"])
+    with pytest.raises(ValueError):
+        metric.compute(**fault)
+    assert len(metric) == 2 and metric.compute(log_odds=True)["shift_accuracy"] == 1
+    assert len(metric) == 0
+
+
+def test_the_rows_of_several_processes_are_gathered(tmp_path):
+    def compute(rank):
+        metric = ConnectiveScore("preference", num_process=2, process_id=rank, cache_dir=tmp_path, experiment_id="two")
+        return metric.compute(**rows(slice(rank, None, 2)))
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(compute, range(2))) == [WITH_SCENARIOS, None]
+
+
+def test_the_harness_does_not_import_evaluate():
+    code = "import sys, connectives; connectives.run; assert 'evaluate' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=FOLDER.parent)
+
+
 def test_log_odds_keep_double_precision():
     scores = load_metric("preference").compute(
         predictions=np.array([-20 + 1e-12, -20]), references=np.array([True, False]), pair_ids=np.array([1, 1])
@@ -136,9 +198,12 @@ def test_two_metrics_in_use_at_once_keep_their_rows_apart():
         ("stance", {"predictions": [1], "references": [1], "pair_ids": [1]}, "does not take pair_ids"),
         ("preference", {**ITEMS, "predictions": [np.nan] * 8}, "NaN"),
         ("preference", {**ITEMS, "references": [0.7] * 8}, "must be labels"),
-        ("preference", {**ITEMS, "pair_ids": None}, "needs pair_ids"),
+        ("preference", {**ITEMS, "pair_ids": "aabbccdd"}, "as a list"),
+        ("preference", {"predictions": ["so", "maybe"], "references": [1, 0]}, r"predictions\[1\] is 'maybe'"),
+        ("preference", {"predictions": ["so", 0.3], "references": [1, 0]}, r"predictions\[1\] is 0.3"),
+        ("preference", {"predictions": [-2, None], "references": [1, 0]}, "none missing"),
+        ("preference", {"predictions": ["so"], "references": ["when"]}, r"references\[0\] is 'when'"),
         ("preference", {**ITEMS, "pair_ids": [None] * 8}, "missing"),
-        ("preference", rows(slice(7)), "Pair 'd' has 0 causal and 1 concessive"),
         ("preference", {**ITEMS, "pair_ids": list("aaaaccdd")}, "Pair 'a' has 2 causal"),
         ("preference", {**ITEMS, "scenario_ids": list("xyxxyyzz")}, "pair 'a' have different scenario_ids"),
     ],
@@ -192,7 +257,14 @@ def test_an_unknown_config_names_the_known_ones():
         load_metric("so_but")
 
 
-def test_the_cards_examples_run(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    failed, attempted = doctest.testfile(str(FOLDER / "README.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("published", [False, True])
+def test_the_cards_examples_run_in_any_folder(published, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    folder = FOLDER
+    if published:  # A folder stands in for the Space.
+        (folder := tmp_path / "connective_score").mkdir()
+        for name, text in space_files(folder.as_posix()).items():
+            (folder / name).write_text(text, encoding="utf-8")
+        assert "from connectives" not in (folder / "README.md").read_text(encoding="utf-8")
+    failed, attempted = doctest.testfile(str(folder / "README.md"), module_relative=False, encoding="utf-8")
     assert attempted and not failed

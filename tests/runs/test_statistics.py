@@ -8,10 +8,11 @@ from scipy.stats import binom, binomtest, spearmanr
 from sklearn.metrics import f1_score, roc_auc_score
 
 from connectives import InputError, load_metric
-from connectives.harness.results.statistics import Statistic, auc, interval, macro_f1, paired_test, spearman
+from connectives.harness.results.statistics import interval, paired_test
 from connectives.harness.results.store import read_results
 from connectives.harness.tasks.so_but.metrics import so_but_statistics
 from connectives.harness.tasks.stance.metrics import random_guessing, stance_statistics
+from connectives.metrics.connective_score.definitions import Statistic, auc, macro_f1, spearman
 
 
 def accuracy(right):

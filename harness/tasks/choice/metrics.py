@@ -1,25 +1,29 @@
-"""The metrics of connective choice as statistics over a result's rows, and the baselines that they are read against."""
+"""The rows and metrics of connective choice, and the baselines that they are read against."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Annotated, Any, NotRequired
+from collections.abc import Iterator, Sequence
+from typing import Annotated, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
 from connectives.files import Checked
+from connectives.metrics.connective_score.definitions import (
+    TIE,
+    Grid,
+    Matrix,
+    Statistic,
+    choice_statistics,
+    divergences,
+    fixed_accuracies,
+    spearman,
+)
 from ...results.result import Metric, Metrics
-from ...results.statistics import Matrix, Statistic, auc, mean_of, ratio, share, spearman, values_of
+from ...results.statistics import values_of
 from ...results.store import Row
 from ..base import Details, Part
 from .answers import Measure
-
-Indices = NDArray[np.intp]
-
-TIE = -1
 
 
 class ChoiceRow(TypedDict):
@@ -112,125 +116,16 @@ _SHARES = (0.5, 0.75, 0.9)
 _MOST_GENRES = 50
 
 
-def renormalised(scores: Matrix) -> Matrix:
-    """Log-probabilities among the options. The scores of whole sentences are too small to leave the logarithm."""
-    shifted = scores - scores.max(axis=1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
-
-
-def likeliest(scores: Matrix) -> Indices:
-    """Along the last axis."""
-    best = scores == scores.max(axis=-1, keepdims=True)
-    return np.where(best.sum(axis=-1) == 1, best.argmax(axis=-1), TIE)
-
-
-def divergences(first: Matrix, second: Matrix) -> Matrix:
-    """Jensen-Shannon, in bits, of each line."""
-    from scipy.special import rel_entr
-
-    middle = (first + second) / 2
-    return np.asarray((rel_entr(first, middle) + rel_entr(second, middle)).sum(axis=1) / np.log(4)).clip(0, 1)
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A result's rows as arrays, with a line for each item and a column for each option."""
-
-    options: list[str]
-    measure: Measure
-    log_probs: Matrix
-    people: Matrix
-    """Shares of the votes, or ratings."""
-    answers: Indices
-    fixed_calibration: Matrix | None = None
-    """The calibrated scores, where these items are part of a larger set that they were calibrated in."""
-
-    @classmethod
-    def of(cls, rows: Sequence[ChoiceRow]) -> "Grid":
-        options = list(rows[0]["scores"])
-        measure: Measure = "counts" if "counts" in rows[0] else "ratings" if "ratings" in rows[0] else "answer"
-        answers = np.array([TIE if row["answer"] is None else options.index(row["answer"]) for row in rows])
-        people = np.eye(len(options))[answers] if measure == "answer" else column(rows, measure, options)
-        if measure == "counts":
-            people /= people.sum(axis=1, keepdims=True)
-        return cls(options, measure, renormalised(column(rows, "scores", options)), people, answers)
-
-    def part(self, kept: Any) -> "Grid":
-        """Select items, with the calibration of all. Their own would cancel the very thing that sets them apart."""
-        arrays = (self.log_probs, self.people, self.answers, self.calibrated)
-        return Grid(self.options, self.measure, *(array[kept] for array in arrays))
-
-    @cached_property
-    def offsets(self) -> Matrix:
-        """From the first item, so that a model which ignores the text ties exactly once it is calibrated."""
-        return np.asarray(self.log_probs - self.log_probs[0])
-
-    @cached_property
-    def calibrated(self) -> Matrix:
-        if self.fixed_calibration is not None:
-            return self.fixed_calibration
-        return renormalised(self.offsets - self.offsets.mean(axis=0))
+def grid_of(rows: Sequence[ChoiceRow]) -> Grid:
+    options = list(rows[0]["scores"])
+    measure: Measure = "counts" if "counts" in rows[0] else "ratings" if "ratings" in rows[0] else "answer"
+    answers = np.array([TIE if row["answer"] is None else options.index(row["answer"]) for row in rows])
+    people = np.eye(len(options))[answers] if measure == "answer" else column(rows, measure, options)
+    return Grid.of(options, measure, column(rows, "scores", options), people, answers)
 
 
 def column(rows: Sequence[Row], key: str, options: Sequence[str]) -> Matrix:
     return np.array([[row[key][word] for word in options] for row in rows], dtype=float)
-
-
-def accuracies(grid: Grid, predict: Callable[[Matrix], Indices]) -> tuple[Statistic, Statistic]:
-    """Plain and balanced, of the predictions that a sample's weights give. Items where people tie do not count."""
-    by_answer = (grid.answers[:, None] == np.arange(len(grid.options))).astype(float)
-
-    def tallies(weights: Matrix) -> tuple[Matrix, Matrix]:
-        return (weights * (predict(weights) == grid.answers)) @ by_answer, weights @ by_answer
-
-    def plain(weights: Matrix) -> Matrix:
-        right, total = tallies(weights)
-        return ratio(right.sum(axis=1), total.sum(axis=1))
-
-    def balanced(weights: Matrix) -> Matrix:
-        right, total = tallies(weights)
-        return ratio((right / np.maximum(total, 1)).sum(axis=1), (total > 0).sum(axis=1))
-
-    return Statistic(len(by_answer), plain), Statistic(len(by_answer), balanced)
-
-
-def fixed_accuracies(grid: Grid, predictions: Indices) -> tuple[Statistic, Statistic]:
-    """The same for predictions that no sample changes, whose plain accuracy is far quicker to resample."""
-    untied = grid.answers != TIE
-    return share(untied & (predictions == grid.answers), untied), accuracies(grid, lambda _: predictions)[1]
-
-
-def choice_statistics(grid: Grid) -> dict[str, Statistic]:
-    """Those that are defined on these items."""
-
-    def recalibrated(weights: Matrix) -> Indices:
-        """Each sample gets its own calibration, whose uncertainty so enters the interval."""
-        if grid.fixed_calibration is not None:
-            return likeliest(grid.calibrated)
-        means = weights @ grid.offsets / weights.sum(axis=1, keepdims=True)
-        return likeliest(grid.offsets - means[:, None, :])
-
-    found: dict[str, Statistic] = {}
-    found["accuracy"], found["balanced_accuracy"] = fixed_accuracies(grid, likeliest(grid.log_probs))
-    found["calibrated_accuracy"], found["calibrated_balanced_accuracy"] = accuracies(grid, recalibrated)
-    if len(grid.options) == 2:
-        found["auc"] = auc(grid.log_probs[:, 1] - grid.log_probs[:, 0], grid.answers == 1, grid.answers == 0)
-    elif len(chosen := np.setdiff1d(grid.answers, [TIE])) > 1:
-        found["auc"] = _mean_auc(grid, chosen)
-    if grid.measure != "answer":
-        found["spearman"] = spearman(grid.log_probs, grid.people)
-        # Ranking each sample anew would cost a sort for each, so this one keeps the calibration of the whole.
-        found["calibrated_spearman"] = spearman(grid.calibrated, grid.people)
-    if grid.measure == "counts":
-        found["jensen_shannon"] = share(divergences(np.exp(grid.log_probs), grid.people))
-    return {name: statistic for name, statistic in found.items() if not np.isnan(statistic.value)}
-
-
-def _mean_auc(grid: Grid, options: Indices) -> Statistic:
-    """Each option against the rest, by calibrated probability. A sample that lacks an option leaves it out."""
-    untied = grid.answers != TIE
-    each = [auc(grid.calibrated[:, one], grid.answers == one, untied & (grid.answers != one)) for one in options]
-    return mean_of(each)
 
 
 def chance(grid: Grid) -> dict[str, float]:

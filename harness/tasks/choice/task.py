@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from connectives.metrics.connective_score.definitions import TIE, choice_statistics, likeliest
 from connectives.text import MASK, Gap
 from ...display.text import counted
 from ...models.base import Model, Spelling
@@ -18,7 +19,7 @@ from ..base import GapJob, Job, Task, left_out_note, tokens_of, unequal_counts
 from ..corpus import Corpus, Items
 from . import data, metrics
 from .data import ChoiceOptions, ChoiceTest
-from .metrics import TIE, ChoiceDetails, ChoiceRow, Grid, StoredChoiceRow, likeliest
+from .metrics import ChoiceDetails, ChoiceRow, StoredChoiceRow, grid_of
 
 if TYPE_CHECKING:
     from ..view import View
@@ -39,16 +40,16 @@ class Choice(Task[ChoiceRow, ChoiceOptions]):
         return _Job(self, ChoiceTest.of(corpus, options), options)
 
     def statistics(self, rows: Sequence[ChoiceRow]) -> dict[str, Statistic]:
-        return metrics.choice_statistics(Grid.of(rows))
+        return choice_statistics(grid_of(rows))
 
     def part_statistics(self, rows: Sequence[ChoiceRow], parts: Iterable[list[int]]) -> Iterator[dict[str, Statistic]]:
-        return map(metrics.choice_statistics, map(Grid.of(rows).part, parts))
+        return map(choice_statistics, map(grid_of(rows).part, parts))
 
     def groups(self, unit: str, rows: Sequence[ChoiceRow]) -> Sequence[Any]:
         return [row["group"] for row in rows]
 
     def baseline_statistics(self, name: str, result: Result, rows: Sequence[ChoiceRow]) -> dict[str, Statistic]:
-        return metrics.majority(Grid.of(rows)) if name == "majority" else {}
+        return metrics.majority(grid_of(rows)) if name == "majority" else {}
 
     def score_names(self, result: Result) -> list[str]:
         return list(result.details.get("options", ()))
@@ -76,7 +77,7 @@ class _Job(GapJob[ChoiceRow, ChoiceOptions]):
             cast(ChoiceRow, item | {"scores": dict(zip(words, line, strict=True))})
             for item, line in zip(test.items, scores.log_probs.tolist(), strict=True)
         ]
-        grid = Grid.of(rows)
+        grid = grid_of(rows)
         for row, raw, calibrated in zip(rows, likeliest(grid.log_probs), likeliest(grid.calibrated), strict=True):
             row["prediction"] = None if raw == TIE else words[raw]
             row["calibrated_prediction"] = None if calibrated == TIE else words[calibrated]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from connectives.errors import InputError
+from connectives.metrics.connective_score.definitions import TIE, Matrix, auc, likeliest, spearman
 from connectives.text import MASK
 from ...display import drawing
 from ...display.blocks import (
@@ -25,9 +26,8 @@ from ...display.blocks import (
 from ...display.drawing import BLUE, GREY, ORANGE
 from ...display.text import counted, one_line, shorten
 from ...results.result import Result
-from ...results.statistics import Matrix, auc, spearman
 from ..view import View
-from .metrics import TIE, ChoiceRow, Grid, likeliest
+from .metrics import ChoiceRow, grid_of
 
 _MOST_OPTIONS = 12  # in a figure, or as a table's columns
 _PANELS_IN_A_LINE, _PANEL, _GAP = 4, 1.25, 0.3
@@ -73,7 +73,7 @@ class _RowBlocks:
 
     def __init__(self, group: Group, entry: Listing, rows: Sequence[ChoiceRow]) -> None:
         try:
-            grid = Grid.of(rows)
+            grid = grid_of(rows)
         except (KeyError, ValueError) as error:
             raise InputError(
                 f"The rows of {entry.folder / str(entry.result.rows_file)} do not all have the same options. "

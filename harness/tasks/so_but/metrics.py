@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -10,8 +10,9 @@ from typing_extensions import TypedDict
 from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.files import Checked
 from connectives.languages import Language
+from connectives.metrics.connective_score.definitions import Matrix, Statistic, auc, preference_statistics, share
 from ...results.result import Metric, Metrics
-from ...results.statistics import Matrix, Statistic, auc, macro_f1, share, values_of
+from ...results.statistics import values_of
 from ...results.store import Row
 from ..base import Details, Part
 
@@ -119,40 +120,22 @@ def scenarios(rows: Sequence[Row]) -> list[str]:
     return [row["scenario_id"] for row in rows]
 
 
-def _all_of(rows: Sequence[Row], key: str, right: Any) -> Statistic:
-    """The share of groups whose rows are all right. A group counts at its first row."""
-    _, first, group = np.unique([row[key] for row in rows], return_index=True, return_inverse=True)
-    counted = np.isin(np.arange(len(rows)), first)
-    return share(counted & (np.bincount(group, ~right) == 0)[group], counted)
-
-
 def log_odds_statistics(items: Sequence[Row], log_odds: Matrix) -> dict[str, Statistic]:
     """Compute the metrics that need only each item's log-odds of so against but."""
     labels = np.array([item["label"] for item in items])
     signs, offsets = 2 * labels - 1, log_odds - log_odds[0]  # so that equal log-odds equal their mean exactly
-    right = signs * log_odds > 0
-    shifts: dict[str, float] = defaultdict(float)
-    for item, signed in zip(items, signs * log_odds, strict=True):
-        shifts[item["pair_id"]] += signed
-    shifted = np.array([shifts[item["pair_id"]] > 0 for item in items])
+    pair_ids, scenario_ids = [item["pair_id"] for item in items], scenarios(items)
+    has_scenarios = len(set(scenario_ids)) < len(set(pair_ids))  # or their figures would repeat the pairs'
 
     def mean_calibrated(weights: Matrix) -> Matrix:
         shares = weights / weights.sum(axis=1, keepdims=True)
         return np.asarray(np.average(signs * (offsets - (shares @ offsets)[:, None]) > 0, axis=1, weights=weights))
 
-    statistics = {
-        "preference_accuracy": share(right),
-        "pair_accuracy": _all_of(items, "pair_id", right),
-        "shift_accuracy": share(shifted),
+    return preference_statistics(labels, log_odds, log_odds, pair_ids, scenario_ids if has_scenarios else None) | {
         "mean_calibrated_accuracy": Statistic(len(labels), mean_calibrated),
         "auc": auc(log_odds, labels == 1, labels == 0),
-        "macro_f1": macro_f1(labels, right),
         "so_rate": share(log_odds > 0),
     }
-    if len(set(scenarios(items))) < len(shifts):
-        statistics["scenario_accuracy"] = _all_of(items, "scenario_id", right)
-        statistics["scenario_shift_accuracy"] = _all_of(items, "scenario_id", shifted)
-    return statistics
 
 
 def so_but_statistics(rows: Sequence[SoButRow]) -> dict[str, Statistic]:

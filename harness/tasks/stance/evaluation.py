@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from connectives.errors import InputError
+from connectives.metrics.connective_score.definitions import mean_of
 from ...display.text import counted
 from ...models.base import Model, ModelInfo, Work
 from ...results.result import Result
-from ...results.statistics import estimates, mean_of, values_of, warn_if_few
+from ...results.statistics import estimates, values_of, warn_if_few
 from ...results.store import Outcome, Row
 from ...stance.comments import LABELS, Comment, comments_of_rows
 from ...stance.recipes import RANDOM, random_sets

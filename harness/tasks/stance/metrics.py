@@ -7,8 +7,9 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from connectives.files import Checked
+from connectives.metrics.connective_score import definitions
+from connectives.metrics.connective_score.definitions import Statistic, Summed, f1_of_sums, macro_f1
 from ...results.result import Metric, Metrics
-from ...results.statistics import Statistic, Summed, f1_of_sums, macro_f1, share
 from ...stance.comments import LABELS
 from ..base import Details
 
@@ -91,14 +92,13 @@ def groups(unit: str, rows: Sequence[StanceRow]) -> Sequence[Any]:
 
 def stance_statistics(rows: Sequence[StanceRow]) -> dict[str, Statistic]:
     labels, predictions = np.array([(row["label"], row["prediction"]) for row in rows]).T
-    right = labels == predictions
-    statistics = {"macro_f1": macro_f1(labels, right, predictions=predictions), "accuracy": share(right)}
+    statistics = definitions.stance_statistics(labels, predictions)
     if (labels == 2).any():
         true, predicted = (values[:, None] == (0, 1) for values in (labels, predictions))
         statistics["sided_f1"] = Summed(np.hstack([true & predicted, true ^ predicted]).astype(float), f1_of_sums)
     unseen = np.array([not row["seen_premise"] for row in rows])
     if not unseen.all() and len(set(labels[unseen])) == max(2, len(set(labels))):
-        statistics["unseen_premise_macro_f1"] = macro_f1(labels, right, unseen, predictions)
+        statistics["unseen_premise_macro_f1"] = macro_f1(labels, labels == predictions, unseen, predictions)
     return statistics
 
 
@@ -108,9 +108,9 @@ def random_guessing(labels: Any, seed: int) -> dict[str, float]:
     confusions = np.random.default_rng(seed).multinomial(
         sizes, np.full(len(sizes), 1 / len(sizes)), (10_000, len(sizes))
     )
-    both = sizes + confusions.sum(axis=1)
-    scores = 2 * confusions.diagonal(axis1=1, axis2=2) / np.maximum(both, 1)
-    return {"macro_f1": float((scores.sum(axis=1) / (both > 0).sum(axis=1)).mean()), "accuracy": 1 / len(sizes)}
+    right = confusions.diagonal(axis1=1, axis2=2)
+    scores = f1_of_sums(np.hstack([right, sizes + confusions.sum(axis=1) - 2 * right]))
+    return {"macro_f1": float(scores.mean()), "accuracy": 1 / len(sizes)}
 
 
 def lacking(labels: Sequence[int], predictions: Sequence[int]) -> list[str]:
