@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import arabic
 from ..files import read_yaml
+from ..letters import plain_letters
 
 _CLEARLY = 35  # nats by which another language must be likelier. Short English comments come to 30.
 _NO_WORDS = re.compile(r"[@#]\w+|https?://\S+")
@@ -129,7 +130,9 @@ def _likeliest(text: str, expected: str) -> tuple[str, float]:
     """Give a text's likeliest language, and by how many nats it is ahead of the expected one."""
     import py3langid
 
-    ranked = py3langid.rank(" ".join(re.findall(r"[^\d\s]*[^\W\d][^\d\s]*", _NO_WORDS.sub(" ", text[:500]))))
+    ranked = py3langid.rank(
+        " ".join(re.findall(r"[^\d\s]*[^\W\d][^\d\s]*", _NO_WORDS.sub(" ", plain_letters(text[:500]))))
+    )
     own = next((score for code, score in ranked if language_named(code) == expected), ranked[-1][1])
     return language_named(ranked[0][0]), ranked[0][1] - own
 

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from connectives.errors import InputError
-from ..stance.comments import LABEL_ROLES, LABELS, LAYOUTS, OPTIONAL, SIDES, Comment
+from ..stance.comments import LABEL_ROLES, LABELS, LAYOUTS, OPTIONAL, SIDES, Comment, comments_of_table
 from ..tables.columns import clauses, dropped_rows, has_words, label_role
 from ..tables.header import NoHeaderError
 from ..tables.reading import Source, checked_table
@@ -69,7 +69,7 @@ def read_comments(
     if shared is not None and (ignored := [side for side in SIDES if side in table]):
         log.warning("%s has a column %s, but every row gets %s.", table.source, ignored[0], quoted(shared))
     is_target = target is not None or table.layout[0] == "target"
-    comments = [Comment(claim, text, is_target) for claim, text in zip(claims, premises, strict=True)]
+    comments = comments_of_table(table, claims, is_target)
     unusable = {row: "no words" if text else "empty" for row, text in enumerate(premises) if not has_words(text)}
     if len(unusable) == len(table):
         raise InputError(f"No comment in {table.source} has a word. Name the comments' column with `column=`.")

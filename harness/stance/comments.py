@@ -9,6 +9,7 @@ import numpy as np
 from connectives.errors import InputError
 from ..tables.columns import NEUTRALS, Spellings
 from ..tables.header import TEXT_NAMES
+from ..tables.table import UserTable, as_text
 
 # -1 is not among them: it means "attack" in some corpora, and "unlabelled" in others.
 LABELS = Spellings(
@@ -27,7 +28,7 @@ LAYOUTS = [
     ("target", "premise", "stance"),  # as in SemEval-2016 and the corpora after it
     ("claim", "premise", "stance"),
 ]
-OPTIONAL = ("topic", "split", "id")
+OPTIONAL = ("topic", "split", "id", "parent")
 
 SIDES = ("claim", "target")
 LABEL_ROLES = ("label", "stance")
@@ -43,11 +44,36 @@ class Comment:
     """Whether `claim` is a noun phrase, such as "nuclear power", and not a statement."""
     parent: str = ""
     """The text that it answers."""
+    written: str = ""
+    """The text with its line breaks, where a table's reader has made `text` one line. They mark quotations."""
 
 
 def comments_of_rows(rows: Sequence[Mapping[str, Any]]) -> list[Comment]:
     """Give the comments of a corpus's rows."""
-    return [Comment(row["target" if "target" in row else "claim"], row["premise"], "target" in row) for row in rows]
+    return [
+        Comment(
+            row["target" if "target" in row else "claim"],
+            row["premise"],
+            "target" in row,
+            row.get("parent") or "",
+            row.get("written") or "",
+        )
+        for row in rows
+    ]
+
+
+def comments_of_table(table: UserTable, claims: Sequence[str], is_target: bool) -> list[Comment]:
+    """Give the comments of a user's table, with their line breaks and any column parent."""
+    parents, cells = table.optional("parent") or [""] * len(table), table.originals[table.name_of("premise") or ""]
+    return [
+        Comment(claim, text, is_target, parent, _with_line_breaks(cell))
+        for claim, text, parent, cell in zip(claims, table["premise"], parents, cells, strict=True)
+    ]
+
+
+def _with_line_breaks(cell: object) -> str:
+    lines = cell.strip().splitlines() if isinstance(cell, str) else []
+    return "\n".join(map(as_text, lines)) if len(lines) > 1 else ""
 
 
 def stance_label(value: object) -> int:
@@ -93,8 +119,8 @@ def _sides(columns: Collection[str]) -> tuple[str, str]:
     """The claim's column and the premise's. Of two columns, one that has no known name takes the part that is left."""
     texts = ["premise"] if "premise" in columns else [name for name in columns if name in TEXT_NAMES]
     first, second = next((name for name in SIDES if name in columns), None), next(iter(texts), None)
-    known = {*SIDES, *texts, *LABEL_ROLES, "split", "id"}
-    others = iter([name for name in columns if name not in known] if len(columns) == 2 else ())
+    known = {*SIDES, *texts, *LABEL_ROLES, "split", "id", "parent"}
+    others = iter([name for name in columns if name not in known] if len({*columns} - {"parent"}) == 2 else ())
     first, second = first or next(others, None), second or next(others, None)
     if first is None or second is None or texts[1:]:
         raise InputError(f"The table has the columns {', '.join(columns)}. Name one claim or target, and one premise.")
@@ -103,11 +129,13 @@ def _sides(columns: Collection[str]) -> tuple[str, str]:
 
 def as_comments(pairs: Any) -> list[Comment]:
     """Check a table, or a list of (claim, premise) or of comments."""
-    is_target = False
+    is_target, parents = False, {}
     if columns := columns_of(pairs):
         first, second = _sides(columns)
-        if len(columns[first]) != len(columns[second]):
-            raise InputError(f"The columns {first} and {second} differ in length. Give a {first} for each {second}.")
+        for name in (first, "parent"):
+            if name in columns and len(columns[name]) != len(columns[second]):
+                raise InputError(f"The columns {name} and {second} differ in length. Give a {name} for each {second}.")
+        parents = {number: cell for number, cell in enumerate(columns.get("parent", ()), 1) if isinstance(cell, str)}
         is_target, pairs = first == "target", zip(columns[first], columns[second], strict=True)
     elif isinstance(pairs, str) or not isinstance(pairs, Iterable):
         raise InputError(f"The pairs are {pairs!r:.100}. Give a list of (claim, premise), or a DataFrame.")
@@ -119,7 +147,7 @@ def as_comments(pairs: Any) -> list[Comment]:
         parts = tuple(pair) if isinstance(pair, tuple | list | np.ndarray) else ()
         if len(parts) != 2 or not all(isinstance(part, str) and part.strip() for part in parts):
             raise InputError(f"Pair {number} is {pair!r:.100}. Give a list of (claim, premise), both with some text.")
-        checked.append(Comment(str(parts[0]), str(parts[1]), is_target))
+        checked.append(Comment(str(parts[0]), str(parts[1]), is_target, str(parents.get(number, ""))))
     if not checked:
         raise InputError("There are no pairs. Give a list of (claim, premise).")
     return checked

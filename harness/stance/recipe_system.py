@@ -24,6 +24,11 @@ class RecipeState:
     head: Head | None = None
 
 
+def _signal_version(recipe: Recipe) -> int:
+    """A recipe that tidies no text, such as paper, also reads each premise whole and as it is, as version 1 does."""
+    return Connectives.latest if recipe.tidying else 1
+
+
 class RecipeSystem(System):
     """Fills a recipe's templates, scores its connectives in their gaps, and classifies the scores."""
 
@@ -46,7 +51,7 @@ class RecipeSystem(System):
         self._train_rows = 0
 
     def _signal(self, recipe: Recipe) -> Connectives:
-        return Connectives(recipe=recipe)
+        return Connectives(recipe=recipe, version=_signal_version(recipe))
 
     def save(self) -> RecipeState:
         return self._state
@@ -109,7 +114,8 @@ class PremiseOnly(RecipeSystem):
 
     def _signal(self, recipe: Recipe) -> Connectives:
         wording = wording_of(recipe.language)
-        return PremiseAlone(recipe=recipe, empty_claim=wording.empty_claim, empty_target=wording.empty_target)
+        empty = {"empty_claim": wording.empty_claim, "empty_target": wording.empty_target}
+        return PremiseAlone(recipe=recipe, version=_signal_version(recipe), **empty)
 
     def load(self, state: RecipeState) -> None:
         super().load(state)

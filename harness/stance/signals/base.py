@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from ...models.base import ModelInfo, Work
@@ -13,6 +15,7 @@ from ...models.options import ModelOptions
 from ...models.passes import Floats
 from ...results.statistics import Matrix
 from ..comments import Comment
+from ..passages import passages
 
 
 class Column(NamedTuple):
@@ -26,6 +29,15 @@ class Column(NamedTuple):
     signal: str = ""
 
 
+class Passages(NamedTuple):
+    """Describes a table that has a row for each passage, until `join` makes that a row for each comment."""
+
+    counts: list[int]
+    """How many rows each comment has."""
+    salience: Matrix
+    """See `Signal.salience`."""
+
+
 @dataclass(frozen=True)
 class Features:
     """A row for each comment. `vectors` has no columns unless a signal gives an embedding."""
@@ -34,6 +46,7 @@ class Features:
     values: Matrix
     vectors: Floats
     trimmed: NDArray[np.bool_]
+    passages: Passages | None = None
 
     @classmethod
     def named(
@@ -95,6 +108,8 @@ class Signal(ABC):
     latest: ClassVar[int] = 1
     reads_users_models: ClassVar[bool] = False
     """Whether `read` gets each of the user's language models. Otherwise it gets what `open` gives."""
+    passages_since: ClassVar[int | None] = None
+    """From this version on, `read` and `work` get the `passages` of each comment, and `join` weighs their rows."""
 
     version: int = 0
     """By default the latest."""
@@ -109,6 +124,14 @@ class Signal(ABC):
     def side_terms(self, own: Features) -> Matrix:
         """Give what each of its columns adds to its evidence for support, as against attack."""
         return own.values
+
+    def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
+        """Give each passage its share of the log-odds that it holds its comment's view. All signals' shares add up."""
+        return np.abs(self.side_terms(own).sum(axis=1))
+
+    @property
+    def reads_passages(self) -> bool:
+        return self.passages_since is not None and self.version >= self.passages_since
 
     def inputs(self) -> dict[str, Input]:
         """Give, by name, what a head may weigh. By default: its evidence for support, and that evidence's size."""
@@ -154,15 +177,45 @@ class Source(NamedTuple):
     signal: Signal
     model: Any
 
+    def _parts(self, comments: Sequence[Comment]) -> tuple[list[Comment], list[int]]:
+        """Give all that the signal is to read, and how many of those parts each comment has."""
+        parts = [passages(one) if self.signal.reads_passages else [one] for one in comments]
+        return list(chain.from_iterable(parts)), list(map(len, parts))
+
+    def work(self, comments: Sequence[Comment]) -> Iterable[Work]:
+        """List what `read` would compute or send."""
+        return self.signal.work(self.model, self._parts(comments)[0])
+
     def read(self, comments: Sequence[Comment]) -> Features:
-        table = self.signal.read(self.model, comments)
-        return replace(table, columns=[column._replace(signal=self.signal.name) for column in table.columns])
+        """Give the signal's table, for `join`."""
+        parts, counts = self._parts(comments)
+        table = self.signal.read(self.model, parts)
+        table = replace(table, columns=[column._replace(signal=self.signal.name) for column in table.columns])
+        if len(parts) == len(comments):
+            return table
+        return replace(table, passages=Passages(counts, self.signal.salience(table, parts)))
 
 
 def join(tables: Sequence[Features], rows: int) -> Features:
-    """Put the tables of single sources side by side, and number the sources."""
+    """Put the tables of single sources side by side, with a row for each comment, and number the sources.
+
+    A long comment gets the weighted mean of its passages. The weights are the softmax of the signals' summed
+    `salience`, so that all columns speak of the same passages: those that most clearly take a side on the claim.
+    """
+    if cut := [table.passages for table in tables if table.passages]:
+        starts = np.cumsum([0, *cut[0].counts[:-1]])
+        salience = np.sum([one.salience for one in cut], axis=0)
+        weights = np.concatenate([scipy.special.softmax(one) for one in np.split(salience, starts[1:])])
+        tables = [_weighted_means(table, weights, starts) if table.passages else table for table in tables]
     columns = [column._replace(source=place) for place, table in enumerate(tables) for column in table.columns]
     return replace(side_by_side(tables), columns=columns) if tables else Features.empty(rows)
+
+
+def _weighted_means(table: Features, weights: Matrix, starts: NDArray[np.intp]) -> Features:
+    values, vectors = (
+        np.add.reduceat(array * weights[:, None].astype(array.dtype), starts) for array in (table.values, table.vectors)
+    )
+    return Features(table.columns, values, vectors, np.logical_or.reduceat(table.trimmed, starts))
 
 
 def read_sources(sources: Sequence[Source], comments: Sequence[Comment]) -> Features:

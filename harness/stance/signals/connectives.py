@@ -12,6 +12,7 @@ from ...models.base import Model, ModelInfo, Spelling, UnspellableError, Work
 from ...models.costs import WorkRecorder
 from ...results.statistics import Matrix
 from ..comments import Comment
+from ..passages import as_reply
 from ..recipes import LEXICON, RECIPES, Recipe, Template, wording_of, wording_warnings
 from .base import Column, Features, Signal, side_by_side
 from .cleaning import cleaned
@@ -24,6 +25,7 @@ class Connectives(Signal):
     """A column for each connective in each template of a recipe."""
 
     name, reads_users_models = "connectives", True
+    latest = passages_since = 2
 
     recipe: Recipe
     """It is saved whole, so that no later version's recipes can change a saved classifier."""
@@ -55,8 +57,11 @@ class Connectives(Signal):
     def side_terms(self, own: Features) -> Matrix:
         return feature_values(self.recipe, own) * contrast(self.recipe, own.columns)
 
+    def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
+        return np.asarray(0.5 * super().salience(own, passages))
+
     def cautions(self, comments: Sequence[Comment]) -> list[str]:
-        language, own = identify([one.text for one in comments]), self.recipe.language
+        language, own = identify([as_reply(one).text for one in comments]), self.recipe.language
         if language != own and not self.recipe.has_own_connectives:
             return [
                 f"The premises are in the language {language!r}, and the connectives are for {own!r}. Give "

@@ -28,13 +28,16 @@ class Entailment(OwnModelSignal):
     """The columns `favour` and `against` are the log-odds that the comment entails each of two hypotheses."""
 
     name = "entailment"
+    latest = passages_since = 2
 
     of_claim: list[str]
     """The hypothesis that the author is in favour, and the hypothesis that they are against. {} is the claim."""
     of_target: list[str]
 
     def open(self, loading: ModelOptions) -> "Entailer":
-        return open_entailer(self.model, loading)
+        model = open_entailer(self.model, loading)
+        model.cuts_anywhere = self.version == 1
+        return model
 
     def _questions(self, model: "Entailer", comments: Sequence[Comment]) -> list[tuple[str, str]]:
         return [
@@ -54,6 +57,9 @@ class Entailment(OwnModelSignal):
 
     def side_terms(self, own: Features) -> Matrix:
         return np.column_stack([own["favour"], -own["against"]])
+
+    def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
+        return np.asarray(0.5 * np.maximum(own["favour"], own["against"]))
 
     def inputs(self) -> dict[str, Input]:
         return super().inputs() | {"larger entailment": lambda own: np.maximum(own["favour"], own["against"])}
@@ -91,3 +97,8 @@ class NliScores(Entailment):
             return super().read(model, comments)
         scores = model.score(self._questions(model, comments))
         return Features.named(dict(zip(model.labels, scores.log_probs.T, strict=True)), trimmed=scores.trimmed)
+
+    def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
+        if all(column.name != CONTRADICTION for column in own.columns):
+            return super().salience(own, passages)
+        return np.asarray(np.logaddexp(own["entailment"], own[CONTRADICTION]) - own["neutral"])

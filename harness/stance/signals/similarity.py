@@ -26,11 +26,14 @@ class Similarity(OwnModelSignal):
     """The column `claim` is the cosine of the comment's embedding and the claim's. It also gives vectors."""
 
     name = "similarity"
+    latest = passages_since = 2
 
     on_topic: float = ON_TOPIC
 
     def open(self, loading: ModelOptions) -> "Embedder":
-        return open_embedder(self.model, loading)
+        model = open_embedder(self.model, loading)
+        model.cuts_anywhere = self.version == 1
+        return model
 
     def _texts(self, comments: Sequence[Comment]) -> list[str]:
         return [*map(plain_claim, comments), *(detokenise(one.text) for one in cleaned(comments))]
@@ -47,6 +50,9 @@ class Similarity(OwnModelSignal):
 
     def side_terms(self, own: Features) -> Matrix:
         return np.zeros_like(own.values)
+
+    def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
+        return np.asarray(12 * own["claim"].clip(max=self.on_topic))
 
     def inputs(self) -> dict[str, Input]:
         return {self.name: lambda own: own["claim"], "on topic": lambda own: own["claim"].clip(max=self.on_topic)}

@@ -3,12 +3,14 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from connectives.dataset_scripts.rows import stance_row
 from connectives.errors import InputError
 from connectives.languages import foreign_rows, identify
-from ...stance.comments import LABELS
+from ...stance.comments import LABELS, Comment, comments_of_table
+from ...stance.passages import passages
 from ...tables.columns import (
     clause_key,
     clauses,
@@ -59,6 +61,7 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
     if others := list(foreign_rows(premises, language)):
         notes.append(f"In another language than the rest, yet scored in the same way: {row_list(table, others)}.")
 
+    comments = comments_of_table(table, claims, first == "target")
     spellings: dict[str, str] = {}
     items: dict[str, list[dict[str, Any]]] = {split: [] for split in MIN_ROWS if split in splits}
     for index, (row_id, position) in enumerate(zip(ids := row_ids(table, notes), _positions(table), strict=True)):
@@ -71,8 +74,16 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
                 position=position,
                 **{first: claims[index]},
             )
+            | _reply_fields(comments[index])
         )
     return Items(language, items, notes, ids)
+
+
+def _reply_fields(comment: Comment) -> dict[str, str]:
+    """Give a row's parent, and its line breaks if they change what is read. Other rows keep their revision."""
+    has_structure = comment.written and passages(comment) != passages(replace(comment, written=""))
+    fields = {"parent": comment.parent, "written": comment.written if has_structure else ""}
+    return {name: text for name, text in fields.items() if text}
 
 
 def _positions(table: UserTable) -> list[int]:

@@ -183,12 +183,12 @@ class StanceJob:
 
     def work(self, model: Model) -> Iterable[Work]:
         for widest, _ in self.families:
-            for signal, _ in users_sources(widest, [model]):
-                yield from signal.work(model, self._comments(widest))
+            for source in users_sources(widest, [model]):
+                yield from source.work(self._comments(widest))
 
     def own_work(self) -> Iterable[tuple[str, Iterable[Work]]]:
         for widest, sources in self._own_sources.items():
-            yield from ((model.name, signal.work(model, self._comments(widest))) for signal, model in sources if model)
+            yield from ((one.model.name, one.work(self._comments(widest))) for one in sources if one.model)
 
     def outcomes(self) -> list[Outcome]:
         outcomes = []
