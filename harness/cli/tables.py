@@ -26,7 +26,7 @@ def score_command(parser: argparse.ArgumentParser) -> None:
         columns = score_table(keywords["model"], keywords["sentence"], {"threads": share_of_cores(), **keywords})
         is_ranking = keywords["sentence"] is not None and not keywords.get("long")
         if output.path or not is_ranking:
-            _write(output, columns)
+            write_output(output, columns)
         if is_ranking:
             cells = ([format(cell, _RANKING_FORMATS.get(name, "")) for cell in one] for name, one in columns.items())
             print(format_table(list(columns), list(zip(*cells, strict=True))))
@@ -49,7 +49,7 @@ def predict_command(parser: argparse.ArgumentParser) -> None:
     def execute(keywords: Keywords) -> None:
         labelled, output = predict(**{"threads": share_of_cores(), **keywords}), TableOutput.pick(keywords)
         if output.path is None:
-            _write(output, labelled.columns)
+            write_output(output, labelled.columns)
         if labelled.summary:  # Without a file, the table has standard output to itself.
             print(with_flags(labelled.summary), file=sys.stdout if output.path else sys.stderr)
 
@@ -72,7 +72,7 @@ def mine_command(parser: argparse.ArgumentParser) -> None:
     def execute(keywords: Keywords) -> None:
         (output := TableOutput.pick(keywords)).check(keywords["data"])
         items = mine(**{name: value for name, value in keywords.items() if name not in declared([TableOutput])})
-        _write(output, items.to_dict("list"))
+        write_output(output, items.to_dict("list"))
 
     add = parser.add_argument
     add("--data", required=True, metavar="FILE|FOLDER", help="A text file, a table, a folder of them or a Hub dataset.")
@@ -86,14 +86,15 @@ def rows_command(parser: argparse.ArgumentParser) -> None:
         from ..api import load_results
 
         (output := TableOutput.pick(keywords)).check(None)
-        _write(output, load_results(keywords["folder"]).columns())
+        write_output(output, load_results(keywords["folder"]).columns())
 
     parser.add_argument("folder", metavar="DIR", help="A finished run.")
     add_flags(parser, TableOutput)
     parser.set_defaults(execute=execute)
 
 
-def _write(output: TableOutput, columns: Columns) -> None:
+def write_output(output: TableOutput, columns: Columns) -> None:
+    """Write the table that a command has made, or print it as CSV."""
     if output.path is None:
         with naming("standard output"):
             sys.stdout.write(csv_text(columns, guard=output.formula_guard))

@@ -160,6 +160,8 @@ def push_classifier(
         models = [replace(one, name=_pathless(one.name)) if one.name in paths else one for one in saved.models]
         saved = replace(saved, models=models)
         content = saved.content()
+    if saved.seen:  # They would tell anyone whether a given text was trained on.
+        content = replace(saved, seen=None).content()
     files = {CLASSIFIER_FILE: content, CARD: _card(saved, repo.id).encode()}
     return repo.update(lambda _: files, "Upload the stance classifier")
 

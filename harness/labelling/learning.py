@@ -49,6 +49,8 @@ def cross_fit(
     found = system.predict_proba(examples)
     final[:, : found.shape[1]] = found
     if not fitted:
-        classifier.keep(labeller, int(labelled.sum()) if learns else 0, list(range(found.shape[1])))
+        classifier.keep(
+            labeller, [comments[row] for row in np.flatnonzero(labelled & learns)], list(range(found.shape[1]))
+        )
     unseen = held_out if learns else None if classifier.saved_.train_rows else final
     return Predictions(final, unseen, labeller.explanations(examples, reasons) if reasons else [], system.adapts)

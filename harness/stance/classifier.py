@@ -149,7 +149,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             system.fit(replace(labeller.examples(checked), labels=numbers, topics=topics))
             for warning in system.warnings():
                 log.warning(warning)
-        self.keep(labeller, len(checked) if system.learns else 0, spellings)
+        self.keep(labeller, checked if system.learns else [], spellings)
         return self
 
     def labeller(self) -> Labeller:
@@ -158,9 +158,9 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return self._labeller()
         return Labeller(system := self.new_system(), self._new_models(system))
 
-    def keep(self, labeller: Labeller, train_rows: int, spellings: Sequence[Any]) -> None:
+    def keep(self, labeller: Labeller, train: Sequence[Comment], spellings: Sequence[Any]) -> None:
         """Take a system that has been fitted as its own. `spellings` are the labels for attack, support and neutral."""
-        self.saved_ = SavedClassifier.of(labeller.system, labeller.models, train_rows, spellings)
+        self.saved_ = SavedClassifier.of(labeller.system, labeller.models, train, spellings)
         self._places: list[Any] = [
             stored.name if isinstance(given, str | Path) else given
             for given, stored in zip(self._given_models(labeller.system), self.saved_.models, strict=False)
@@ -261,7 +261,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Write the classifier into a folder, as classifier.json."""
-        saved = getattr(self, "saved_", None) or SavedClassifier.of(*self._labeller(), 0, self._spellings())
+        saved = getattr(self, "saved_", None) or SavedClassifier.of(*self._labeller(), [], self._spellings())
         saved.save(folder)
 
     @classmethod

@@ -12,6 +12,8 @@ from .. import migrations
 from ..models.base import ModelInfo
 from ..models.options import ModelOptions
 from ..results.store import CLASSIFIER_FILE
+from ..tables.table import as_text
+from .comments import Comment
 from .registry import RECIPE_SYSTEM, SIGNALS, SYSTEMS, system_names
 from .signals.base import Signal
 from .system import Setup, System, SystemOptions
@@ -55,15 +57,17 @@ class SavedClassifier:
     """Each signal's version and settings, by its name."""
     state: Any = None
     """What the system's `save` gave."""
+    seen: list[str] | None = None
+    """A short hash of each training text, so that `predict` gives no figure from one. It never goes to the Hub."""
     version: str = field(default_factory=lambda: connectives.__version__)
 
     @classmethod
-    def of(cls, system: System, models: Sequence[ModelInfo], train_rows: int, labels: Sequence[Any]) -> Self:
-        """Describe a system as it is now, with the user's models that it reads."""
+    def of(cls, system: System, models: Sequence[ModelInfo], train: Sequence[Comment], labels: Sequence[Any]) -> Self:
+        """Describe a system as it is now, with the user's models that it reads and the comments it was fitted on."""
         return cls(
             models=list(map(StoredModel.of, models)),
             dtype=models[0].dtype if models else "",
-            train_rows=train_rows,
+            train_rows=len(train),
             seed=system.setup.options.seed,
             labels=list(labels),
             system=next(name for name, kind in SYSTEMS.items() if kind is type(system)),
@@ -71,7 +75,15 @@ class SavedClassifier:
             signals={one.name: one for one in system.signals}
             | {one.name: one.pinned(model) for one, model in system.own_sources},
             state=system.save(),
+            seen=sorted(set(map(_text_hash, train))) or None,
         )
+
+    def may_have_seen(self, comments: Sequence[Comment]) -> list[bool]:
+        """Tell for each comment whether it was fitted on that text. Without a record, any text may be one."""
+        if self.seen is None:
+            return [self.train_rows > 0] * len(comments)
+        seen = set(self.seen)
+        return [_text_hash(one) in seen for one in comments]
 
     def restore(self, loading: ModelOptions) -> System:
         system = SYSTEMS[self.system](Setup(SystemOptions(seed=self.seed), loading, language=self.language))
@@ -118,6 +130,10 @@ class SavedClassifier:
 
 
 _FORMAT = Format(SavedClassifier, 4, _REMEDY)
+
+
+def _text_hash(comment: Comment) -> str:
+    return digest("".join(filter(str.isalnum, as_text(comment.text).casefold())))[:10]
 
 
 def _signal(kind: str, settings: dict[str, Any], name: str, place: str) -> Signal:

@@ -97,7 +97,7 @@ class Spellings:
         return ", ".join(map("/".join, zip(one, zero, *others, strict=True)))
 
     def find(self, value: object) -> int | None:
-        key = _key(value)
+        key = label_key(value)
         return next((label for label, side in enumerate(self.spellings) if key in side), None)
 
     def of(self, value: object) -> int:
@@ -110,10 +110,10 @@ class Spellings:
 
         Without `both`, one label may be missing.
         """
-        own = {_key(value): self.of(label) for value, label in mapping.items() if _key(label) != DROP}
+        own = {label_key(value): self.of(label) for value, label in mapping.items() if label_key(label) != DROP}
         cells = table.filled(role)
-        self._refuse_codes(table, set(map(_key, cells)), mapping)
-        found = {cell: own.get(_key(cell), self.find(cell)) for cell in dict.fromkeys(cells)}
+        self._refuse_codes(table, set(map(label_key, cells)), mapping)
+        found = {cell: own.get(label_key(cell), self.find(cell)) for cell in dict.fromkeys(cells)}
         known = {cell: label for cell, label in found.items() if label is not None}
         if unknown := {index: cell for index, cell in enumerate(cells) if cell not in known}:
             example = json.dumps({next(filter(None, unknown.values()), "")[:50]: "LABEL"}, ensure_ascii=False)
@@ -133,7 +133,7 @@ class Spellings:
 
     def _refuse_codes(self, table: UserTable, keys: set[str], mapping: Mapping[str, str]) -> None:
         """Two numbers mean no and yes. Every corpus has its own order for three, so the user must give theirs."""
-        mapped = {_key(value): _key(label) for value, label in mapping.items()}
+        mapped = {label_key(value): label_key(label) for value, label in mapping.items()}
         # A row that is dropped as -1 has no label.
         used = keys | {key for key, label in mapped.items() if (key, label) != ("-1", DROP)}
         numbers = {key for key in used if re.fullmatch(r"-?\d+", key)}
@@ -161,8 +161,8 @@ def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:
     """The rows whose label the user mapped to `DROP`. The name neutral stands for all that would be read as it."""
     if not mapping or (role := label_role(table)) is None:
         return []
-    own = {_key(value): _key(label) for value, label in mapping.items()}
-    keys = list(map(_key, table[role]))
+    own = {label_key(value): label_key(label) for value, label in mapping.items()}
+    keys = list(map(label_key, table[role]))
     meanings = {key: own.get(key, key) for key in keys if key}
     dropped = {key for key in meanings if own.get(key) == DROP}
     # Nobody has said that a user's 2 is neutral.
@@ -170,12 +170,13 @@ def dropped_rows(table: UserTable, mapping: Mapping[str, str]) -> list[int]:
     neutral = {key for key, label in meanings.items() if label in NEUTRALS} - unsaid
     if neutral and own.get(NEUTRALS[0]) == DROP:
         dropped |= {*neutral, NEUTRALS[0]}
-    matched = (value for value in mapping if _key(value) in meanings or _key(value) in dropped)
+    matched = (value for value in mapping if label_key(value) in meanings or label_key(value) in dropped)
     table.used_options.update(f"label={value}" for value in (*meanings, *matched))
     return [index for index, key in enumerate(keys) if key in dropped]
 
 
-def _key(value: object) -> str:
+def label_key(value: object) -> str:
+    """What labels are matched by: case, diacritics and the spelling of a number do not count."""
     text = normalise(as_text(as_cell(value))).strip().casefold()
     # Spreadsheets and data frames write 1 as 1.0, 1,00 or 1.00E+00, and an Arabic keyboard in its own digits.
     if number := re.fullmatch(r"\+?(-?\d{1,9})([.,]0{1,2}|\.0*(e\+?0+)?)?", text):

@@ -23,7 +23,8 @@ TEXT_ROLES = ("premise", "masked", "text")
 _TEXTS = ("text", "comment", "tweet", "sentence", "body", "content", "response", "message", "post", "review")
 TEXT_NAMES = (*_TEXTS, *(f"{name}s" for name in _TEXTS), "feedback", "opinion")
 _OTHER_ROLES = ("claim", "target", "topic", "label", "stance", "split", "id", "group", "source", "url")
-_NO_TEXTS = (*_OTHER_ROLES, "name", "author", "user", "username", "date", "time", "timestamp")
+_ADDED = ("prediction", "check", "draw", "skipped", "provenance")  # by `predict`
+_NO_TEXTS = (*_OTHER_ROLES, *_ADDED, "parent", "name", "author", "user", "username", "date", "time", "timestamp")
 
 GAP = re.compile(rf"{re.escape(MASK)}|_{{3,}}", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!…。！][\"”’)]*$")

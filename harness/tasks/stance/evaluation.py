@@ -231,7 +231,8 @@ class StanceJob:
         if by_fold:
             details["folds"] = by_fold
         known = range(3 if "neutral_probability" in rows[0] else 2)
-        saved = SavedClassifier.of(system, models, train_rows, known)
+        train = examples.comments if len(folds) > 1 else comments_of_rows([self.design.rows[row] for row in fit])
+        saved = SavedClassifier.of(system, models, train if system.learns else [], known)
         return Outcome(self._result(system, models, rows, details, examples.comments), rows, saved.content())
 
     def _labelled(self, system: System, tested: Examples, fit: Rows, held: Rows) -> list[StanceRow]:
