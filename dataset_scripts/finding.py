@@ -34,6 +34,10 @@ _WRAPPED_LINE = range(40, 101)
 # A line break that stands for no space: in a script that has none, or after a word's hyphen.
 _SPACELESS_BREAK = re.compile(rf"(?:(?<=[{UNSPACED}\u3001-\u303f\uff01-\uff65]|\b-) *\s?\n|\s?\n(?=[{UNSPACED}]))\s*")
 _FOOTNOTE = re.compile(rf"(?<=[{SENTENCE_ENDS}{CLAUSE_ENDS}{_CLOSING_MARKS}])\[\d{{1,3}}\]")
+# As in Markdown and mail. Reddit's exports escape the sign of a quotation.
+_MARKS = re.compile(
+    r"(?P<quotation>(?:[ \t]*(?:>|&(?:amp;)?gt;))*)(?P<item>[ \t]*(?:(?:[-*+–]|\d\d?[.)])[ \t]|[•◦▪‣]))?"
+)
 _PROSE = re.compile(r"[^\W\d]{2}[,.!?] ")
 _LANGUAGE_SAMPLE = 20  # paragraphs
 
@@ -86,10 +90,13 @@ def fixed_sentence_starts(text: str) -> list[int]:
     return [*starts, len(text)]
 
 
-def paragraphs(pieces: Iterable[str]) -> Iterator[str]:
-    """Yield the tidied paragraphs of a text that arrives in pieces of any size. A very long one comes in parts."""
-    held = ""
-    for (line, whole), (following, _) in pairwise(chain(_lines(pieces), [("", True)])):
+def paragraphs(pieces: Iterable[str], markup: bool = True) -> Iterator[str]:
+    """Yield the tidied paragraphs of a text that arrives in pieces of any size. A very long one comes in parts.
+
+    With `markup`, each list item and each quotation is a paragraph of its own, and loses its marks.
+    """
+    held, lines = "", _without_marks(_lines(pieces)) if markup else _lines(pieces)
+    for (line, whole), (following, _) in pairwise(chain(lines, [("", True)])):
         if len(held) > MAX_PARAGRAPH and line.strip():
             cut = fixed_sentence_starts(held)[-2] or len(held)
             yield tidy_running_text(held[:cut])
@@ -98,6 +105,19 @@ def paragraphs(pieces: Iterable[str]) -> Iterator[str]:
         if whole and not _runs_on(line.strip(), following.strip(), held[:_LOOK]):
             yield from filter(None, [tidy_running_text(held)])
             held = ""
+
+
+def _without_marks(lines: Iterable[tuple[str, bool]]) -> Iterator[tuple[str, bool]]:
+    """Put an empty line before each list item and wherever the depth of quotation changes, and drop their marks."""
+    depth, begins_line = 0, True
+    for line, whole in lines:
+        if begins_line and (marks := _MARKS.match(line)):
+            before, depth = depth, marks["quotation"].count(">") + marks["quotation"].count("gt;")
+            yield from [("\n", True)] if marks["item"] or depth != before else ()
+            yield line[marks.end() :], whole
+        else:
+            yield line, whole
+        begins_line = whole
 
 
 def _runs_on(line: str, following: str, opening: str) -> bool:

@@ -57,7 +57,7 @@ def mine_texts(
     samples: dict[str, dict[int, _Item]] = {option: {} for option in finder.options}  # the first item of each rank
     found = dict.fromkeys(finder.options, 0)
     for number, text in enumerate(texts):
-        for part, paragraph in enumerate(paragraphs(text.pieces)):
+        for part, paragraph in enumerate(paragraphs(text.pieces, markup=not fixed)):
             for option, start, _, passage in finder.find(paragraph):
                 found[option] += 1
                 rank = int.from_bytes(hashlib.blake2b(repr(_templates(passage)[0]).encode(), digest_size=8).digest())

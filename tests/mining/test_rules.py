@@ -19,6 +19,21 @@ def found(text, connectives=ENGLISH):
     return [(find.option, find.passage.masked) for part in paragraphs([text]) for find in finder.find(part)]
 
 
+@pytest.mark.parametrize("mark", ["- ", "* ", "  + ", "• ", "1. ", "12) ", "> - "])
+def test_no_item_runs_from_one_entry_of_a_list_into_the_next(mark):
+    entries = ["The buses are always late.", "But the trains are fine.", "The shop was full,\n  so we went home."]
+    text = "Here is what we think:\n" + "".join(f"{mark}{entry}\n" for entry in entries)
+    assert found(text.replace("\n  so", "\n> so") if ">" in mark else text) == [
+        ("so", "The shop was full, [MASK] we went home.")
+    ]
+
+
+@pytest.mark.parametrize("mark", ["> ", ">", ">> ", "&gt; "])
+def test_a_quotation_loses_its_marks_and_is_not_joined_to_the_reply(mark):
+    text = f"{mark}The shop was full,\n{mark}so we went home.\nBut that is not true at all."
+    assert found(text) == [("so", "The shop was full, [MASK] we went home.")]
+
+
 def texts(*contents):
     return [Text(f"t{number}", "test", [content]) for number, content in enumerate(contents)]
 
