@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from html.entities import html5
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from .arabic import is_arabic
@@ -23,9 +24,10 @@ from .languages import LANGUAGES
 
 MASK = "[MASK]"
 
-TIDYING = 3
+TIDYING = 4
 """The version of the rules for text at the gap, in signatures and saved classifiers. 0 leaves a text as it is, and 2
 tidies its spaces and accents. 3 also reads HTML entities, writes Chinese and Turkish rightly, and cases the connective.
+4 also keeps the capital of a common name.
 """
 
 _SENTENCE_ENDS = ".!?…؟۔"
@@ -48,7 +50,9 @@ _TURKISH_LETTER = re.compile("[ıİşğ]")
 
 # A word after another word or a comma. After a full stop, a colon or a quotation mark, a capital says nothing.
 _INNER_WORD = re.compile(r"(?:(?<=[\w,;] )|(?<=\b[DM][rs]\. )|(?<=\bMrs\. ))[^\W\d_]+")
-_FIRST_WORD = re.compile(r"\W*([^\W\d_]+)")
+_FIRST_WORD = re.compile(r"\W*([^\W\d_]+)( [^\W\d_]+)?")
+_NAME_LIST = re.sub("#.*", "", (Path(__file__).parent / "languages/names.txt").read_text("utf-8"))
+COMMON_NAMES = frozenset(name.replace("_", " ") for name in _NAME_LIST.split())
 
 # Soft hyphens, zero-width spaces and direction marks: unseen in an editor, yet tokens to a model.
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -177,13 +181,16 @@ def folded(word: str) -> str:
 
 @dataclass(frozen=True)
 class Casing:
+    """Decides whether a clause keeps its first capital after a connective."""
+
     capitals: frozenset[str] = frozenset()
     keep_all: bool = False
     may_be_turkish: bool = False
+    names: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, texts: Iterable[str], keep_all: bool = False) -> "Casing":
-        """From an item's or a file's texts: the words that have a capital inside a sentence more often than not.
+    def of(cls, texts: Iterable[str], keep_all: bool = False, tidying: int = TIDYING) -> "Casing":
+        """Learn from an item's or a file's texts which words have a capital inside a sentence more often than not.
 
         >>> casing = Casing.of(["We flew to Paris.", "The Case For The Ban", "I read the case in the paper."])
         >>> casing.inside("Paris was grey."), casing.inside("The sky was grey.")
@@ -194,7 +201,10 @@ class Casing:
         prose = (text for text in texts if not (len(text.split()) > 3 and text.istitle()))
         counts = Counter(word for text in prose for word in _INNER_WORD.findall(text))
         capitals = frozenset(word for word, count in counts.items() if count > counts[word.lower()])
-        return cls(capitals, keep_all, any(map(_TURKISH_LETTER.search, texts)))
+        may_be_turkish = tidying > 2 and any(map(_TURKISH_LETTER.search, texts))
+        # In Turkish, "ben" means I.
+        names = COMMON_NAMES - {"Ben"} if may_be_turkish and is_turkish(" ".join(texts[:50])) else COMMON_NAMES
+        return cls(capitals, keep_all, may_be_turkish, names if tidying > 3 else frozenset())
 
     def inside(self, clause: str) -> str:
         """The clause as it stands after a connective.
@@ -204,7 +214,9 @@ class Casing:
         ('içeri girdik.', 'ışıklar söndü.')
         """
         first = _FIRST_WORD.match(clause)
-        if self.keep_all or (first and first[1] in self.capitals):
+        if self.keep_all or (
+            first and (first[1] in self.capitals or {first[1], "".join(first.groups(""))} & self.names)
+        ):
             return clause
         lowered = lower_first(clause)
         if self.may_be_turkish and first and first[1][0] == "I" and lowered != clause and _reads_as_turkish(clause):

@@ -189,8 +189,7 @@ class Template:
         if tidying > 2:  # before a step takes an entity's semicolon for punctuation
             claim, premise = unescape(claim), unescape(premise)
         # From the pair alone, so that a prediction never depends on the other rows.
-        casing = Casing.of([claim, premise], keep_case)
-        casing = casing if tidying > 2 else replace(casing, may_be_turkish=False)
+        casing = Casing.of([claim, premise], keep_case, tidying)
         parts = {"{claim}": rewrite(claim, steps, casing), "{premise}": rewrite(premise, self.premise, casing)}
         left, right = (_PLACEHOLDER.sub(lambda found: parts[found[0]], side) for side in text.split(MASK))
         return left, right

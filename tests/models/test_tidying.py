@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives import InputError, Scorer
+from connectives.files import digest
 from connectives.harness.models.base import Spelling
 from connectives.harness.models.gaps import as_gaps
 from connectives.harness.models.loading import open_model
@@ -17,7 +18,7 @@ from connectives.harness.scores import score_table
 from connectives.harness.stance.comments import Comment
 from connectives.harness.stance.recipes import RECIPES
 from connectives.harness.stance.saving import SavedClassifier
-from connectives.text import MASK, Casing, so_but_parts, stance_parts
+from connectives.text import COMMON_NAMES, MASK, Casing, lower_first, so_but_parts, stance_parts
 from tests import tiny
 from tests.formats import STORED
 
@@ -175,7 +176,7 @@ def test_a_users_model_gets_connectives_in_the_case_that_each_gap_calls_for():
 
 def test_a_saved_classifier_and_the_recipe_paper_keep_their_tokens(scorers):
     recipe = SavedClassifier.load(STORED.parent / "2/zero-shot").signals["connectives"].recipe
-    assert (recipe.tidying, RECIPES["paper"].tidying, RECIPES["best"].tidying) == (2, 0, 3)
+    assert (recipe.tidying, RECIPES["paper"].tidying, RECIPES["best"].tidying) == (2, 0, 4)
     assert recipe.templates[0].fill(Comment("Go &amp; see.", "Işıklar söndü."), tidying=2) == (
         "Go &amp; see. ",
         ", işıklar söndü.",
@@ -231,6 +232,25 @@ def test_a_capital_is_kept_where_it_also_stands_inside_a_sentence():
     casing = Casing.of(["Wir kaufen Brot, weil sie Hunger hat.", "Dr. Ann left. The end: Now."])
     clauses = ["Brot ist teuer.", "Sie isst.", "Ann came.", "The end came.", "Now we go."]
     assert [casing.inside(clause)[0] for clause in clauses] == list("BsAtn")
+
+
+@pytest.mark.parametrize(
+    "clause", ["Tom left.", "Mary's dog barked.", "New York is far.", "“Egypt” won.", "Mr Li came."]
+)
+def test_a_common_name_keeps_its_capital_in_any_file_and_a_stored_recipe_keeps_its_rule(clause):
+    assert Casing.of([clause]).inside(clause) == clause
+    template, comment = RECIPES["best"].templates[0], Comment("It rained.", clause)
+    assert template.fill(comment)[1] == f", {clause}"
+    assert template.fill(comment, tidying=3)[1] == f", {lower_first(clause)}" != f", {clause}"
+
+
+def test_other_words_lose_their_capital_beside_the_names():
+    clauses = ["He left.", "New cars are dear.", "Will it rain?", "Ben dışarı çıktım ve eve döndüm."]
+    assert [Casing.of([clause]).inside(clause)[0] for clause in clauses] == list("hnwb")
+
+
+def test_the_names_on_which_saved_classifiers_rest_stay_the_same():
+    assert digest(sorted(COMMON_NAMES)) == "146796e2d119"
 
 
 @pytest.mark.real_model
