@@ -55,7 +55,7 @@ def _behaviour(one: Field[Any]) -> dict[str, Any]:
     return {
         "help": text,
         "metavar": metavar,
-        "type": int if int in types else str,
+        "type": int if int in types else float if float in types else str,
         "choices": about.choices or None,
         **several,
     }

@@ -106,6 +106,11 @@ class Result:
         return list(self.details.get("biased_metrics") or ())
 
     @property
+    def calibrated(self) -> bool:
+        """Whether each item was decided on calibrated scores, which cancel unequal token counts."""
+        return bool(self.provenance.get("calibrated"))
+
+    @property
     def has_too_few_groups(self) -> bool:
         """Whether its intervals rest on too few topics, scenarios or rows to be trusted."""
         return bool(self.details.get("resampled", FEWEST_GROUPS) < FEWEST_GROUPS)
@@ -118,7 +123,7 @@ class Result:
 
     @property
     def limits(self) -> dict[str, int]:
-        """Those of `limit` and `train_limit` that cut the data."""
+        """The values of `limit` and `train_limit`, where they cut the data."""
         return {name: self.provenance[name] for name in ("limit", "train_limit") if name in self.provenance}
 
     @property
@@ -128,7 +133,10 @@ class Result:
         # A limit may have cut train alone.
         sampled = limit is not None and (self.rows >= limit or "train_rows" not in self.details)
         content = str(self.provenance.get("data")).rpartition("@")[2]
-        return TestSet(self.kind, content, self.rows, f"seed {self.provenance.get('seed')}" if sampled else "")
+        sample = f"seed {self.provenance.get('seed')}" if sampled else ""
+        if sampled and "min_agreement" in self.provenance:
+            sample += f", min_agreement={self.provenance['min_agreement']}"
+        return TestSet(self.kind, content, self.rows, sample)
 
     @property
     def place(self) -> tuple[object, ...]:
@@ -263,6 +271,11 @@ class Metrics(dict[str, Metric]):
         headlines = {result.headline for result in results}
         leading = [key for key, metric in self.items() if metric.leads]
         for key in (*(headlines if len(headlines) == 1 else ()), *leading, *self.in_order(headlines)):
-            if all(key in result.shown for result in results):
+            if self.compares(key, results):
                 return key
         return None
+
+    def compares(self, key: str, results: Sequence[Result]) -> bool:
+        """Whether a metric is sound for all the results, and means the same in each."""
+        mixed = self[key].raw and len({result.calibrated for result in results}) > 1
+        return not mixed and all(key in result.shown for result in results)

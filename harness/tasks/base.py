@@ -37,6 +37,7 @@ class Details(TypedDict, total=False):
 
     biased_metrics: list[str] | None
     trimmed: int
+    unreadable: int
     train_rows: int
     resampled: int
     p_values: dict[str, dict[str, float]]
@@ -113,6 +114,10 @@ class Task(ABC, Generic[RowT, OptionsT]):
         """Give each row the `interval_unit` that it is resampled with."""
         return range(len(rows))
 
+    def select(self, corpus: Corpus, options: OptionsT) -> Corpus:
+        """Keep the items that the options ask for. A limit samples from these."""
+        return corpus
+
     def sample(self, rows: Sequence[Row], most: int, seed: int) -> list[int]:
         """Choose the indices of the items that a limit keeps."""
         return random.Random(seed).sample(range(len(rows)), most)
@@ -187,7 +192,9 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         unit: str = "row",
         baselines: Mapping[str, Mapping[str, float]] | None = None,
         biased: Collection[str] = (),
+        calibrated: bool = False,
         trimmed: int = 0,
+        unreadable: int = 0,
         changes: Sequence[str] = (),
         warnings: Iterable[str] = (),
         details: Mapping[str, Any] | None = None,
@@ -201,7 +208,9 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
             unit: What the intervals resample.
             baselines: Each one's values by metric.
             biased: The metrics that unequal token counts distort, if the rows have them.
+            calibrated: Whether the rows' predictions rest on calibrated scores.
             trimmed: How many items were too long for the model.
+            unreadable: How many items are largely unknown tokens to it.
             changes: What sets the run apart from the usual, in a few words each.
             warnings: The task's own.
             details: The task's own.
@@ -210,16 +219,16 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         found = estimates(self.task.statistics(rows), groups, options.seed)
         metrics = {name: found[name] for name in self.task.metrics.in_order(found)}
         cautions = [*corpus.notes, *warn_if_few(unit, groups), *filter(None, [why_unreadable(model, connectives)])]
-        cautions += warnings
-        if trimmed:
-            cautions.append(f"{trimmed} items were too long for the model and were trimmed at their far ends.")
+        cautions += [*warnings, *reading_notes(len(rows), trimmed, unreadable)]
         in_arabic = any(arabic.has_arabic(row["masked"]) for row in rows)
         settings = {"connectives": list(connectives), "normalisation": arabic.NORMALISATION if in_arabic else "none"}
-        changes = [*changes, "keep_case"] if options.keep_case else changes
+        switches = {name: True for name, on in (("keep_case", options.keep_case), ("calibrated", calibrated)) if on}
         shown = {name: {key: one[key] for key in one if key in metrics} for name, one in (baselines or {}).items()}
-        common = {"biased_metrics": [name for name in metrics if name in biased], "trimmed": trimmed}
+        common = Details(
+            biased_metrics=[name for name in metrics if name in biased], trimmed=trimmed, unreadable=unreadable
+        )
         result = Result(
-            **corpus.identity([model], options.seed, changes, **settings, keep_case=options.keep_case or None),
+            **corpus.identity([model], options.seed, [*changes, *switches], **settings, **switches),
             rows=len(rows),
             metrics=metrics,
             headline="",
@@ -251,6 +260,17 @@ def unequal_counts(model: Model, gaps: Sequence[Text], connectives: Sequence[str
     if counts is None or not len(unequal := counts[counts.max(axis=1) > counts.min(axis=1)]):
         return ""
     return ", ".join(f"{word} {count}" for word, count in zip(connectives, unequal[0], strict=True))
+
+
+def reading_notes(rows: int, trimmed: int, unreadable: int) -> Iterator[str]:
+    """Tell how many of the scored rows a model could not read in full."""
+    if trimmed:
+        yield f"{trimmed:,} of {rows:,} rows were too long for the model and were trimmed at their far ends."
+    if unreadable:
+        yield (
+            f"{unreadable:,} of {rows:,} rows are largely unknown tokens to the model, so its answers to them mean "
+            "little. Use a model that knows their language and script."
+        )
 
 
 def left_out_note(counts: str) -> str:

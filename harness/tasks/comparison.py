@@ -46,7 +46,9 @@ def compare(first: Side, second: Side, metric: str | None = None, seed: int = 0)
         )
     ours, theirs = (side.statistics or task.statistics(own) for side, own in zip((first, second), rows, strict=True))
     metric = metric or task.metrics.fair_to([one, other])
-    sound = [name for name in one.shown if name in other.shown and name in ours and name in theirs]
+    sound = [
+        name for name in one.shown if task.metrics.compares(name, [one, other]) and name in ours and name in theirs
+    ]
     if metric is None or (metric not in sound and metric in one.metrics and metric in other.metrics):
         raise InputError(
             f"{metric or 'The headline'} is not sound for both {first.name} and {second.name}: token counts differ, "

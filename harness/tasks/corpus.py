@@ -44,9 +44,10 @@ class Corpus:
     revision: str
     user_data: bool = False
     notes: list[str] = field(default_factory=list)
-    limits: dict[str, int] = field(default_factory=dict)
+    limits: dict[str, float] = field(default_factory=dict)
+    """The options that cut its rows, such as `limit`, with their values."""
     labels: Sequence[str] = ()
-    """Those of a built-in config."""
+    """The label names of a built-in config."""
     dropped: int = 0
     """Rows that the user left out by their label."""
     trained_on: dict[str, str] = field(default_factory=dict)
@@ -76,7 +77,7 @@ class Corpus:
         seed: int,
     ) -> "Corpus":
         """Seeded samples of each split and of train. A limit that cuts nothing is not recorded."""
-        splits, limits = dict(self.splits), {}
+        splits, limits = dict(self.splits), dict(self.limits)
         for option, most, names in (("limit", limit, list(splits)), ("train_limit", train_limit, ["train"])):
             for name in names:
                 if most is not None and len(splits.get(name, ())) > most:

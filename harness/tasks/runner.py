@@ -233,6 +233,7 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
     if asked.train_limit and not any("train" in corpus.splits for corpus in corpora):
         raise InputError("`train_limit=` changes nothing, since there is no train split. Use `limit=`.")
     seed = TaskOptions.pick(keywords).seed
+    corpora = [TASKS[one.kind].select(one, TASKS[one.kind].options_type.pick(keywords)) for one in corpora]
     return [corpus.limited(TASKS[corpus.kind].sample, asked.limit, asked.train_limit, seed) for corpus in corpora]
 
 

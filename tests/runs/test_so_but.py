@@ -41,8 +41,48 @@ def test_figures_follow_from_the_scores_of_the_masked_column(run, tiny_model, tm
     assert result.baselines["chance"]["scenario_accuracy"] == 1 / 16
 
 
-def test_unequal_token_counts_hide_raw_figures_and_the_shift_leads(run, capsys):
-    [result] = run("--task", "arz", "--limit", 8, "--verbose")
+class Knowing:
+    """Leans the right way after each of a corpus's contexts, but pays 5 nats for every token."""
+
+    name = "knowing"
+
+    def __init__(self, items, cost=5):
+        self.signs, self.cost = {tuple(item["masked"].split("[MASK]")): 2 * item["label"] - 1 for item in items}, cost
+
+    def token_counts(self, texts, connectives):
+        return [[len(word.split()) for word in connectives] for _ in texts]
+
+    def score(self, texts, connectives):
+        leanings = [[self.signs.get(tuple(text), 0), *[0] * len(connectives[1:])] for text in texts]
+        return np.array(leanings) - 2 - self.cost * np.array(self.token_counts(texts, connectives))
+
+
+def test_arz_is_calibrated_so_that_the_longer_connective_costs_nothing():
+    results = connectives.run(Knowing(builtin_corpus("arz").splits["test"]), task="arz", limit=40, controls=True)
+    result, rows = results[0], results.rows()
+    assert (rows["log_odds"] < 0).all(), "by its raw scores, the model always says but"
+    sound = {"preference_accuracy": 1, "macro_f1": 1, "pair_accuracy": 1, "so_rate": 0.5}
+    assert {name: result.shown[name].value for name in sound} == sound
+    assert result.biased == ["four_way_accuracy"] and "preference_accuracy" not in result.baselines["without_arg1"]
+    assert "calibrated" in result.variant and "calibrated:True" in result.signature
+    assert "the figures are calibrated" in repr(results)
+    again = connectives.load_metric("preference").compute(
+        predictions=rows["calibrated_log_odds"], references=rows["label"], pair_ids=rows["pair_id"]
+    )
+    assert again == {name: result.metrics[name].value for name in again}
+
+
+def test_a_calibrated_result_meets_a_raw_one_on_the_shift(tiny_model):
+    scorer = Scorer.from_pretrained(tiny_model)
+    [calibrated] = connectives.run(scorer, task="arz", limit=4, two_way=True)
+    scorer.favours_short = False
+    [raw] = connectives.run(scorer, task="arz", limit=4, two_way=True)
+    fair_to = TASKS["preference"].metrics.fair_to
+    assert (fair_to([calibrated] * 2), fair_to([calibrated, raw])) == ("preference_accuracy", "shift_accuracy")
+
+
+def test_unequal_token_counts_of_named_connectives_hide_raw_figures_and_the_shift_leads(run, capsys):
+    [result] = run("--task", "arz", "--so", "علشان كده", "--limit", 8, "--verbose")
     assert result.headline == "shift_accuracy"
     assert {"preference_accuracy", "four_way_accuracy"} <= set(result.details["biased_metrics"])
     assert {"mean_calibrated_accuracy", "auc"} <= result.shown.keys()
@@ -119,6 +159,45 @@ def test_the_original_items_show_alpha_as_agreement(run, corpora, capsys):
     alphas = load_corpus("en_original", corpora)["test"]["agreement"]
     assert result.details["participants_alpha"] == pytest.approx(np.mean(alphas))
     assert "not an accuracy" in capsys.readouterr().out
+
+
+def test_min_agreement_keeps_the_original_pairs_whose_items_both_reach_it(run, corpora, tmp_path):
+    items = load_corpus("en_original", corpora)["test"].to_pandas()
+    kept = items[items.groupby("pair_id")["agreement"].transform("min") >= 0.7]
+    [result] = run("--task", "en_original", "--source", corpora, "--min-agreement", 0.7, "--two-way")
+    columns = ["id", "agreement", "participants"]
+    assert connectives.load_results(tmp_path / "out").rows()[columns].values.tolist() == kept[columns].values.tolist()
+    assert 0 < result.rows < 44 and result.variant == "min_agreement=0.7"
+
+
+def test_min_agreement_reads_a_users_votes_and_a_limit_samples_from_what_it_keeps():
+    data = pairs("We left.", "It rained.", "It snowed.", "It hailed.", "It froze.")
+    sure, split = '{"causal": 10}', '{"causal": 5, "concessive": 5}'
+    data["votes"] = [sure, sure, sure, split, sure, None, sure, sure]
+    rows = connectives.run(Knowing([]), data=data, min_agreement=1).rows()
+    assert (set(rows["arg2"]), set(rows["participants"])) == ({"It rained.", "It froze."}, {10})
+    for seed in range(4):
+        assert set(
+            connectives.run(Knowing([]), data=data, min_agreement=1, limit=2, seed=seed).rows()["agreement"]
+        ) == {1}
+    with pytest.raises(InputError, match=r"highest is 0\.278"):
+        connectives.run(Knowing([]), data=data[2:6], min_agreement=0.7)
+
+
+@pytest.mark.parametrize(
+    ("task", "least", "reason"),
+    [("en", 0.7, "nobody has judged"), ("arz", 0, "nobody has"), ("sample", 0.7, "for so/but"), ("en", 70, "such as")],
+)
+def test_min_agreement_is_refused_where_it_cannot_apply(task, least, reason):
+    with pytest.raises(InputError, match=reason):
+        connectives.run("no/model", task=task, min_agreement=least)
+
+
+def test_a_result_says_how_many_items_are_unknown_tokens(tiny_model, own_cache):
+    data = pairs("雨 が 降 る 。", "傘 を 持 つ 。", contexts=("空 が 暗 い 。", "空 が 青 い 。"))
+    for _ in ("scored", "cached"):
+        results = connectives.run(tiny_model, data=data, so="so", but="but")
+        assert results[0].details["unreadable"] == 2 and "2 of 2 rows are largely unknown tokens" in repr(results)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -110,6 +110,7 @@ class _Job(GapJob[ChoiceRow, ChoiceOptions]):
             baselines=baselines,
             biased=biased,
             trimmed=int(scores.trimmed.sum()),
+            unreadable=int(scores.unreadable.sum()),
             changes=test.changes,
             warnings=warnings,
             details=ChoiceDetails(

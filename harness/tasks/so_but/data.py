@@ -2,17 +2,20 @@
 
 import json
 import logging
+import math
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, so_but_row
+from connectives.errors import InputError
 from connectives.languages import LANGUAGES, words_for
 from ...tables.columns import Spellings, arguments, clause_key, clauses, languages, row_ids, row_list
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable, is_missing, quoted
-from ..corpus import Items
+from ..corpus import Corpus, Items
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +75,30 @@ def _items(table: UserTable, options: ReadOptions, name: str) -> Items:
     given = ({role: value for role, value in row if value not in ("", None)} for row in rows)
     items = [so_but_row(**{"source": name, "language": language, **row}) for row in given]
     return Items(language, {"test": items}, notes, columns["id"])
+
+
+def agreed_on(corpus: Corpus, least: float) -> Corpus:
+    """Keep the pairs whose items both have at least this agreement. An item that nobody judged has none."""
+    items, lowest = corpus.splits["test"], dict[str, float]()
+    for item in items:
+        agreement = -math.inf if item["agreement"] is None else item["agreement"]
+        lowest[item["pair_id"]] = min(agreement, lowest.get(item["pair_id"], agreement))
+    if (highest := max(lowest.values())) == -math.inf:
+        raise InputError(
+            "`min_agreement=` needs participants' agreement, and nobody has judged both items of a pair in "
+            f'{corpus.name}. Use `task="en_original"`, a column agreement, or items from `connectives survey import`.'
+        )
+    # An alpha of exactly 0.7 may have been computed as 0.6999...
+    if not (kept := {pair for pair, agreement in lowest.items() if agreement >= least - 1e-9}):
+        raise InputError(
+            f"No pair of {corpus.name} has an agreement of {least:g} in both items. The highest is {highest:.3f}, "
+            "so lower `min_agreement=`."
+        )
+    if len(kept) == len(lowest):
+        return corpus
+    note = f"Kept the {len(kept):,} of {len(lowest):,} pairs whose items both have an agreement of {least:g} or more."
+    splits = {"test": [item for item in items if item["pair_id"] in kept]}
+    return replace(corpus, splits=splits, limits={"min_agreement": least}, notes=[*corpus.notes, note])
 
 
 def _refuse_answers(table: UserTable, arg2s: list[str], labels: list[int]) -> None:

@@ -34,6 +34,8 @@ class SoButRow(TypedDict):
     arg1: str
     arg2: str
     label: Literal[0, 1]
+    participants: NotRequired[int | None]
+    agreement: NotRequired[float | None]
     masked: NotRequired[str]
     prediction: NotRequired[int | None]
     scores: NotRequired[dict[str, float]]
@@ -60,7 +62,7 @@ METRICS = Metrics(
     preference_accuracy=Metric(
         "item",
         "how often the intended connective is the more probable of so and but, where an item is two clauses after "
-        "one context",
+        "one context. A calibrated result first subtracts their log-odds without the context",
         raw=True,
         leads=True,
         on_card=True,
@@ -120,8 +122,12 @@ def scenarios(rows: Sequence[Row]) -> list[str]:
     return [row["scenario_id"] for row in rows]
 
 
-def log_odds_statistics(items: Sequence[Row], log_odds: Matrix) -> dict[str, Statistic]:
-    """Compute the metrics that need only each item's log-odds of so against but."""
+def log_odds_statistics(items: Sequence[Row], log_odds: Matrix, answers: Matrix | None = None) -> dict[str, Statistic]:
+    """Compute the metrics that need only each item's log-odds of so against but.
+
+    The sign of `answers` decides each item, and by default the sign of its log-odds does.
+    """
+    answers = log_odds if answers is None else answers
     labels = np.array([item["label"] for item in items])
     signs, offsets = 2 * labels - 1, log_odds - log_odds[0]  # so that equal log-odds equal their mean exactly
     pair_ids, scenario_ids = [item["pair_id"] for item in items], scenarios(items)
@@ -131,16 +137,18 @@ def log_odds_statistics(items: Sequence[Row], log_odds: Matrix) -> dict[str, Sta
         shares = weights / weights.sum(axis=1, keepdims=True)
         return np.asarray(np.average(signs * (offsets - (shares @ offsets)[:, None]) > 0, axis=1, weights=weights))
 
-    return preference_statistics(labels, log_odds, log_odds, pair_ids, scenario_ids if has_scenarios else None) | {
+    return preference_statistics(labels, answers, log_odds, pair_ids, scenario_ids if has_scenarios else None) | {
         "mean_calibrated_accuracy": Statistic(len(labels), mean_calibrated),
         "auc": auc(log_odds, labels == 1, labels == 0),
-        "so_rate": share(log_odds > 0),
+        "so_rate": share(answers > 0),
     }
 
 
 def so_but_statistics(rows: Sequence[SoButRow]) -> dict[str, Statistic]:
     """Compute all metrics that a result's rows allow."""
-    statistics = log_odds_statistics(rows, np.array([row["log_odds"] for row in rows]))
+    signs = {1: 1.0, 0: -1.0, None: 0.0}
+    answers = np.array([signs[row["prediction"]] if "prediction" in row else row["log_odds"] for row in rows])
+    statistics = log_odds_statistics(rows, np.array([row["log_odds"] for row in rows]), answers)
     statistics["calibrated_accuracy"] = share([(2 * row["label"] - 1) * row["calibrated_log_odds"] > 0 for row in rows])
     for choice in ("four_way", "calibrated_four_way"):
         if choice in rows[0]:

@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from connectives.errors import InputError
 from connectives.languages import LANGUAGES, Language
 from connectives.text import MASK, Casing, Gap, so_but_parts
 from ...common_options import OTHER, LanguageOption, TaskOptions
-from ...models.base import ASK, Model, Spelling, UnspellableError
+from ...models.base import ASK, Model, Scores, Spelling, UnspellableError
 from ...models.options import ModelOptions
 from ...options import Options, option
 from ...results.result import Result
@@ -35,6 +36,10 @@ if TYPE_CHECKING:
 TWO_WAY = ("causal", "concessive")
 # The option that names each relation's connective.
 RELATIONS = {"causal": "so", "concessive": "but", "temporal": "when", "expansion": "in_fact"}
+_CALIBRATED = (
+    "Token counts differ ({}), so the figures are calibrated: an item is decided after subtracting its log-odds "
+    "without the context, which cancels the length."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,9 +88,16 @@ def _plain(connective: str) -> str:
 class SoButOptions(RelationOptions, LanguageOption, TaskOptions):
     controls: bool = option(False, "Also score each item with the context alone, and without Arg1.")
     two_way: bool = option(False, "Leave out the four-way choice, and save its passes.")
+    min_agreement: float | None = option(
+        None, "Score only the pairs whose items both reach this agreement among participants.", metavar="ALPHA"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.min_agreement is not None:
+            if not (isinstance(self.min_agreement, Real) and -1 <= float(self.min_agreement) <= 1):
+                raise InputError(f"`min_agreement=` is {self.min_agreement!r}. Give an alpha up to 1, such as 0.7.")
+            object.__setattr__(self, "min_agreement", float(self.min_agreement))
         if self.two_way and (self.when or self.in_fact):
             raise InputError("`when=` and `in_fact=` are for the four-way choice. Leave out them or `two_way=`.")
 
@@ -98,6 +110,9 @@ class SoBut(Task[SoButRow, SoButOptions]):
 
     def read(self, table: UserTable, reading: ReadOptions, name: str, options: SoButOptions | None) -> Items:
         return data.so_but_items(table, reading, name)
+
+    def select(self, corpus: Corpus, options: SoButOptions) -> Corpus:
+        return corpus if options.min_agreement is None else data.agreed_on(corpus, options.min_agreement)
 
     def job(self, corpus: Corpus, options: SoButOptions, loading: ModelOptions) -> Job:
         return _Job(self, corpus, options.with_own(corpus))
@@ -167,28 +182,31 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         by_relation = self._spellable(model)
         words = list(by_relation.values())
         gaps = [so_but_parts(item["context"], item["arg1"], item["arg2"], self._inside) for item in self._items]
-        rows, trimmed = self._scored_rows(model, gaps, by_relation)
-
         two_unequal, all_unequal = (
             unequal_counts(model, gaps, some) if model.favours_short else "" for some in (words[:2], words)
         )
+        # Users who name connectives can choose equal lengths. A language's own two must give sound figures as they are.
+        calibrated = bool(two_unequal and self._language) and not self._named(TWO_WAY)
+        rows, scores = self._scored_rows(model, gaps, by_relation, calibrated)
+
         raw = [name for name, metric in metrics.METRICS.items() if metric.raw]
-        biased = raw if two_unequal else ["four_way_accuracy"] if all_unequal else []
-        warnings = [left_out_note(all_unequal)] if biased else []
+        biased = raw if two_unequal and not calibrated else ["four_way_accuracy"] if all_unequal and words[2:] else []
+        warnings = [_CALIBRATED.format(two_unequal)] if calibrated else [left_out_note(all_unequal)] if biased else []
         if by_relation != self._connectives:
             warnings.append(f"{model.name} cannot spell all four options, so there is no four-way choice.")
 
-        usual, tokens = LANGUAGES[self.corpus.language].options, tokens_of(model, words)
-        own = [word for relation, word in by_relation.items() if word != usual[relation]]
+        own, tokens = self._named(by_relation), tokens_of(model, words)
         alphas = [item["agreement"] for item in self._items if item["agreement"] is not None]
         return self.assemble(
             model,
             rows,
             connectives=words,
             unit="scenario",
-            baselines=self._baselines(model, words[:2]),
+            baselines=self._baselines(model, words[:2], raw if calibrated else []),
             biased=biased,
-            trimmed=trimmed,
+            calibrated=calibrated,
+            trimmed=int(scores.trimmed[: len(gaps)].sum()),
+            unreadable=int(scores.unreadable[: len(gaps)].sum()),
             changes=["connectives=" + "+".join(own)] if own else [],
             warnings=warnings,
             details=SoButDetails(
@@ -200,10 +218,15 @@ class _Job(GapJob[SoButRow, SoButOptions]):
             ),
         )
 
+    def _named(self, relations: Iterable[str]) -> list[str]:
+        """List the relations' connectives that are not the language's usual ones."""
+        usual = LANGUAGES[self.corpus.language].options
+        return [self._connectives[one] for one in relations if self._connectives[one] != usual[one]]
+
     def _scored_rows(
-        self, model: Model, gaps: Sequence[Gap], by_relation: dict[str, str]
-    ) -> tuple[list[SoButRow], int]:
-        """Score each item with and without its context, and count those that were trimmed."""
+        self, model: Model, gaps: Sequence[Gap], by_relation: dict[str, str], calibrated: bool
+    ) -> tuple[list[SoButRow], Scores]:
+        """Score each item with its context and then without. If `calibrated`, the difference decides the item."""
         bare = [so_but_parts("", item["arg1"], item["arg2"], self._inside) for item in self._items]
         scores = model.read([*gaps, *bare], by_relation.values(), top_words=True, spelling=self._spelling)
         with_context, without = np.split(scores.log_probs, 2)
@@ -211,6 +234,7 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         if model.method == ASK and len(by_relation) > 2:  # further options would change the choice between these two
             two = model.read([*gaps, *bare], list(by_relation.values())[:2], spelling=self._spelling)
         log_odds, bare_log_odds = np.split(two.log_probs[:, 0] - two.log_probs[:, 1], 2)
+        deciding = log_odds - bare_log_odds if calibrated else log_odds
         rows, relations = [], list(by_relation)
         for index, (item, raw, relative) in enumerate(
             zip(self._items, with_context, with_context - without, strict=True)
@@ -224,8 +248,10 @@ class _Job(GapJob[SoButRow, SoButOptions]):
                 arg1=item["arg1"],
                 arg2=item["arg2"],
                 label=item["label"],
+                participants=item["participants"],
+                agreement=item["agreement"],
                 masked=MASK.join(gaps[index]),
-                prediction=int(log_odds[index] > 0) if log_odds[index] else None,
+                prediction=int(deciding[index] > 0) if deciding[index] else None,
                 scores=dict(zip(relations, raw.tolist(), strict=True)),
                 log_odds=float(log_odds[index]),
                 calibrated_log_odds=float(log_odds[index] - bare_log_odds[index]),
@@ -238,14 +264,17 @@ class _Job(GapJob[SoButRow, SoButOptions]):
                     _likeliest(relations, relative),
                 )
             rows.append(row)
-        return rows, int(scores.trimmed[: len(gaps)].sum())
+        return rows, scores
 
     def _top_word(self, word: str, log_prob: float) -> TopWord:
         is_connective = self._language.is_connective(word) if self._language else None
         return TopWord(word=word, probability=math.exp(log_prob), is_connective=is_connective)
 
-    def _baselines(self, model: Model, two_words: list[str]) -> dict[str, dict[str, float]]:
-        """A control runs the model on items with a part taken out. What it gets right needs no reasoning over that."""
+    def _baselines(self, model: Model, two_words: list[str], distorted: list[str]) -> dict[str, dict[str, float]]:
+        """Score chance, the negation rule and any controls, which run the model on items with a part taken out.
+
+        A control is not calibrated, so it goes without the `distorted` metrics.
+        """
         items, language = self._items, self._language
         baselines = {"chance": metrics.chance(items)}
         if language:
@@ -258,7 +287,8 @@ class _Job(GapJob[SoButRow, SoButOptions]):
                 ]
             for name, gaps in texts.items():
                 log_odds = model.read(gaps, two_words, spelling=self._spelling).log_probs @ [1, -1]
-                baselines[name] = values_of(metrics.log_odds_statistics(items, log_odds))
+                values = values_of(metrics.log_odds_statistics(items, log_odds))
+                baselines[name] = {key: values[key] for key in values if key not in distorted}
         return baselines
 
 

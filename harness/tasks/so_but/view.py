@@ -150,7 +150,7 @@ def _shifts(
     margin = 0.06 * (high - low) or 1
     low, high = low - margin, high + margin
     dots.plot([low, high], [low, high], color=GREY, linewidth=0.6)
-    if shaded := low < 0 < high and "preference_accuracy" in entry.result.shown:
+    if shaded := low < 0 < high and _raw_log_odds_decide(entry.result):
         dots.fill_between([low, 0], 0, high, color=BLUE, alpha=0.09, linewidth=0)
     colours = np.where(shifts > 0, BLUE, ORANGE).tolist()
     dots.scatter(concessive, causal, 14 if count <= 40 else 7, colours, alpha=0.75, linewidths=0, rasterized=crowded)
@@ -197,7 +197,7 @@ def _pair_errors(group: Group, entry: Listing, pairs: Sequence[tuple[SoButRow, S
 def _item_errors(group: Group, entry: Listing, rows: Sequence[SoButRow], connectives: tuple[str, str]) -> Block:
     """Where token counts differ, raw log-odds would only list the items of the longer connective."""
     title = "Worst errors by item"
-    calibrated = "preference_accuracy" not in entry.result.shown
+    calibrated = not _raw_log_odds_decide(entry.result)
     name = "calibrated log-odds" if calibrated else "log-odds"
 
     def log_odds(row: SoButRow) -> float:
@@ -231,6 +231,10 @@ def _item_errors(group: Group, entry: Listing, rows: Sequence[SoButRow], connect
         f"The most confident come first, and a positive value favours “{connectives[0]}”."
     )
     return example_table(group, entry, "item-errors", title, caption, columns, cells)
+
+
+def _raw_log_odds_decide(result: Result) -> bool:
+    return "preference_accuracy" in result.shown and not result.calibrated
 
 
 def _shift(pair: tuple[SoButRow, SoButRow]) -> float:
