@@ -5,7 +5,7 @@ from typing import Any
 
 from connectives.errors import InputError
 from connectives.files import digest
-from connectives.languages import LANGUAGES, language_by_script
+from connectives.languages import identify, usual_connectives
 from connectives.text import MASK, Passage, so_but_parts, stance_parts
 
 Row = dict[str, Any]
@@ -37,13 +37,13 @@ def stance_row(**row: Any) -> Row:
 def so_but_row(votes: Mapping[str, int] | None = None, **given: Any) -> Row:
     """Complete a row of `SO_BUT_COLUMNS`. The label is 0 for concessive and 1 for causal.
 
-    The language defaults to that of Arg1's script, and the connective to the language's. `votes` fills the participant
+    By default the language is detected, and the connective is the language's own. `votes` fills the participant
     columns, except those that are given because they were published without the votes behind them.
     """
     row = participant_columns(given["label"], votes) | given
     row["masked"] = MASK.join(so_but_parts(row["context"], row["arg1"], row["arg2"]))
-    row["language"] = row.get("language") or language_by_script(row["arg1"])
-    row["connective"] = row.get("connective") or LANGUAGES[row["language"]].options[SO_BUT_LABELS[row["label"]]]
+    row["language"] = row.get("language") or identify([row["masked"].replace(MASK, "")])
+    row["connective"] = row.get("connective") or usual_connectives(row["language"]).get(SO_BUT_LABELS[row["label"]])
     return {column: row.get(column) for column in SO_BUT_COLUMNS}
 
 

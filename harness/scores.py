@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
-from connectives.languages import LANGUAGES, words_for
+from connectives.languages import identify, no_wording, usual_connectives, words_for
 from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
-from .common_options import CaseOption, ConnectiveList, listed
+from .common_options import CaseOption, ConnectiveList, LanguageOption, listed
 from .models.base import ASK
 from .models.loading import open_model
 from .models.options import ModelOptions
@@ -24,9 +24,8 @@ from .tables.columns import (
     around_mask,
     clauses,
     gaps,
-    languages,
     refuse_left_in,
-    row_list,
+    single_language,
 )
 from .tables.header import TEXT_NAMES
 from .tables.reading import Source, checked_table, refusing_unused_options
@@ -43,7 +42,7 @@ _LAYOUTS = [("masked",), ("context", "arg1", "arg2"), ("context", "target"), PAI
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreOptions(ConnectiveList, CaseOption):
+class ScoreOptions(ConnectiveList, LanguageOption, CaseOption):
     title = "what to score"
 
     data: Source = option(
@@ -69,8 +68,9 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
     else:
         table, parts = read_masked(options.data, ReadOptions.pick(keywords), options.premise_first, options.keep_case)
     if table is not None:
-        TableOutput.pick(keywords).check_cells(table)
-    words = listed(options.connectives) if options.connectives else _usual(table, parts)
+        TableOutput.pick(keywords).check_cells(table := replace(table, language=options.language))
+    language = options.language or identify([left + right for left, right in parts])
+    words = listed(options.connectives) if options.connectives else _usual(table, parts, language)
     if table is not None and table.layout != PAIR:  # A premise may well begin with "But".
         refuse_left_in(table, [right for _, right in parts], _answers(table, parts, words))
 
@@ -111,20 +111,20 @@ def _answers(table: UserTable, parts: list[tuple[str, str]], words: list[str]) -
     return [joining if "," in right or "،" in right else words for _, right in parts]
 
 
-def _usual(table: UserTable | None, parts: list[tuple[str, str]]) -> list[str]:
+def _usual(table: UserTable | None, parts: list[tuple[str, str]], language: str) -> list[str]:
     """The connectives that a choice table's columns name, or else the four of so/but in the texts' language."""
     if table is not None and table.layout != PAIR:
         columns = word_columns(table, [])
         if len(named := list(columns["count"] or columns["rating"])) > 1:
             log.info("%s: the connectives are those of its columns: %s.", table.source, ", ".join(named))
             return [arabic.normalise(as_scored(word, table)) for word in named]
-    language, others = languages([left + right for left, right in parts])
-    if table is not None and others:
-        raise InputError(
-            f"{table.source} mixes Arabic script with another (see {row_list(table, others)}). "
-            "Name the connectives with `connectives=`, or give each language its own file."
-        )
-    return list(LANGUAGES[language].options.values())
+    if table is not None:
+        single_language(table, [left + right for left, right in parts], notes := list[str]())
+        for note in notes:
+            log.warning(note)
+    if not (words := usual_connectives(language)):
+        raise no_wording(language, "are no built-in connectives", "Name yours with `connectives=`.")
+    return list(words.values())
 
 
 def _ranking(long: dict[str, Sequence[Any]], renormalised: bool) -> Columns:

@@ -1,4 +1,7 @@
-"""The built-in languages. All that is particular to one is in its YAML file in this folder."""
+"""The built-in languages, and the one detector. All that is particular to a language is in its YAML file here.
+
+A language is an ISO 639 code, which the user states or `identify` finds. Only a language with a file has our wording.
+"""
 
 import re
 from collections import Counter
@@ -8,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import arabic
+from ..errors import InputError
 from ..files import read_yaml
 from ..letters import plain_letters
 
 _CLEARLY = 35  # nats by which another language must be likelier. Short English comments come to 30.
+_LIKELY = 20  # the same for all of a file's short texts together. A wrong guess there is an error, and no lost row.
 _NO_WORDS = re.compile(r"[@#]\w+|https?://\S+")
 _ENOUGH_TEXTS = 1000  # to tell a file's language
 
@@ -101,19 +106,19 @@ class Language:
         return len(re.findall(rf"\b(?:{self.negation})\b", arabic.normalise(text), re.IGNORECASE))
 
 
-# English comes first, since the first language of a script is the default for texts in it.
+# English comes first, since messages show the first spelling of a label.
 _FILES = sorted(Path(__file__).parent.glob("*.yaml"), key=lambda file: (file.stem != "en", file.stem))
 LANGUAGES = {file.stem: Language.read(file) for file in _FILES}
+
+
+def usual_connectives(language: str) -> dict[str, str]:
+    """Give a language's connective for each relation. A language without a file has none."""
+    return dict(LANGUAGES[language].options) if language in LANGUAGES else {}
 
 
 def words_for(relation: str) -> list[str]:
     """The relation's connective in every language and spelling."""
     return [word for one in LANGUAGES.values() for word in (one.options[relation], *one.spellings.get(relation, ()))]
-
-
-def language_by_script(text: str) -> str:
-    """The first language that is written in the script of this text."""
-    return next(name for name, language in LANGUAGES.items() if language.in_arabic_script == arabic.is_arabic(text))
 
 
 def has_stance_wording(language: str | None) -> bool:
@@ -126,30 +131,49 @@ def language_named(code: str) -> str:
     return next((name for name, one in LANGUAGES.items() if one.stance and code in one.stance.also_for), code)
 
 
-def _likeliest(text: str, expected: str) -> tuple[str, float]:
+def _words(text: str) -> str:
+    """Give the start of a text in plain letters, without numbers, links and user names."""
+    return " ".join(re.findall(r"[^\d\s]*[^\W\d][^\d\s]*", _NO_WORDS.sub(" ", plain_letters(text[:500]))))
+
+
+def _likeliest(words: str, expected: str) -> tuple[str, float]:
     """Give a text's likeliest language, and by how many nats it is ahead of the expected one."""
     import py3langid
 
-    ranked = py3langid.rank(
-        " ".join(re.findall(r"[^\d\s]*[^\W\d][^\d\s]*", _NO_WORDS.sub(" ", plain_letters(text[:500]))))
-    )
-    own = next((score for code, score in ranked if language_named(code) == expected), ranked[-1][1])
-    return language_named(ranked[0][0]), ranked[0][1] - own
+    ranked = [(language_named(code), score) for code, score in py3langid.rank(words) if code != "zxx"]  # no language
+    own = next((score for code, score in ranked if code == expected), ranked[-1][1])
+    return ranked[0][0], ranked[0][1] - own
 
 
 def identify(texts: Sequence[str]) -> str:
-    """Name the language of most of the texts. Where none of them is clear, it is English.
+    """Name the language of most of the texts. Those that are too short to tell are judged together, or are English.
 
-    >>> identify(["lol", "No way!"]), identify(["Nein danke", "Das ist eine gute Idee."]), identify(["أنا ضد القرار"])
+    >>> identify(["lol", "No way!"]), identify(["Nein danke", "Es regnet."]), identify(["أنا ضد القرار"])
     ('en', 'de', 'arz')
     """
-    found = (_likeliest(text, "en") for text in texts[:: len(texts) // _ENOUGH_TEXTS + 1] if text)
-    votes = Counter({"en": 0})
-    votes.update(code for code, lead in found if code == "en" or lead > _CLEARLY)
+    votes, short, unclear = Counter({"en": 0}), list[str](), 0
+    for words in filter(None, map(_words, texts[:: len(texts) // _ENOUGH_TEXTS + 1])):
+        code, lead = _likeliest(words, "en")
+        short += [words] if lead <= _CLEARLY else []
+        if code == "en" or lead > _CLEARLY:
+            votes[code] += 1
+        else:
+            unclear += 1
+    if unclear:
+        code, lead = _likeliest(" ".join(dict.fromkeys(" ".join(short).split())), "en")
+        votes[code] += unclear if lead > _LIKELY else 0
     return votes.most_common(1)[0][0]
+
+
+def no_wording(language: str, lacking: str, remedy: str) -> InputError:
+    """Make the error for texts in a language for which we have no wording, and which English must not silently get."""
+    return InputError(
+        f"The texts are in the language {language!r}, for which there {lacking}. {remedy} "
+        'If they are English, or should get the English wording all the same, give `language="en"`.'
+    )
 
 
 def foreign_rows(texts: Sequence[str], language: str) -> dict[int, str]:
     """Find the texts that are clearly in another language, and name it."""
-    found = (_likeliest(text, language) for text in texts)
+    found = (_likeliest(_words(text), language) for text in texts)
     return {row: code for row, (code, lead) in enumerate(found) if lead > _CLEARLY}

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..common_options import TaskOptions
+from ..common_options import LanguageOption, TaskOptions
 from ..display.text import format_table
 from ..tables.reading import refusing_unused_options
 from ..tables.sheets import FileOptions, ReadOptions
@@ -32,7 +32,7 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     add("--minutes", type=int, default=10, metavar="N", help="About how long a list may take. Default: %(default)s.")
     add("--instructions", metavar="TEXT", help="Your own opening text, such as consent and contact.")
     add("--distractors", metavar="FILE", help="Your own: a table of context, arg1, arg2 and relation.")
-    add_flags(parser, TaskOptions, RelationOptions, ReadOptions)
+    add_flags(parser, TaskOptions, LanguageOption, RelationOptions, ReadOptions)
     parser.set_defaults(execute=_export)
 
 
@@ -55,7 +55,8 @@ def _export(keywords: Keywords) -> None:
     relations = RelationOptions.pick(keywords)
     options, common, output = ReadOptions.pick(keywords), TaskOptions.pick(keywords), keywords["output"]
     with refusing_unused_options(options):
-        corpus = survey_items(keywords["task"], keywords["data"], keywords["source"], options)
+        language = LanguageOption.pick(keywords).language
+        corpus = survey_items(keywords["task"], keywords["data"], keywords["source"], options, language)
         survey = plan_survey(
             corpus, relations, keywords["distractors"], options, keywords["minutes"], common.seed, common.keep_case
         )

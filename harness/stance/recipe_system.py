@@ -1,15 +1,18 @@
 """The systems that classify a language model's scores of connectives, as a recipe says."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
 from connectives.errors import InputError
 from connectives.files import digest
+from connectives.languages import no_wording
 from ..common_options import listed
 from ..results.statistics import Matrix
+from ..tables.columns import has_words
 from .boosting import Head, fit_head, untrained_head
-from .recipes import RANDOM, Recipe, for_corpus, get_recipe, wording_of
+from .recipes import RANDOM, RECIPES, Recipe, for_corpus, get_recipe, wording_of
 from .search import lightgbm_parameters
 from .signals.base import Column, Features
 from .signals.connectives import Connectives, PremiseAlone
@@ -52,6 +55,18 @@ class RecipeSystem(System):
 
     def _signal(self, recipe: Recipe) -> Connectives:
         return Connectives(recipe=recipe, version=_signal_version(recipe))
+
+    def check_language(self) -> None:
+        recipe, language = self.recipe, self.setup.language
+        texts = [text for template in recipe.templates for text in (template.text, template.target_text)]
+        is_wordless = not any(has_words(re.sub(r"{\w+}|\[MASK]", "", text)) for text in texts)
+        is_users = recipe.name not in RECIPES or (is_wordless and self.setup.options.connectives is not None)
+        if recipe.language != language and not is_users:
+            raise no_wording(
+                language,
+                f"is no wording of the recipe {recipe.name}",
+                'With labels, use `recipe="ensemble"`, or `recipe="plain"` with your own `connectives=`.',
+            )
 
     def save(self) -> RecipeState:
         return self._state

@@ -41,4 +41,6 @@ def create_system(name: str, setup: Setup, kind: str = "recipe") -> System:
     system = RecipeSystem if name in RECIPES else SYSTEMS[name]
     if argument and "argument" not in system.used_options:
         raise InputError(f"The {kind} {name} has no model of its own. Leave out ={argument}.")
-    return system(setup._replace(argument=argument, recipe=name if name in RECIPES else setup.recipe))
+    created = system(setup._replace(argument=argument, recipe=name if name in RECIPES else setup.recipe))
+    created.check_language()
+    return created

@@ -130,6 +130,9 @@ class System(ABC):
     def load(self, state: Any) -> None:
         """Take over what `save` gave."""
 
+    def check_language(self) -> None:  # noqa: B027
+        """Refuse to be newly made for a language that its wording is not in. A saved system is not asked."""
+
     def select(self, table: Features) -> Features:
         """Take its own columns from a table that was read for several systems."""
         return table

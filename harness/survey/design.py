@@ -16,7 +16,7 @@ from connectives.dataset_scripts.corpora import CONFIGS, get_config
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
 from connectives.errors import InputError
 from connectives.files import write_text
-from connectives.languages import LANGUAGES, language_by_script
+from connectives.languages import no_wording
 from connectives.text import MASK, Casing, lower_first, so_but_parts
 from ..tables.sheets import ReadOptions
 from ..tables.writing import write_table
@@ -26,6 +26,7 @@ from ..tasks.so_but.task import RelationOptions
 from .manifest import (
     GAP,
     MANIFEST,
+    WORDINGS,
     Distractors,
     Question,
     Survey,
@@ -132,13 +133,17 @@ def _question(stimulus: _Stimulus, casing: Casing, generator: random.Random) -> 
     return Question(item, scenario, context.strip(), before.strip(), after.strip(), intended, order)
 
 
-def survey_items(task: str | None, data: str | None, source: Path | None, options: ReadOptions) -> Corpus:
+def survey_items(
+    task: str | None, data: str | None, source: Path | None, options: ReadOptions, language: str | None = None
+) -> Corpus:
     if task is not None:
+        if language not in (None, get_config(task).language):
+            raise InputError("`language=` is for your own tables, and none is read. Leave it out.")
         if get_config(task).kind != "preference":
             names = ", ".join(name for name, config in CONFIGS.items() if config.kind == "preference")
             raise InputError(f"{task} has no so/but items. A survey takes one of {names}, or `data=`.")
         return builtin_corpus(task, source, options.token)
-    if (corpus := user_corpus(data, options)).kind != "preference":
+    if (corpus := user_corpus(data, options, language=language)).kind != "preference":
         raise InputError(f"{data} holds no so/but items. A survey takes the columns context, arg1, arg2 and label.")
     return corpus
 
@@ -157,6 +162,8 @@ def plan_survey(
     connectives = answer_options(language, named)
     if own_distractors is not None:
         distractors = read_distractors(own_distractors, options)
+    elif language not in WORDINGS:
+        raise no_wording(language, "are no bundled distractors", "Give your own with `distractors=`.")
     else:
         distractors = load_wording(language).distractors
         # Among clauses that were typed to follow a connective, a capital would mark a bundled distractor.
@@ -165,10 +172,10 @@ def plan_survey(
                 relation: [[context, arg1, lower_first(arg2)] for context, arg1, arg2 in texts]
                 for relation, texts in distractors.items()
             }
-        if named or language != language_by_script(LANGUAGES[language].options["causal"]):
-            log.info(
-                "The distractors are the bundled ones in the items' script. For another language, give `distractors=`."
-            )
+        if named:
+            log.info("The distractors are the bundled ones. To suit your connectives, give `distractors=`.")
+    if language not in WORDINGS:
+        log.warning("The pages' title and buttons are in English. Give the opening text with `instructions=`.")
     inside = casing_of(rows, keep_case).inside
     # Earlier participants may have had other options, so their figures never mix with this survey's.
     items = [
@@ -203,7 +210,7 @@ def write_survey(survey: Survey, folder: Path, instructions: str | None = None) 
         page = _ENVIRONMENT.get_template("page.html.jinja").render(
             survey=survey.id,
             name=name,
-            language=survey.language,
+            language=survey.language if survey.language in WORDINGS else "en",
             direction=wording.direction,
             words=wording.page,
             instructions=paragraphs,

@@ -10,7 +10,7 @@ from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, Row
 from connectives.errors import InputError
 from connectives.files import Format, damaged, digest, read_yaml, write_bytes
-from connectives.languages import LANGUAGES, language_by_script
+from connectives.languages import no_wording, usual_connectives
 from ..tables.reading import read_table
 from ..tables.sheets import ReadOptions
 from ..tables.table import as_text, quoted
@@ -136,16 +136,18 @@ class Wording:
     distractors: Distractors
 
 
+WORDINGS = {file.stem: file for file in (Path(__file__).parent / "data").glob("*.yaml")}
+
+
 def load_wording(language: str) -> Wording:
-    """A language that has none takes that of its script."""
-    files = {file.stem: file for file in (Path(__file__).parent / "data").glob("*.yaml")}
-    path = files.get(language) or files[language_by_script(LANGUAGES[language].options["causal"])]
-    return Wording(**read_yaml(path))
+    """Give the page's words and the distractors in a language, or else in English."""
+    return Wording(**read_yaml(WORDINGS.get(language, WORDINGS["en"])))
 
 
 def answer_options(language: str, named: Mapping[str, str]) -> dict[str, str]:
     """The connective for each of the four relations: the paper's, except where another is named."""
-    options = dict(LANGUAGES[language].options)
+    if len((options := usual_connectives(language)) | dict(named)) < len(usual_connectives("en")):
+        raise no_wording(language, "are no built-in connectives", "Give `so=`, `but=`, `when=` and `in_fact=`.")
     for relation, connective in named.items():
         if not option_key(connective):
             raise InputError(f"The {relation} connective is empty. Name one, or leave the option out.")

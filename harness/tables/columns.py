@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from connectives.arabic import fold_persian, is_arabic, normalise
+from connectives.arabic import fold_persian, normalise
 from connectives.errors import InputError, some_of
-from connectives.languages import language_by_script
+from connectives.languages import LANGUAGES, foreign_rows, identify
 from connectives.text import MASK, folded, is_unspaced, split_target, strip_final_punctuation
 from .table import UserTable, as_cell, as_text, quoted
 
@@ -60,12 +60,27 @@ def _split_each(table: UserTable, role: str, split: Callable[[str], tuple[str, s
     return parts
 
 
-def languages(texts: list[str]) -> tuple[str, list[int]]:
-    """The language of most of the texts, by their script, and the indices of those in another script."""
-    arabic = [is_arabic(text) for text in texts]
-    mostly_arabic = 2 * sum(arabic) > len(arabic)
-    language = language_by_script(texts[arabic.index(mostly_arabic)])
-    return language, [index for index, flag in enumerate(arabic) if flag != mostly_arabic]
+def language_of(table: UserTable, texts: Sequence[str]) -> str:
+    """Give the language that the user has stated, or else the language of most of the rows' texts."""
+    return table.language or identify(texts)
+
+
+def single_language(table: UserTable, texts: Sequence[str], notes: list[str]) -> str:
+    """Give `language_of` the rows. Refuse those that have other connectives of ours, and note other foreign ones."""
+    language = language_of(table, texts)
+    found = foreign_rows(texts, language) if language in LANGUAGES and not table.language else {}
+    others = {row: code for row, code in found.items() if not table.is_faulty(row)}
+    table.refuse(
+        {
+            row: f"the text is in the language {code!r}, and the rest in {language!r}"
+            for row, code in others.items()
+            if code in LANGUAGES
+        },
+        "Each language has its own connectives, so give each its own file. If all are in one, give `language=`.",
+    )
+    if others:
+        notes.append(f"In another language than the rest, yet scored in the same way: {row_list(table, list(others))}.")
+    return language
 
 
 def row_ids(table: UserTable, notes: list[str]) -> list[str]:

@@ -191,6 +191,8 @@ class UserTable:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """How the source stored each column."""
     origin: Origin = Origin()
+    language: str | None = None
+    """The language of its texts, if the user has stated it."""
     subheadings: dict[str, str] = field(default_factory=dict)
     """By the name in the header, the question that a survey platform wrote below it."""
     used_options: set[str] = field(default_factory=set, compare=False)

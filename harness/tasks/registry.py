@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -74,10 +75,12 @@ def user_corpus(
     keywords: Mapping[str, Any] | None = None,
     unnamed: str = "data",
     kind: str | None = None,
+    language: str | None = None,
 ) -> Corpus:
     """Read, check and split a table. Its columns tell the task, unless `kind` does.
 
     `keywords` hold the task's options. Without them, no split is drawn. `unnamed` is what a table in memory is called.
+    Without `language`, it is detected.
     """
     asked = [TASKS[kind]] if kind else list(TASKS.values())
     known = [(layout, task) for task in asked for layout in task.layouts]
@@ -96,7 +99,7 @@ def user_corpus(
                 raise InputError(f"`label=` drops every row of {table.source}. Keep some labels.")
             table = table.without(dropped)
         options = None if keywords is None else task.options_type.pick(keywords)
-        language, splits, notes, _ = items = task.read(table, reading, name, options)
+        language, splits, notes, _ = items = task.read(replace(table, language=language), reading, name, options)
     if dropped:
         notes.insert(0, f"Left out by their label: {len(dropped):,} of {len(table) + len(dropped):,} rows.")
     for note in notes:

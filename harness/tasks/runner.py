@@ -12,7 +12,7 @@ from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.sources import DownloadError
 from connectives.errors import InputError, unknown_name
 from connectives.languages import LANGUAGES
-from ..common_options import TaskOptions
+from ..common_options import LanguageOption, TaskOptions
 from ..models.base import Model, Models, UnspellableError, as_models
 from ..models.costs import Cost, add_up
 from ..models.loading import open_model
@@ -210,13 +210,17 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
     kinds = [name for name in names if isinstance(name, str) and name in TASKS]
     if kinds and (len(kinds) > 1 or not one_or_more(asked.data)):
         raise InputError(f'`task="{kinds[0]}"` says how to read `data=`. Give tables and one kind, or name a config.')
+    language = LanguageOption.pick(keywords).language
     with refusing_unused_options(reading):
-        corpora = [user_corpus(one, reading, keywords, name, *kinds) for name, one in _named("data", asked.data)]
+        corpora = [
+            user_corpus(one, reading, keywords, name, *kinds, language=language)
+            for name, one in _named("data", asked.data)
+        ]
         tests, train = (
             [
                 builtin_corpus(one, asked.source, reading.token)
                 if _means_a_config(one)
-                else user_corpus(one, reading, None, name)
+                else user_corpus(one, reading, None, name, language=language)
                 for name, one in _named(side, getattr(asked, side))
             ]
             for side in ("test", "train")
@@ -225,6 +229,8 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
     corpora += [builtin_corpus(name, asked.source, reading.token) for name in _distinct(names) if name not in kinds]
     if asked.source and all(one.user_data for one in corpora + tests + train):
         raise InputError("`source=` is for built-in configs, and none is read. Leave it out.")
+    if language and all(one.language != language for one in corpora + tests + train):
+        raise InputError("`language=` is for your own tables, and none is read. Leave it out.")
     if wrong := [one for one in tests + train if train and (one.kind != train[0].kind or not TASKS[one.kind].trains)]:
         raise InputError(f"`train=` is for stance, and {wrong[0].name} is a {TASKS[wrong[0].kind].title} task.")
     corpora += [test.with_train(train) if train else test for test in tests]

@@ -250,7 +250,7 @@ def test_other_words_lose_their_capital_beside_the_names():
 
 
 def test_the_names_on_which_saved_classifiers_rest_stay_the_same():
-    assert digest(sorted(COMMON_NAMES)) == "146796e2d119"
+    assert digest(sorted(COMMON_NAMES)) == "3627cef1b05a"
 
 
 @pytest.mark.real_model

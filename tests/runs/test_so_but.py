@@ -121,7 +121,7 @@ def test_persian_letters_are_folded_only_where_the_language_is_known_to_be_arabi
     def log_odds(data, **options):
         return list(connectives.run(scorer, data=data, two_way=True, **options).rows()["log_odds"])
 
-    assert log_odds(persian, language="arz") == log_odds(arabic) != log_odds(persian)
+    assert log_odds(persian, language="arz") == log_odds(arabic) != log_odds(persian, so="عشان كده", but="لكن")
 
 
 def test_other_connectives_are_scored_and_recorded(run):

@@ -97,7 +97,7 @@ def test_predict_gives_the_classifiers_probability_of_support(tmp_path, tiny_mod
         (["score"], "either a sentence"),
         (["score", "No mask."], "has no [MASK]"),
         (["score", "--data", "masks.csv"], "row 3: The text has 2 [MASK]"),
-        (["score", "--data", "mixed.csv"], "mixes Arabic script"),
+        (["score", "--data", "mixed.csv"], "in the language 'arz'"),
         (["score", "--data", "pairs.csv", "--column", "claim"], "--column takes ROLE=NAME"),
         (["score", "--data", "pairs.csv", "--output", "masks.csv"], "--overwrite"),
         (["score", "--data", "pairs.csv", "--output", "out.doc"], "Cannot tell the format"),

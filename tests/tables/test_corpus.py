@@ -201,7 +201,7 @@ def test_a_dataset_of_csv_files_keeps_na_and_names_the_split_of_a_faulty_row(tmp
         (with_column(SO_BUT, "agreement", [0.5, "high", "", "0,5", 1, 1]), "row 3: agreement is 'high'.\nIt must"),
         (with_column(SO_BUT, "participants", [8, "1.000", 8.0, 8, 8, 8]), "row 3: participants is '1.000'.\nIt"),
         (with_column(SO_BUT, "votes", ["", "9-1", "", "", "", ""]), "row 3: votes is '9-1'"),
-        (SO_BUT + ARABIC[1:], "row 8: the clauses are in Arabic script"),
+        (SO_BUT + ARABIC[1:], "row 8: the text is in the language 'arz'"),
         ([["Context", "Target", "Relation"], ["A.", "One.", "so"], ["B.", "One.", "but"]], "row 2: .* two sentences"),
     ],
 )

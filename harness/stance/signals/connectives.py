@@ -63,10 +63,7 @@ class Connectives(Signal):
     def cautions(self, comments: Sequence[Comment]) -> list[str]:
         language, own = identify([as_reply(one).text for one in comments]), self.recipe.language
         if language != own and not self.recipe.has_own_connectives:
-            return [
-                f"The premises are in the language {language!r}, and the connectives are for {own!r}. Give "
-                '`language=`, your own `connectives=` with `recipe="plain"`, or labels to `recipe="ensemble"`.'
-            ]
+            return [f"The premises are in the language {language!r}, and the connectives are for {own!r}."]
         return wording_warnings(comments) if language == own == "en" else []
 
 

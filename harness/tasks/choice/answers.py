@@ -11,7 +11,7 @@ from typing import Literal
 from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS
 from connectives.errors import InputError
-from connectives.languages import LANGUAGES
+from connectives.languages import no_wording, usual_connectives
 from connectives.text import CLAUSE_ENDS, SENTENCE_ENDS
 from ...tables.columns import DROP, word_key
 from ...tables.table import UserTable, is_missing, quoted
@@ -203,11 +203,14 @@ def _numbers(table: UserTable, column: str, counts: bool) -> list[float | None]:
 
 def _votes(table: UserTable, language: str, notes: list[str]) -> list[Verdict]:
     """A survey's votes are by relation. The rows name the causal and the concessive connective."""
-    words = dict(LANGUAGES[language].options)
+    words = usual_connectives(language)
     if "label" in table and "connective" in table:
         relations = {key: name for number, name in enumerate(SO_BUT_LABELS) for key in (str(number), name)}
         named = zip(table["label"], table["connective"], strict=True)
         words |= {relations[label]: word for label, word in named if word and label in relations}
+    if not {*SO_BUT_LABELS} <= words.keys():
+        raise no_wording(language, "are no built-in connectives", "Give the votes as columns count_WORD.")
+    words = {relation: words.get(relation, relation) for relation in VOTE_OPTIONS}  # `label=` can name the others
     notes.append(
         f"The votes are taken to be for {', '.join(words.values())}. If participants saw other words, name them as in "
         f'`label={{"{words["temporal"]}": "WORD"}}`.'

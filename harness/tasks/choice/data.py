@@ -14,7 +14,7 @@ from connectives.text import words as words_of
 from ...common_options import ConnectiveList, LanguageOption, TaskOptions, listed
 from ...display.text import counted
 from ...results.store import Row
-from ...tables.columns import clauses, gaps, languages, refuse_left_in, row_list, word_key
+from ...tables.columns import clauses, gaps, language_of, refuse_left_in, row_list, word_key
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable, quoted
 from ..corpus import Corpus, Item, Items
@@ -45,7 +45,7 @@ _NOUNS = 0.1  # German has a capital on about a quarter of the words inside a se
 def choice_items(table: UserTable, options: ReadOptions) -> Items:
     notes: list[str] = []
     texts = _texts(table, notes)
-    language, _ = languages([text.replace(MASK, "") for text in texts])
+    language = language_of(table, [text.replace(MASK, "") for text in texts])
     measure, verdicts = read_verdicts(table, language, options.labels, notes)
     members = _members(table, texts, measure, verdicts, notes)
     if measure == "answer" and len(members) < len(table):

@@ -11,8 +11,8 @@ from typing import Any
 
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, so_but_row
 from connectives.errors import InputError
-from connectives.languages import LANGUAGES, words_for
-from ...tables.columns import Spellings, arguments, clause_key, clauses, languages, row_ids, row_list
+from connectives.languages import words_for
+from ...tables.columns import Spellings, arguments, clause_key, clauses, row_ids, row_list, single_language
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable, is_missing, quoted
 from ..corpus import Corpus, Items
@@ -45,15 +45,8 @@ def _items(table: UserTable, options: ReadOptions, name: str) -> Items:
     labels = _spellings().read(table, table.layout[-1], options.labels)
     notes: list[str] = []
     contexts, targets = clauses(table, "context"), arguments(table)
-    language, others = languages([" ".join(target) for target in targets])
-    unusual = "not in" if LANGUAGES[language].in_arabic_script else "in"
-    table.refuse(
-        dict.fromkeys(
-            (index for index in others if not table.is_faulty(index)),
-            f"the clauses are {unusual} Arabic script, unlike the rest",
-        ),
-        "Each language has its own connectives, so give each its own file.",
-    )
+    texts = [" ".join([context, *target]) for context, target in zip(contexts, targets, strict=True)]
+    language = single_language(table, texts, notes)
     keys = [(clause_key(arg1), clause_key(arg2)) for arg1, arg2 in targets]
     _refuse_answers(table, [arg2 for _, arg2 in keys], labels)
     pair_ids, scenario_ids = _pairs_and_scenarios(table, contexts, keys, labels, notes)

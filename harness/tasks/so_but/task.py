@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from connectives import arabic
 from connectives.dataset_scripts.rows import SO_BUT_LABELS
 from connectives.errors import InputError
-from connectives.languages import LANGUAGES, Language
+from connectives.languages import LANGUAGES, Language, no_wording, usual_connectives
 from connectives.text import MASK, Casing, Gap, so_but_parts
-from ...common_options import OTHER, LanguageOption, TaskOptions
+from ...common_options import LanguageOption, TaskOptions
 from ...models.base import ASK, Model, Scores, Spelling, UnspellableError
 from ...models.options import ModelOptions
 from ...options import Options, option
@@ -67,9 +67,12 @@ class RelationOptions(Options):
         """Fill in the items' own `connective`, where it is not the usual one and the user named no other."""
         found: dict[str, Any] = {}
         for label, relation in enumerate(SO_BUT_LABELS):
-            words = (row["connective"] for row in corpus.splits["test"] if row["label"] == label)
+            words = (row["connective"] for row in corpus.splits["test"] if row["label"] == label and row["connective"])
             own, option = list(dict.fromkeys(map(_plain, words))), RELATIONS[relation]
-            if relation in self.by_relation or own == [_plain(LANGUAGES[corpus.language].options[relation])]:
+            if relation in self.by_relation or own in (
+                [],
+                [_plain(usual_connectives(corpus.language).get(relation, ""))],
+            ):
                 continue
             if len(own) > 1:
                 raise InputError(
@@ -155,8 +158,7 @@ class SoBut(Task[SoButRow, SoButOptions]):
 class _Job(GapJob[SoButRow, SoButOptions]):
     def __init__(self, task: SoBut, corpus: Corpus, options: SoButOptions) -> None:
         super().__init__(task, corpus, options)
-        self._language_name = _language_of(corpus, options)
-        self._language = LANGUAGES.get(self._language_name)
+        self._language = LANGUAGES.get(corpus.language)
         self._connectives = _connectives(corpus, options, self._language)
         # The script alone could be Persian or Urdu.
         stated = options.language is not None or not corpus.user_data
@@ -210,7 +212,7 @@ class _Job(GapJob[SoButRow, SoButOptions]):
             changes=["connectives=" + "+".join(own)] if own else [],
             warnings=warnings,
             details=SoButDetails(
-                language=self._language_name,
+                language=self.corpus.language,
                 connectives=by_relation,
                 tokens={relation: tokens[word] for relation, word in by_relation.items() if word in tokens},
                 by_reasoning=metrics.by_reasoning(rows),
@@ -220,8 +222,8 @@ class _Job(GapJob[SoButRow, SoButOptions]):
 
     def _named(self, relations: Iterable[str]) -> list[str]:
         """List the relations' connectives that are not the language's usual ones."""
-        usual = LANGUAGES[self.corpus.language].options
-        return [self._connectives[one] for one in relations if self._connectives[one] != usual[one]]
+        usual = usual_connectives(self.corpus.language)
+        return [self._connectives[one] for one in relations if self._connectives[one] != usual.get(one)]
 
     def _scored_rows(
         self, model: Model, gaps: Sequence[Gap], by_relation: dict[str, str], calibrated: bool
@@ -292,22 +294,15 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         return baselines
 
 
-def _language_of(corpus: Corpus, options: SoButOptions) -> str:
-    if not corpus.user_data:
-        return corpus.language
-    # Latin script says little, so a user who names both connectives may mean any language.
-    unknown = not LANGUAGES[corpus.language].in_arabic_script and set(TWO_WAY) <= options.by_relation.keys()
-    return options.language or (OTHER if unknown else corpus.language)
-
-
 def _connectives(corpus: Corpus, options: SoButOptions, language: Language | None) -> dict[str, str]:
     """The language's own connectives by relation, with the user's in their place: the two, or all four."""
-    named = {**(language.options if language else {}), **options.by_relation}
+    named = {**usual_connectives(corpus.language), **options.by_relation}
     words = {relation: named[relation] for relation in (TWO_WAY if options.two_way else RELATIONS) if relation in named}
     if set(words) not in (set(TWO_WAY), set(RELATIONS)):
-        raise InputError("For another language, give `so=` and `but=`, and both or neither of `when=` and `in_fact=`.")
+        remedy = "Give `so=` and `but=`, and both or neither of `when=` and `in_fact=`."
+        raise no_wording(corpus.language, "are no built-in connectives", remedy)
     for word in words.values():
-        if arabic.has_arabic(word) != LANGUAGES[corpus.language].in_arabic_script:
+        if language and arabic.has_arabic(word) != language.in_arabic_script:
             raise InputError(f"{word!r} is not in the script of the task {corpus.name}. Choose the task with `task=`.")
     return {relation: arabic.normalise(word).strip() for relation, word in words.items()}
 

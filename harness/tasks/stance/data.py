@@ -8,13 +8,14 @@ from typing import Any
 
 from connectives.dataset_scripts.rows import stance_row
 from connectives.errors import InputError
-from connectives.languages import foreign_rows, identify
+from connectives.languages import foreign_rows
 from ...stance.comments import LABELS, Comment, comments_of_table
 from ...stance.passages import passages
 from ...tables.columns import (
     clause_key,
     clauses,
     label_role,
+    language_of,
     row_ids,
     row_list,
 )
@@ -36,6 +37,12 @@ _SPLITS = {
 
 def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> Items:
     """Without a seed, no split is drawn: the rows keep the user's, or are all in test."""
+    if table.optional("masked"):
+        raise InputError(
+            f"{table.source} has a column masked, but in stance the recipe words the text around the gap. Ignore the "
+            'column with `column={"masked": ""}`, put your wording into a recipe of your own with `recipe=`, or score '
+            "these very texts with `connectives score`."
+        )
     role = label_role(table) or "label"
     labels = LABELS.read(table, role, options.labels, both=seed is not None)
     notes: list[str] = []
@@ -57,7 +64,7 @@ def stance_items(table: UserTable, options: ReadOptions, seed: int | None) -> It
     else:
         splits = ["test"] * len(table)
     _note_repeats(table, list(zip(groupings["claim"], groupings["premise"], strict=True)), labels, splits, notes)
-    language = identify(premises)
+    language = language_of(table, premises)
     if others := list(foreign_rows(premises, language)):
         notes.append(f"In another language than the rest, yet scored in the same way: {row_list(table, others)}.")
 

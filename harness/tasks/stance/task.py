@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from connectives.errors import InputError
-from ...common_options import RecipeOption
+from ...common_options import LanguageOption, RecipeOption
 from ...models.options import ModelOptions
 from ...options import one_or_more, option
 from ...results.result import Result, model_names
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class StanceOptions(RecipeOption, SystemOptions):
+class StanceOptions(RecipeOption, LanguageOption, SystemOptions):
     title = "stance"
 
     baseline: str | Sequence[str] | None = option(
@@ -58,7 +58,7 @@ class StanceOptions(RecipeOption, SystemOptions):
 class Stance(Task[StanceRow, StanceOptions]):
     kind = title = "stance"
     metrics, trains = metrics.METRICS, True
-    layouts, optional_columns = comments.LAYOUTS, comments.OPTIONAL
+    layouts, optional_columns = comments.LAYOUTS, (*comments.OPTIONAL, "masked")
     options_type, details_type, row_type = StanceOptions, StanceDetails, StanceRow
 
     def read(self, table: UserTable, reading: ReadOptions, name: str, options: StanceOptions | None) -> Items:
