@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument("--errors", action="store_true", help="print the finds that GUM does not mark")
     parser.add_argument("--output", type=Path)
     args = parser.parse_args()
-    documents = list(gum.documents(gum.READER.copies()[0]))
+    documents = list(gum.documents(gum.Gum.copies()[0]))
     figures: dict[str, Any] = {
         "split": args.split,
         "precision": precision([document for document in documents if document.split == args.split], args.errors),

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from connectives.dataset_scripts.loading import load_corpus
+    from connectives.dataset_scripts.corpora import load_corpus
     from connectives.harness.api import Results, load_results, run
     from connectives.harness.callback import TrainerCallback
     from connectives.harness.labelling.predicting import predict
@@ -37,7 +37,7 @@ _MODULES = {
     "Scorer": "harness.models.local.scorer",
     "StanceClassifier": "harness.stance.classifier",
     "TrainerCallback": "harness.callback",
-    "load_corpus": "dataset_scripts.loading",
+    "load_corpus": "dataset_scripts.corpora",
     "load_metric": "metrics",
     "load_results": "harness.api",
     "mine": "harness.mining",

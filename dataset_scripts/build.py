@@ -15,9 +15,8 @@ from huggingface_hub import DatasetCardData
 from connectives.cards import render
 from connectives.errors import InputError
 from connectives.files import Format, atomic_path
-from .config import CHOICE_DATASET, SO_BUT_DATASET, STANCE_DATASET, Config
+from .builder import Config
 from .corpora import CONFIGS, get_config, read_rows
-from .loading import features_of
 from .sources import existing
 
 MANIFEST = "connectives.json"
@@ -25,10 +24,11 @@ CARD = "README.md"
 
 # Each dataset's title and topic on the Hub.
 TITLES = {
-    SO_BUT_DATASET: ("Ambiguous implicit relations", "discourse-relations"),
-    STANCE_DATASET: ("Masked stance", "stance-detection"),
-    CHOICE_DATASET: ("Connective choice", "discourse-relations"),
+    "ambiguous_implicit_relations": ("Ambiguous implicit relations", "discourse-relations"),
+    "masked_stance": ("Masked stance", "stance-detection"),
+    "connective_choice": ("Connective choice", "discourse-relations"),
 }
+SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ FORMAT = Format(Manifest, 1, "Restore it, or build into another folder.")
 
 
 def manifest(known: Mapping[str, str], files: Mapping[str, bytes]) -> bytes:
-    """The manifest of the `known` hashes, with those of these files in their place."""
+    """The manifest of the `known` hashes, updated with these files' hashes."""
     hashes = {**known, **{name: _sha256(content) for name, content in files.items()}}
     return FORMAT.dump({"sha256": hashes}, indent=2, sort_keys=True)
 
@@ -137,15 +137,18 @@ def card_text(names: Sequence[str], data: Mapping[str, bytes], repo_id: str | No
     dataset = configs[0].dataset
     title, topic = TITLES[dataset]
     contents = {c.name: {split: data[data_file(c.name, split)] for split in c.splits} for c in configs}
+    infos = DatasetInfosDict({config.name: _info(config, contents[config.name]) for config in configs})
+    rows = {name: {split: one.num_examples for split, one in info.splits.items()} for name, info in infos.items()}
+    digits = len(str(sum(sum(counts.values()) for counts in rows.values())))
     metadata = DatasetCardData(
         pretty_name=title,
         language=list(dict.fromkeys(config.language for config in configs)),
         license=list(dict.fromkeys(config.license for config in configs)),
         task_categories=["fill-mask", "text-classification"],
+        size_categories=[SIZES[max(digits - 3, 0)]],
         tags=[topic, "connectives"],
         configs=[_config_metadata(config, contents[config.name]) for config in configs],
     )
-    infos = DatasetInfosDict({config.name: _info(config, contents[config.name]) for config in configs})
     infos.to_dataset_card_data(metadata)
     return render(
         f"{dataset}.md.jinja",
@@ -154,8 +157,9 @@ def card_text(names: Sequence[str], data: Mapping[str, bytes], repo_id: str | No
         path=repo_id or dataset,
         configs={config.name: config for config in configs},
         cards=list(dict.fromkeys(config.card for config in configs)),
-        restricted=[config for config in configs if not config.redistributable],
-        rows={name: {split: one.num_examples for split, one in info.splits.items()} for name, info in infos.items()},
+        all_configs=[config for config in CONFIGS.values() if config.dataset == dataset],
+        restricted=[config.name for config in configs if not config.redistributable],
+        rows=rows,
     )
 
 
@@ -171,5 +175,5 @@ def _config_metadata(config: Config, contents: Mapping[str, bytes]) -> dict[str,
 
 def _info(config: Config, contents: Mapping[str, bytes]) -> DatasetInfo:
     splits = SplitDict({name: SplitInfo(name, len(lines), len(lines.splitlines())) for name, lines in contents.items()})
-    size, features = sum(map(len, contents.values())), features_of(config.schema)
+    size, features = sum(map(len, contents.values())), config.features
     return DatasetInfo(config_name=config.name, features=features, splits=splits, download_size=size, dataset_size=size)

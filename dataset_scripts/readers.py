@@ -1,20 +1,16 @@
-"""What the readers of all corpora share: finding a copy, parsing its files, and checking it against its release."""
+"""What all builders share: parsing a copy's files, and checking them against the corpus's release."""
 
 import csv
 import io
 import json
-import logging
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from connectives.errors import InputError
 from connectives.files import digest
-from .sources import Copy, FileSet, Upstream, existing, find_copies
-
-log = logging.getLogger(__name__)
+from .rows import Row
+from .sources import Copy
 
 DATA = Path(__file__).parent / "data"
 REMEDY = "Use the file as its owners released it."
@@ -23,92 +19,32 @@ _UNCHANGED = "Use a complete copy, unchanged, or evaluate a table of your own wi
 T = TypeVar("T")
 
 
-class Record(NamedTuple):
-    """A row as read from the source, before the masked columns are made."""
-
-    split: str
-    fields: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class External:
-    """Other people's corpus, which is read from `source`, else from `CONNECTIVES_CORPORA`, else downloaded."""
-
-    name: str
-    parse: Callable[[Copy], list[Record]]
-    """Gives the rows of one copy, or raises `InputError` if it is not the corpus."""
-    layouts: Sequence[FileSet]
-    """The sets of files that make up a copy."""
-    upstream: Upstream | str
-    """Where it is downloaded, or else the address at which its owners hand it out."""
-
-    def read(self, source: str | Path | None, known: Sequence[FileSet]) -> tuple[list[Record], list[str]]:
-        """Give the rows, and their copy's `differences`. `known` are the layouts of all corpora."""
-        usable, faults = [], []
-        for copy in self.copies(source, known):
-            try:
-                usable.append((copy, self.parse(copy)))
-            except InputError as fault:
-                faults.append(fault)
-                copy.discard()
-        if not usable:
-            raise faults[0]
-        if len({digest(sorted(map(str, records))) for _, records in usable}) > 1:
-            places = ", ".join(copy.place for copy, _ in usable)
-            raise InputError(f"Found differing copies of {self.name}: {places}. Name one with `source=`.")
-        copy, records = usable[0]
-        for difference in copy.differences:
-            log.warning("%s, so results may differ.", difference)
-        return records, copy.differences
-
-    def copies(self, source: str | Path | None = None, known: Sequence[FileSet] = ()) -> list[Copy]:
-        """Find the local copies, or else download one. They are not checked yet."""
-        known = known or self.layouts
-        if source is not None:
-            if copies := find_copies(self.name, self.layouts, known, existing(source), required=True):
-                return copies
-            # One source serves a whole run, whose other corpora come from where they otherwise would.
-            log.info("%s does not hold %s, so it is looked for elsewhere.", source, self.name)
-        folder = os.environ.get("CONNECTIVES_CORPORA")
-        if folder and (copies := find_copies(self.name, self.layouts, known, existing(folder))):
-            return copies
-        if isinstance(self.upstream, str):
-            raise InputError(
-                f"{self.name} needs your own copy of the corpus. Request it at {self.upstream}, "
-                "and name the folder or zip with `source=`."
-            )
-        return [self.upstream.fetch()]
-
-
 def verify(copy: Copy, corpus: str, content: object, expected: str) -> None:
     """Refuse a copy unless this part of its content has the digest of the corpus's release."""
     if digest(content) != expected:
-        raise InputError(f"The content of {copy.place} is not that of {corpus}. {_UNCHANGED}")
+        raise InputError(f"The content of {copy.place} does not match {corpus}. {_UNCHANGED}")
 
 
 class Release(NamedTuple):
-    """What a stance corpus must hold, whatever its files' layout and row order."""
+    """What a stance config must hold, whatever its files' layout and row order."""
 
-    corpus: str
+    config: str
     sizes: tuple[int, int, int]
     labels_digest: str
     texts_digest: str
 
-    def verified(self, records: list[Record], copy: Copy) -> list[Record]:
+    def verify(self, splits: Mapping[str, Sequence[Row]], copy: Copy) -> None:
         """Refuse other ids, splits or labels than the release's, and note other wording."""
-        if (sizes := split_sizes(records)) != self.sizes:
-            counts = f"{sizes} train, validation and test rows, but {self.corpus} has {self.sizes}"
+        corpus = self.config
+        if (sizes := tuple(map(len, splits.values()))) != self.sizes:
+            counts = f"{sizes} train, validation and test rows, but {corpus} has {self.sizes}"
             raise InputError(f"{copy.place} has {counts}. {_UNCHANGED}")
-        labels = sorted((f["id"], f["topic"], split, f["label"]) for split, f in records)
-        verify(copy, f"{self.corpus} in its ids, splits or labels", labels, self.labels_digest)
-        texts = sorted((f["id"], f.get("claim", f.get("target")), f["premise"]) for _, f in records)
+        rows = [(split, row) for split in splits for row in splits[split]]
+        labels = sorted((row["id"], row["topic"], split, row["label"]) for split, row in rows)
+        verify(copy, f"{corpus} in its ids, splits or labels", labels, self.labels_digest)
+        texts = sorted((row["id"], row.get("claim", row.get("target")), row["premise"]) for _, row in rows)
         if digest(texts) != self.texts_digest:
-            copy.differences.append(f"Some text in {copy.place} differs from the known copy of {self.corpus}")
-        return records
-
-
-def split_sizes(records: list[Record]) -> tuple[int, ...]:
-    return tuple(sum(record.split == split for record in records) for split in ("train", "validation", "test"))
+            copy.differences.add(f"Some text in {copy.place} differs from the known copy of {corpus}")
 
 
 def read_json(copy: Copy, name: str) -> Any:

@@ -6,12 +6,14 @@ import shutil
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from connectives.errors import InputError, some_of
+from connectives.errors import InputError, offline_error, some_of
 from connectives.files import cache_root
 
 log = logging.getLogger(__name__)
@@ -38,8 +40,8 @@ class Copy:
     files: Mapping[str, bytes]
     download: Path | None = None
     """Its folder in our cache, if it was downloaded."""
-    differences: list[str] = field(default_factory=list)
-    """How it differs from the corpus's release, as its parser finds."""
+    differences: set[str] = field(default_factory=set)
+    """How it differs from the corpus's release, as its builder finds."""
 
     def discard(self) -> None:
         """Delete a download that turned out not to be the corpus, so that the next try fetches it again."""
@@ -160,41 +162,46 @@ class Upstream:
 
     repository: str
     commit: str
-    sha256: dict[str, str | None]
-    """By path. `None` where the builder verifies the content instead of the bytes."""
+    files: Collection[str]
+    """Their paths. A mapping also pins each one's SHA-256, and otherwise the builder verifies the content."""
     folder: str = ""
-    on_hub: bool = False
+    hub: bool = False
 
     @property
-    def url(self) -> str:
-        from huggingface_hub import constants
-
-        base = (
-            f"{constants.ENDPOINT}/datasets/{self.repository}/resolve" if self.on_hub else f"{GITHUB}/{self.repository}"
-        )
-        return f"{base}/{self.commit}/{self.folder}"
+    def page(self) -> str:
+        site = "huggingface.co/datasets" if self.hub else "github.com"
+        return f"https://{site}/{self.repository}/tree/{self.commit}/{self.folder}".rstrip("/")
 
     @property
     def cache(self) -> Path:
         return cache_root() / "downloads" / self.commit
 
-    def fetch(self) -> Copy:
-        """The files, from the cache where they are there and intact."""
-        if missing := sum(not (self.cache / name).exists() for name in self.sha256):
-            log.info("Downloading %d %s from %s", missing, "file" if missing == 1 else "files", self.url)
+    def fetch(self, token: str | None = None) -> Copy:
+        """Give the files, from the cache where they are there and intact. Only the Hub gets the token."""
+        if missing := sum(not (self.cache / name).exists() for name in self.files):
+            if offline_error(self.repository):
+                raise DownloadError(f"HF_HUB_OFFLINE forbids downloading {self.page}. Unset it, or give `source=`.")
+            log.info("Downloading %d %s from %s", missing, "file" if missing == 1 else "files", self.page)
         with ThreadPoolExecutor(_CONNECTIONS) as pool:
-            return Copy(self.url, dict(zip(self.sha256, pool.map(self._file, self.sha256), strict=True)), self.cache)
+            contents = pool.map(partial(self._file, token=token), self.files)
+            return Copy(self.page, dict(zip(self.files, contents, strict=True)), self.cache)
 
-    def _file(self, name: str) -> bytes:
+    def _file(self, name: str, token: str | None) -> bytes:
         import pooch
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
         pooch.get_logger().setLevel(logging.WARNING)
-        url, path = self.url + name, self.cache / name
+        path, sha256 = self.cache / name, self.files[name] if isinstance(self.files, Mapping) else None
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            pooch.retrieve(url, self.sha256[name], path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=30))
-        except OSError as error:
-            raise DownloadError(f"Could not download {url} ({error}). {_DOWNLOAD_REMEDY}") from error
-        except ValueError as error:
-            raise DownloadError(f"The download of {url} lacks the pinned SHA-256. {_DOWNLOAD_REMEDY}") from error
+            if not self.hub:
+                url = f"{GITHUB}/{self.repository}/{self.commit}/{self.folder}{name}"
+                pooch.retrieve(url, sha256, path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=30))
+            elif not path.exists():
+                place: dict[str, Any] = {"repo_type": "dataset", "revision": self.commit, "local_dir": self.cache}
+                hf_hub_download(self.repository, name, token=token, **place)
+        except (OSError, ValueError, httpx.HTTPError) as error:
+            cause = "it lacks the pinned SHA-256" if sha256 and type(error) is ValueError else error
+            raise DownloadError(f"Could not download {name} from {self.page} ({cause}). {_DOWNLOAD_REMEDY}") from error
         return _read(path)

@@ -21,9 +21,9 @@ from tests.tables.samples import STANCE, save
 
 
 def test_a_corpus(tiny_model, tmp_path, monkeypatch):
-    module = {}
+    module = {"__name__": __name__}
     exec(example("Add a corpus"), module)
-    monkeypatch.setitem(CONFIGS, "debates", *module["CONFIGS"])
+    monkeypatch.setitem(CONFIGS, "debates", *module["Debates"].BUILDER_CONFIGS)
     splits = {"Topic A": "test", "Topic B": "validation"}
     rows = [
         dict(
@@ -38,7 +38,7 @@ def test_a_corpus(tiny_model, tmp_path, monkeypatch):
     [result] = connectives.run(tiny_model, task="debates", source=tmp_path)
     assert (result.rows, result.details["train_rows"]) == (4, 12)
     assert main(["build", "debates", "--source", str(tmp_path), "--output", str(tmp_path / "built")]) == 0
-    assert module["CARD"].text in (tmp_path / "built/masked_stance/README.md").read_text(encoding="utf-8")
+    assert module["Debates"].CARD.text in (tmp_path / "built/masked_stance/README.md").read_text(encoding="utf-8")
 
 
 def test_a_language(tiny_model, tmp_path, monkeypatch):
@@ -55,7 +55,11 @@ def test_a_language(tiny_model, tmp_path, monkeypatch):
         yaml.safe_dump([{"id": "s1", "reasoning": "taste", "domain": "home", "fr": text}])
     )
     monkeypatch.setattr(scenarios, "SCENARIOS", tmp_path / "scenarios.yaml")
-    monkeypatch.setitem(CONFIGS, "fr", scenarios.config("fr", "French"))
+
+    class WithFrench(scenarios.Scenarios):
+        BUILDER_CONFIGS = (scenarios.config("fr", "French"),)
+
+    monkeypatch.setitem(CONFIGS, "fr", *WithFrench.BUILDER_CONFIGS)
     rows = connectives.load_corpus("fr")["test"]
     assert {(row["label"], row["connective"]) for row in rows} == {(1, "donc"), (0, "mais")}
     [result] = connectives.run(tiny_model, task="fr")

@@ -2,90 +2,77 @@
 
 import csv
 import hashlib
-from dataclasses import replace
 from functools import partial
 
 from connectives.errors import InputError
-from ..config import STANCE, Card, Config
-from ..readers import REMEDY, External, Record, read_table, split_sizes, translate
-from ..rows import STANCE_LABELS, THREE_WAY_LABELS
+from ..builder import STANCE_FEATURES, Config, CorpusBuilder, Examples, features_of
+from ..readers import REMEDY, read_table, translate
+from ..rows import STANCE_COLUMNS, THREE_WAY_LABELS, stance_row
 from ..sources import Copy
 
-ARGMIN_TOPICS = (
-    "abortion",
-    "cloning",
-    "death_penalty",
-    "gun_control",
-    "marijuana_legalization",
-    "minimum_wage",
-    "nuclear_energy",
-    "school_uniforms",
-)
+TOPICS = "abortion cloning death_penalty gun_control marijuana_legalization minimum_wage nuclear_energy school_uniforms"
+CLAIMS = {topic: f"{topic.replace('_', ' ').capitalize()} should be permitted." for topic in TOPICS.split()}
+CLAIMS["marijuana_legalization"] = "Marijuana should be legalized."
 REQUEST_URL = "https://tudatalib.ulb.tu-darmstadt.de/handle/tudatalib/2345"
 COLUMNS = ("sentenceHash", "sentence", "annotation", "set")
 LABELS = {"Argument_against": 0, "Argument_for": 1, "NoArgument": 2}
-SPLITS = {"train": "train", "val": "validation", "test": "test"}
+SETS = {"train": "train", "val": "validation", "test": "test"}
 # Schiller et al. (2021). The other five topics are train.
-CROSS_TOPIC_SPLITS = {"death penalty": "validation", "gun control": "test", "school uniforms": "test"}
+CROSS_TOPIC_SPLITS = {"death_penalty": "validation", "gun_control": "test", "school_uniforms": "test"}
 RELEASE_SIZES = ((7991, 892, 2256), (7987, 892, 2256))
-CLAIMS = {topic: f"{topic.replace('_', ' ').capitalize()} should be permitted." for topic in ARGMIN_TOPICS} | {
-    "marijuana_legalization": "Marijuana should be legalized."
-}
 DROPPED = (
     "This config drops argmin's 14,352 rows that are no argument, so its figures are not comparable with those on "
-    "three labels. argmin_three_way keeps them."
+    "three labels. argmin_three_way keeps them.",
 )
+THREE_WAY = features_of(STANCE_COLUMNS, THREE_WAY_LABELS)
 
 
-def parse(copy: Copy, by_topic: bool, labels: tuple[str, ...]) -> list[Record]:
-    records, missing, changed = [], [], 0
-    for topic in ARGMIN_TOPICS:
-        rows = read_table(copy, f"{topic}.tsv", COLUMNS, delimiter="\t", quoting=csv.QUOTE_NONE)
-        for number, (where, row) in enumerate(rows, start=1):
-            if (label := translate(LABELS, row["annotation"], where)) >= len(labels):
-                continue
-            sentence = row["sentence"]
-            if sentence.strip() in ("", "-"):
-                missing.append(where)
-            changed += hashlib.md5(sentence.encode(), usedforsecurity=False).hexdigest() != row["sentenceHash"]
-            fields = {"id": f"{topic}-{number}", "topic": topic.replace("_", " "), "claim": CLAIMS[topic]}
-            records.append(Record(translate(SPLITS, row["set"], where), fields | {"premise": sentence, "label": label}))
-    _require_sentences(missing, len(records), copy.place)
-    if changed:
-        copy.differences.append(f"{changed} sentences in {copy.place} do not match their sentenceHash")
-    arguments = [record for record in records if record.fields["label"] < len(STANCE_LABELS)]
-    if (sizes := split_sizes(arguments)) not in RELEASE_SIZES:
-        counts = f"{sizes} train, validation and test arguments"
-        copy.differences.append(f"{copy.place} has {counts}, but the full release has {RELEASE_SIZES[0]}")
-    if by_topic:
-        records = [Record(CROSS_TOPIC_SPLITS.get(fields["topic"], "train"), fields) for _, fields in records]
-    if 0 in split_sizes(records):
-        raise InputError(f"{copy.place} has no arguments for one of train, validation and test. {REMEDY}")
-    return records
+class Argmin(CorpusBuilder):
+    BUILDER_CONFIGS = (
+        Config(name="argmin", summary="Web sentences on eight topics", features=STANCE_FEATURES, notes=DROPPED),
+        Config(name="argmin_cross_topic", summary="Argmin, split by topic", features=STANCE_FEATURES, notes=DROPPED),
+        Config(name="argmin_three_way", summary="Argmin by topic, with neutral sentences", features=THREE_WAY),
+    )
+    SPLITS = ("train", "validation", "test")
+    LAYOUTS = (tuple(f"{topic}.tsv" for topic in CLAIMS),)
+    UPSTREAM = REQUEST_URL
+
+    @staticmethod
+    def _generate_examples(config: Config, copy: Copy, split: str) -> Examples:
+        lines, labels = [], len(config.labels)
+        for topic in CLAIMS:
+            table = read_table(copy, f"{topic}.tsv", COLUMNS, delimiter="\t", quoting=csv.QUOTE_NONE)
+            for number, (where, row) in enumerate(table, start=1):
+                if translate(LABELS, row["annotation"], where) < labels:
+                    own = translate(SETS, row["set"], where)
+                    its_split = own if config.name == "argmin" else CROSS_TOPIC_SPLITS.get(topic, "train")
+                    ours = {"id": f"{topic}-{number}", "topic": topic.replace("_", " "), "claim": CLAIMS[topic]}
+                    lines.append(row | ours | {"premise": row["sentence"], "split": its_split, "where": where})
+        _check(lines, copy)
+        if split not in {row["split"] for row in lines}:
+            raise InputError(f"{copy.place} has no arguments for {split}. {REMEDY}")
+        for position, row in enumerate(lines):
+            if row["split"] == split:
+                yield row["id"], stance_row(label=LABELS[row["annotation"]], position=position, **row)
 
 
-def _require_sentences(missing: list[str], total: int, place: str) -> None:
-    if missing and len(missing) == total:
+def _check(lines: list[dict[str, str]], copy: Copy) -> None:
+    """Refuse a copy that lacks sentences, and note how any other differs from the release."""
+    missing = [row["where"] for row in lines if row["sentence"].strip() in ("", "-")]
+    if missing and len(missing) == len(lines):
         raise InputError(
-            f"The sentences are missing from {place}: it is the release with annotations only. "
+            f"The sentences are missing from {copy.place}: it is the release with annotations only. "
             f"Request the full corpus at {REQUEST_URL}."
         )
     if missing:
         raise InputError(
-            f"{missing[0]} has no sentence; {len(missing):,} of {total:,} are missing. "
+            f"{missing[0]} has no sentence; {len(missing):,} of {len(lines):,} are missing. "
             f"Fill in or delete those lines, or request the full corpus at {REQUEST_URL}."
         )
-
-
-def _config(name: str, summary: str, by_topic: bool, labels: tuple[str, ...]) -> Config:
-    files = tuple(f"{topic}.tsv" for topic in ARGMIN_TOPICS)
-    reader = External("argmin", partial(parse, by_topic=by_topic, labels=labels), [files], REQUEST_URL)
-    schema, notes = replace(STANCE, labels=labels), () if "neutral" in labels else (DROPPED,)
-    return Config(name, summary, schema, reader, Card.read("argmin"), "other", redistributable=False, notes=notes)
-
-
-CONFIGS = [
-    _config("argmin", "Web sentences on eight topics", by_topic=False, labels=STANCE_LABELS),
-    _config("argmin_cross_topic", "Argmin, split by topic", by_topic=True, labels=STANCE_LABELS),
-    _config("argmin_three_way", "Argmin by topic, with neutral sentences", by_topic=True, labels=THREE_WAY_LABELS),
-]
+    md5 = partial(hashlib.md5, usedforsecurity=False)
+    if changed := sum(md5(row["sentence"].encode()).hexdigest() != row["sentenceHash"] for row in lines):
+        copy.differences.add(f"{changed} sentences in {copy.place} do not match their sentenceHash")
+    sets = [row["set"] for row in lines if row["annotation"] != "NoArgument"]
+    if (sizes := tuple(map(sets.count, SETS))) not in RELEASE_SIZES:
+        counts = f"{sizes} train, validation and test arguments"
+        copy.differences.add(f"{copy.place} has {counts}, but the full release has {RELEASE_SIZES[0]}")

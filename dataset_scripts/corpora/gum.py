@@ -1,21 +1,24 @@
 """The connectives that the authors of GUM's texts wrote (Zeldes 2017), as annotated in GDTB (Liu et al. 2024)."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from connectives.errors import InputError
 from connectives.files import digest
-from ..config import CHOICE, Card, Config
+from ..builder import Config, CorpusBuilder, Examples, features_of
 from ..finding import fixed_sentence_starts, passage_at
-from ..readers import REMEDY, External, Record, read_text, verify
+from ..readers import REMEDY, read_text, verify
+from ..rows import CHOICE_COLUMNS, Row, choice_row
 from ..sources import Copy, Upstream
 
+SUMMARY = "The connectives that authors wrote, in many genres of English"
+NOTE = "GUM's texts are public, so a model may have seen them in training."
+FEATURES = features_of((*CHOICE_COLUMNS[:-1], "genre", "source"))
 OPTIONS = ("and", "because", "but", "if", "or", "so", "when")
 SPLITS_FILE = "splits.md"
 SPLITS = {"train": "train", "dev": "validation", "test": "test", "test2": "test2"}
+DIGESTS = {"train": "4de05bb375f5", "validation": "7757a4b96062", "test": "112af1b600c4", "test2": "f229b56b5d0b"}
 GOLD, RAW, UPSTREAM_FOLDER = "pdtb/gold/00/", "pdtb/raw/00/", "rst/gdtb/"
 
 _CLITIC = re.compile(r" (?=(?:n['’]t|['’](?:s|m|d|ll|re|ve))\b)", re.IGNORECASE)
@@ -45,27 +48,32 @@ class Document(NamedTuple):
 class Repository(Upstream):
     """GUM's repository is large, so its list of splits is fetched first, and names the files that are needed."""
 
-    def fetch(self) -> Copy:
-        names = _splits(super().fetch())
-        files = (f"{UPSTREAM_FOLDER}{folder}{name}" for name in names for folder in (GOLD, RAW))
-        return Upstream(self.repository, self.commit, dict.fromkeys([SPLITS_FILE, *files])).fetch()
+    def fetch(self, token: str | None = None) -> Copy:
+        files = (f"{UPSTREAM_FOLDER}{folder}{name}" for name in _splits(super().fetch()) for folder in (GOLD, RAW))
+        return Upstream(self.repository, self.commit, [SPLITS_FILE, *files]).fetch()
 
 
-def parse(copy: Copy) -> list[Record]:
-    splits = _splits(copy)
-    lines = [read_text(copy, folder + name).splitlines() for name in splits for folder in (GOLD, RAW)]
-    verify(copy, "gum", [splits, lines], "3cd67408faa0")
-    records = [record for document in documents(copy) for record in _records(document)]
-    counts = Counter((split, fields["answer"]) for split, fields in records)
-    dropped = set()
-    for split in SPLITS.values():
-        ands = [fields["id"] for its, fields in records if its == split and fields["answer"] == "and"]
-        dropped.update(sorted(ands, key=digest)[counts[split, "but"] :])
-    return [record for record in records if record.fields["id"] not in dropped]
+class Gum(CorpusBuilder):
+    BUILDER_CONFIGS = (Config(name="gum", summary=SUMMARY, features=FEATURES, options=OPTIONS, notes=(NOTE,)),)
+    SPLITS = tuple(SPLITS.values())
+    LAYOUTS = tuple((SPLITS_FILE, f"{folder}{GOLD}*", f"{folder}{RAW}*") for folder in ("", UPSTREAM_FOLDER))
+    UPSTREAM = Repository("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", [SPLITS_FILE])
+
+    @staticmethod
+    def _generate_examples(config: Config, copy: Copy, split: str) -> Examples:
+        names = [name for name, its_split in _splits(copy).items() if its_split == split]
+        lines = [read_text(copy, folder + name).splitlines() for name in names for folder in (GOLD, RAW)]
+        verify(copy, "gum", [names, lines], DIGESTS[split])
+        rows = [row for document in documents(copy, split) for row in _rows(document)]
+        ands = sorted((row["id"] for row in rows if row["answer"] == "and"), key=digest)
+        dropped = set(ands[sum(row["answer"] == "but" for row in rows) :])
+        yield from ((row["id"], row) for row in rows if row["id"] not in dropped)
 
 
-def documents(copy: Copy) -> Iterator[Document]:
+def documents(copy: Copy, only_split: str | None = None) -> Iterator[Document]:
     for name, split in _splits(copy).items():
+        if only_split not in (None, split):
+            continue
         raw = read_text(copy, RAW + name).rstrip()
         text = detokenise(raw)
         # Detokenising only removes spaces, so the other characters are the same, in the same order.
@@ -109,13 +117,12 @@ def _explicit(fields: list[str], raw: str) -> Iterator[tuple[tuple[int, int], bo
         yield (start, end), ordered and not re.search(r"\w", raw[arg1[-1][1] : start] + raw[end : arg2[0][0]])
 
 
-def _records(document: Document) -> Iterator[Record]:
-    name, split, text, connectives = document
-    starts = fixed_sentence_starts(text)
+def _rows(document: Document) -> Iterator[Row]:
+    name, _, text, connectives = document
+    starts, about = fixed_sentence_starts(text), {"group": name, "genre": name.split("_")[1], "source": name}
     for start, end, between in connectives:
         if between and text[start:end].lower() in OPTIONS and (passage := passage_at(text, starts, start, end)):
-            fields = {"id": f"{name}-{start}", "group": name, **passage._asdict(), "answer": text[start:end].lower()}
-            yield Record(split, {**fields, "genre": name.split("_")[1], "source": name})
+            yield choice_row(id=f"{name}-{start}", answer=text[start:end].lower(), **passage._asdict(), **about)
 
 
 def detokenise(text: str) -> str:
@@ -142,12 +149,3 @@ def _attach_quotes(text: str) -> str:
         pieces.append(token if glued or closes else f" {token}")
         glued = opens
     return "".join(pieces)
-
-
-_LAYOUTS = [(SPLITS_FILE, f"{folder}{GOLD}*", f"{folder}{RAW}*") for folder in ("", UPSTREAM_FOLDER)]
-_REPOSITORY = Repository("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", {SPLITS_FILE: None})
-READER = External("gum", parse, _LAYOUTS, _REPOSITORY)
-SUMMARY = "The connectives that authors wrote, in many genres of English"
-SCHEMA = replace(CHOICE, splits=(*SPLITS.values(),), columns=(*CHOICE.columns[:-1], "genre", "source"), labels=OPTIONS)
-NOTE = "GUM's texts are public, so a model may have seen them in training."
-CONFIGS = [Config("gum", SUMMARY, SCHEMA, READER, Card.read("gum"), "other", notes=(NOTE,))]

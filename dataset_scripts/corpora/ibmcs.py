@@ -1,53 +1,43 @@
 """IBM Claim Stance (Bar-Haim et al. 2017), as IBM's single file or as the Hub's train.csv and test.csv."""
 
-from functools import partial
-
 from connectives.errors import InputError
-from ..config import STANCE, TARGET_STANCE, Card, Config, Schema
-from ..readers import DATA, REMEDY, External, Record, Release, read_table, translate
+from ..builder import STANCE_FEATURES, Config, CorpusBuilder, Examples, features_of
+from ..readers import DATA, REMEDY, Release, read_table, translate
+from ..rows import STANCE_LABELS, TARGET_COLUMNS, stance_row
 from ..sources import Copy, Upstream
 
 COLUMNS = ("topicId", "claims.claimId", "claims.claimCorrectedText", "claims.stance")
-LABELS = {"CON": 0, "PRO": 1}
-# Whether the motion is in favour of its target.
-SENTIMENTS = {"1": True, "-1": False}
-SPLITS = {"train": "train", "test": "test"}
 # The tenth of IBM's train rows that Stodden et al. (2023) held out.
 VALIDATION_IDS = DATA / "ibmcs_validation_ids.txt"
-LAYOUTS = [("claim_stance_dataset_v1.csv",), ("train.csv", "test.csv")]
-UPSTREAM = Upstream(
-    "ibm-research/claim_stance", "ec4e2c2ec3e0c70087c67a28a7bce58b682b8109", dict.fromkeys(LAYOUTS[1]), on_hub=True
-)
-RELEASE = Release("ibmcs", (935, 104, 1355), "9503343cdb2f", "585e0fb966cd")
-TARGET_RELEASE = Release("ibmcs", (935, 104, 1355), "38e1a10a7868", "beb26097b7f1")
+TARGET_FEATURES = features_of(TARGET_COLUMNS, STANCE_LABELS)
 
 
-def parse(copy: Copy, targets: bool) -> list[Record]:
-    """Read the stance towards each motion, or towards its target: to support "ban gambling" is to attack "gambling"."""
-    held_out = set(VALIDATION_IDS.read_text(encoding="utf-8").split())
-    columns = (*COLUMNS, "topicTarget", "topicSentiment") if targets else (*COLUMNS, "topicText")
-    records = []
-    for name in copy.files:
-        for where, row in read_table(copy, name, columns):
-            if not row["topicId"].isdecimal():
-                raise InputError(f"{where} has the topicId {row['topicId']!r}, which is not a number. {REMEDY}")
-            split = translate(SPLITS, row.get("split", name.removesuffix(".csv")), where)
-            label = translate(LABELS, row["claims.stance"], where)
-            if targets and not translate(SENTIMENTS, row["topicSentiment"], where):
+class Ibmcs(CorpusBuilder):
+    BUILDER_CONFIGS = (
+        Config(name="ibmcs", summary="Debate motions and claims from Wikipedia", features=STANCE_FEATURES),
+        Config(name="ibmcs_targets", summary="Ibmcs, with each motion's target in its place", features=TARGET_FEATURES),
+    )
+    SPLITS = ("train", "validation", "test")
+    RELEASES = (
+        Release("ibmcs", (935, 104, 1355), "9503343cdb2f", "585e0fb966cd"),
+        Release("ibmcs_targets", (935, 104, 1355), "38e1a10a7868", "beb26097b7f1"),
+    )
+    LAYOUTS = (("claim_stance_dataset_v1.csv",), ("train.csv", "test.csv"))
+    UPSTREAM = Upstream("ibm-research/claim_stance", "ec4e2c2ec3e0c70087c67a28a7bce58b682b8109", LAYOUTS[1], hub=True)
+
+    @staticmethod
+    def _generate_examples(config: Config, copy: Copy, split: str) -> Examples:
+        held_out, targets = set(VALIDATION_IDS.read_text(encoding="utf-8").split()), "target" in config.features
+        columns = (*COLUMNS, "topicTarget", "topicSentiment") if targets else (*COLUMNS, "topicText")
+        lines = [(name, *line) for name in copy.files for line in read_table(copy, name, columns)]
+        if odd := [where for _, where, row in lines if not row["topicId"].isdecimal()]:
+            raise InputError(f"{odd[0]} has a topicId that is not a number. {REMEDY}")
+        for position, (name, where, row) in enumerate(sorted(lines, key=lambda line: int(line[2]["topicId"]))):
+            id, label = row["claims.claimId"], translate({"CON": 0, "PRO": 1}, row["claims.stance"], where)
+            # To support the motion "ban gambling" is to attack its target, "gambling".
+            if targets and translate({"1": False, "-1": True}, row["topicSentiment"], where):
                 label = 1 - label
-            fields = {"id": row["claims.claimId"], "topic": row["topicId"], "premise": row["claims.claimCorrectedText"]}
-            fields |= {"target": row["topicTarget"]} if targets else {"claim": row["topicText"]}
-            records.append(Record("validation" if fields["id"] in held_out else split, fields | {"label": label}))
-    records.sort(key=lambda record: int(record.fields["topic"]))
-    return (TARGET_RELEASE if targets else RELEASE).verified(records, copy)
-
-
-def _config(name: str, summary: str, schema: Schema) -> Config:
-    reader = External("ibmcs", partial(parse, targets="target" in schema.columns), LAYOUTS, UPSTREAM)
-    return Config(name, summary, schema, reader, Card.read("ibmcs"), "cc-by-sa-3.0")
-
-
-CONFIGS = [
-    _config("ibmcs", "Debate motions and claims from Wikipedia", STANCE),
-    _config("ibmcs_targets", "Ibmcs, with each motion's target in its place", TARGET_STANCE),
-]
+            if split == ("validation" if id in held_out else row.get("split", name.removesuffix(".csv"))):
+                texts = {"topic": row["topicId"], "premise": row["claims.claimCorrectedText"]}
+                texts |= {"target": row["topicTarget"]} if targets else {"claim": row["topicText"]}
+                yield id, stance_row(id=id, label=label, position=position, **texts)

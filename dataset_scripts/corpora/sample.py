@@ -1,21 +1,27 @@
 """The bundled stance `sample`: model-written claims and premises for demos and tests."""
 
+from itertools import count
+
 from connectives.files import digest, read_yaml
-from ..config import STANCE, Card, Config
-from ..readers import DATA, Record
-from ..rows import STANCE_LABELS
+from ..builder import STANCE_FEATURES, Config, CorpusBuilder, Examples
+from ..readers import DATA
+from ..rows import STANCE_LABELS, stance_row
+from ..sources import Copy
 
 
-def read() -> list[Record]:
-    records = []
-    for topic in read_yaml(DATA / "sample.yaml"):
-        premises = [(premise, label) for label, name in enumerate(STANCE_LABELS) for premise in topic[name]]
-        # Ordered by hash, so that neither id nor position tells the label.
-        for number, (premise, label) in enumerate(sorted(premises, key=digest), start=1):
-            fields = {"id": f"{topic['topic']}-{number:02}", "topic": topic["topic"], "claim": topic["claim"]}
-            records.append(Record(topic["split"], fields | {"premise": premise, "label": label}))
-    return records
+class Sample(CorpusBuilder):
+    BUILDER_CONFIGS = (
+        Config(name="sample", summary="Model-written pairs for demos, not a benchmark", features=STANCE_FEATURES),
+    )
+    SPLITS = ("train", "validation", "test")
 
-
-SUMMARY = "Model-written pairs for demos, not a benchmark"
-CONFIGS = [Config("sample", SUMMARY, STANCE, read, Card.read("sample"), "apache-2.0", model_written=True)]
+    @staticmethod
+    def _generate_examples(config: Config, copy: Copy, split: str) -> Examples:
+        positions = count()
+        for topic in read_yaml(DATA / "sample.yaml"):
+            # Ordered by hash, so that neither id nor position tells the label.
+            premises = sorted(((one, n) for n, name in enumerate(STANCE_LABELS) for one in topic[name]), key=digest)
+            for number, ((premise, label), position) in enumerate(zip(premises, positions, strict=False), start=1):
+                if topic["split"] == split:
+                    id, texts = f"{topic['topic']}-{number:02}", {"topic": topic["topic"], "claim": topic["claim"]}
+                    yield id, stance_row(id=id, premise=premise, label=label, position=position, **texts)

@@ -11,7 +11,7 @@ from .text import counted
 from .verdict import chance_of, direction
 
 if TYPE_CHECKING:
-    from connectives.dataset_scripts.config import Config
+    from connectives.dataset_scripts.builder import Config
 
 SHOWN = 10
 LENGTH = 300  # characters of a clause

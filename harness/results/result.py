@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from connectives.dataset_scripts.config import Config
+    from connectives.dataset_scripts.builder import Config
 
 FEWEST_GROUPS = 10  # that a bootstrap can be trusted on
 MOST_SKEW = 0.1  # how far the commonest answer's share may exceed an even one in a balanced set

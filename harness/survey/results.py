@@ -13,7 +13,7 @@ import pyarrow.parquet
 import yaml
 from jinja2 import StrictUndefined, Template
 
-from connectives.dataset_scripts.loading import SO_BUT_FEATURES
+from connectives.dataset_scripts.builder import SO_BUT_FEATURES
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
 from connectives.errors import InputError, some_of
 from connectives.files import Format, atomic_path, digest, write_bytes, write_text

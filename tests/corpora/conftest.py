@@ -20,11 +20,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         state = self.server.state
         state.requests.append(self.path)
-        if self.path in state.redirects:
-            self.send_response(307)
-            self.send_header("Location", state.redirects[self.path])
-            self.end_headers()
-        elif self.path in state.files:
+        if self.path in state.files:
             content = state.files[self.path]
             self.send_response(200)
             self.send_header("Content-Length", str(len(content)))
@@ -32,6 +28,9 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(content[: len(content) // 2] if state.drop else content)
         else:
             self.send_error(404)
+
+    def do_HEAD(self):
+        self.send_error(404)
 
     def log_message(self, *args):
         pass
@@ -50,8 +49,8 @@ def upstream(server, monkeypatch):
     """Stands in for GitHub and the Hub in every test here, so that none reaches another host."""
     address = f"http://127.0.0.1:{server.server_port}"
     monkeypatch.setattr(download, "GITHUB", address)
-    monkeypatch.setattr(constants, "ENDPOINT", address)
-    server.state = SimpleNamespace(files={}, redirects={}, requests=[], drop=False)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
+    server.state = SimpleNamespace(files={}, requests=[], drop=False)
     return server.state
 
 

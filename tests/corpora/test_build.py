@@ -5,8 +5,8 @@ from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 from connectives.dataset_scripts.build import build, card_text, config_files, folder_configs
-from connectives.dataset_scripts.corpora import CONFIGS
-from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.corpora import CONFIGS, load_corpus
+from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError
 from connectives.harness.cli.main import main
 from tests.corpora.conftest import edit
@@ -113,11 +113,12 @@ def test_a_folder_of_the_same_name_that_is_not_ours_is_left_alone(tmp_path):
     assert list(snapshot(tmp_path).values()) == [b"Mine"]
 
 
-def test_a_card_for_some_configs_does_not_mention_the_others(folder, argmin):
+def test_a_card_for_some_configs_says_how_to_get_the_others(folder, argmin):
     build(["argmin"], folder.parent, argmin)
     assert "Keep it private" in (folder / "README.md").read_text(encoding="utf-8")
     data = {file: (folder / file).read_bytes() for file in config_files("sample")}
     card = DatasetCard(card_text(["sample"], data, "me/masked_stance"))
-    assert "argmin" not in card.content
+    assert "| `argmin` | no (restricted) | [On request](https://tudatalib" in card.text
+    assert "Keep it private" not in card.text and card.data.size_categories == ["n<1K"]
     assert card.data.license == ["apache-2.0"]
-    assert 'load_dataset("me/masked_stance", "sample")' in card.text
+    assert 'load_dataset("me/masked_stance", "sample",' in card.text

@@ -7,11 +7,12 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.naive_bayes import BernoulliNB
 
 from connectives.dataset_scripts.build import build
-from connectives.dataset_scripts.config import SO_BUT_DATASET
-from connectives.dataset_scripts.corpora import CONFIGS
-from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.corpora import CONFIGS, load_corpus
+from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError
 from tests.conftest import ROOT
+
+SO_BUT_DATASET = "ambiguous_implicit_relations"
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from datasets import load_dataset
 
 from benchmarks.mining import gap_accuracy, mined_english
 from connectives.dataset_scripts.build import build
-from connectives.dataset_scripts.corpora import CONFIGS, gum
-from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.corpora import CONFIGS, gum, load_corpus
+from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError
 from tests.corpora.conftest import edit
 
@@ -61,7 +61,7 @@ def test_arz_wiki_is_balanced_and_its_buts_come_from_the_articles_of_its_sos(bui
 
 
 def test_the_gaps_punctuation_and_capitals_tell_nothing(built, corpora):
-    english = mined_english(list(gum.documents(gum.READER.copies(corpora / "gum")[0])))
+    english = mined_english(list(gum.documents(gum.Gum.copies(corpora / "gum")[0])))
     for rows in (built[1]["arz_wiki"]["test"].to_list(), english):
         figures = gap_accuracy(rows)
         assert abs(figures["accuracy"] - figures["chance"]) < figures["margin"]
@@ -96,7 +96,7 @@ def test_a_changed_or_partial_copy_is_refused(corpora, tmp_path):
     shutil.copyfile(corpora / "explica" / "explica.csv", tmp_path / "explica.csv")
     edit(tmp_path / "explica.csv", ",7.0,", ",1.0,")
     shutil.copyfile(corpora / "gum" / "splits.md", tmp_path / "splits.md")
-    for name, message in [("explica", "not that of explica"), ("gum", r"only part of gum. Add pdtb/gold/00/\*")]:
+    for name, message in [("explica", "does not match explica"), ("gum", r"only part of gum. Add pdtb/gold/00/\*")]:
         with pytest.raises(InputError, match=message):
             load_corpus(name, tmp_path)
     for folder in ("gold", "raw"):

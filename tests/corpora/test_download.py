@@ -1,17 +1,14 @@
-import csv
 import hashlib
-import io
 
 import pytest
 
-from connectives.dataset_scripts.corpora import read_rows
-from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.corpora import load_corpus, read_rows
+from connectives.dataset_scripts.rows import content_revision
 from connectives.dataset_scripts.sources import Upstream
 from connectives.errors import InputError
 
 PINNED = Upstream("owner/repo", "abc", {"a.txt": hashlib.sha256(b"right").hexdigest()}, folder="data/")
 PATH = "/owner/repo/abc/data/a.txt"
-HUB = "/datasets/ibm-research/claim_stance/resolve/ec4e2c2ec3e0c70087c67a28a7bce58b682b8109"
 
 
 @pytest.fixture(autouse=True)
@@ -67,18 +64,13 @@ def test_semeval_downloads_with_its_three_labels(upstream, corpora):
     assert [names.count(name) for name in ("attack", "support", "neutral")] == [715, 304, 230]
 
 
-def test_the_hubs_two_ibmcs_files_give_the_rows_of_ibms_one(upstream, corpora):
-    upstream.files = {f"{HUB}/train.csv": b"<html>Sign in</html>", f"{HUB}/test.csv": b"<html>Sign in</html>"}
-    with pytest.raises(InputError, match="lacks the columns"):
-        load_corpus("ibmcs")
-
-    with (corpora / "ibmcs" / "claim_stance_dataset_v1.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    for split in ("train", "test"):
-        text = io.StringIO()
-        writer = csv.DictWriter(text, [column for column in rows[0] if column != "split"], extrasaction="ignore")
-        writer.writeheader()
-        writer.writerows(row for row in rows if row["split"] == split)
-        upstream.redirects[f"{HUB}/{split}.csv"] = f"/storage/{split}"
-        upstream.files[f"/storage/{split}"] = text.getvalue().encode()
-    assert content_revision(load_corpus("ibmcs")) == content_revision(load_corpus("ibmcs", corpora))
+def test_offline_mode_forbids_a_download_and_keeps_an_earlier_one(upstream, monkeypatch, caplog):
+    upstream.files[PATH] = b"right"
+    PINNED.fetch()
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert PINNED.fetch().files == {"a.txt": b"right"}
+    caplog.clear()
+    for name in ("perspectrum", "ibmcs"):
+        with caplog.at_level("INFO"), pytest.raises(InputError, match=r"HF_HUB_OFFLINE.*`source=`"):
+            load_corpus(name)
+    assert upstream.requests == [PATH] and not caplog.text

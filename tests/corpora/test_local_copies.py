@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from connectives.dataset_scripts import sources
-from connectives.dataset_scripts.corpora import CONFIGS
-from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.corpora import CONFIGS, load_corpus
+from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError
 from tests.corpora.conftest import edit, write_argmin
 
@@ -93,7 +93,7 @@ def test_the_original_items_may_be_resaved_but_not_reworded(corpora, tmp_path):
     copy.write_bytes("\r\n".join(line for line in lines if line != ",,").encode("utf-8-sig"))
     assert content_revision(load_corpus("en_original", copy)) == content_revision(load_corpus("en_original", corpora))
     edit(copy, " the ", " a ")
-    with pytest.raises(InputError, match="not that of the 22 pairs"):
+    with pytest.raises(InputError, match="does not match the 22 pairs"):
         load_corpus("en_original", copy)
 
 

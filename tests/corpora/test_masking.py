@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives.cards import markdown_text
-from connectives.dataset_scripts.loading import SO_BUT_FEATURES
+from connectives.dataset_scripts.builder import SO_BUT_FEATURES
 from connectives.dataset_scripts.rows import STANCE_COLUMNS, alpha, so_but_row, stance_row
 from connectives.errors import InputError
 from connectives.text import MASK, lower_first, so_but_parts, split_target, stance_parts, strip_final_punctuation

@@ -16,7 +16,8 @@ from sklearn.base import clone
 import connectives
 from connectives import StanceClassifier
 from connectives.dataset_scripts.build import folder_configs
-from connectives.dataset_scripts.loading import content_revision, load_corpus
+from connectives.dataset_scripts.corpora import load_corpus
+from connectives.dataset_scripts.rows import content_revision
 from connectives.harness.cli.main import main
 from connectives.harness.results.store import load_rows, read_results
 from connectives.harness.stance.recipes import STEPS

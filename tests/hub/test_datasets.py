@@ -2,16 +2,19 @@ import json
 import shlex
 import shutil
 
+import pandas
 import pytest
 from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 from connectives import load_corpus
 from connectives.dataset_scripts.build import build, config_files, plan_update, write_files
-from connectives.dataset_scripts.rows import stance_row
+from connectives.dataset_scripts.corpora.ibmcs import Ibmcs
+from connectives.dataset_scripts.rows import content_revision, stance_row
+from connectives.errors import InputError
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.registry import user_corpus
-from tests.hub.server import Refusal
+from tests.hub.server import TOKEN, Refusal
 
 SENTENCE = "A made-up sentence that stands in for the corpus."
 
@@ -124,3 +127,23 @@ def test_a_pushed_dataset_is_read_as_the_users_own_data(hub, cli, sample):
     assert [row["premise"] for row in corpus.splits["test"]] == load_dataset(str(sample), "sample")["test"]["premise"][
         :
     ]
+
+
+def test_the_hubs_two_ibmcs_files_give_the_rows_of_ibms_one_with_a_token_and_then_offline(
+    hub, corpora, own_cache, monkeypatch
+):
+    monkeypatch.delenv("HF_TOKEN")
+    repo, commit = hub.add("dataset", "ibm-research/claim_stance", private=True), Ibmcs.UPSTREAM.commit
+    repo.commits[commit] = dict.fromkeys(["train.csv", "test.csv"], b"<html>Sign in</html>")
+    with pytest.raises(InputError, match="Could not download"):
+        load_corpus("ibmcs")
+    with pytest.raises(InputError, match="lacks the columns"):
+        load_corpus("ibmcs", token=TOKEN)
+
+    table = pandas.read_csv(corpora / "ibmcs" / "claim_stance_dataset_v1.csv", dtype=str, keep_default_na=False)
+    for split, rows in table.groupby("split"):
+        repo.commits[commit][f"{split}.csv"] = rows.drop(columns="split").to_csv(index=False).encode()
+    expected = content_revision(load_corpus("ibmcs", corpora))
+    assert content_revision(load_corpus("ibmcs", token=TOKEN)) == expected
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert content_revision(load_corpus("ibmcs")) == expected

@@ -50,7 +50,7 @@ def results(corpora):
 
 @pytest.fixture
 def offline(monkeypatch):
-    def fail(upstream):
+    def fail(upstream, token=None):
         raise DownloadError("Could not download it.")
 
     monkeypatch.setattr(Upstream, "fetch", fail)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from connectives.dataset_scripts.loading import load_corpus
+from connectives.dataset_scripts.corpora import load_corpus
 from connectives.dataset_scripts.rows import so_but_row
 from connectives.errors import InputError
 from connectives.harness.survey.design import MAX_ITEMS, make_lists

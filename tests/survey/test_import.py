@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from datasets import load_dataset
 
-from connectives.dataset_scripts.loading import SO_BUT_FEATURES
+from connectives.dataset_scripts.builder import SO_BUT_FEATURES
 from connectives.harness.cli.main import main
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.registry import user_corpus

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connectives import InputError
-from connectives.dataset_scripts.loading import SO_BUT_FEATURES
+from connectives.dataset_scripts.builder import SO_BUT_FEATURES
 from connectives.dataset_scripts.rows import STANCE_COLUMNS, so_but_row
 from connectives.harness.stance.comments import stance_label
 from connectives.harness.tables.sheets import ReadOptions
