@@ -1,12 +1,9 @@
-"""The commands that evaluate models, on all of a launch's processes: `run`, `analyse` and `search`."""
+"""The commands that evaluate models: `run`, `analyse` and `search`."""
 
 import argparse
 import logging
-import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import astuple, fields
-from functools import partial
 from pathlib import Path
 from textwrap import fill
 
@@ -16,7 +13,7 @@ from ..display.text import format_table, one_line
 from ..display.verdict import method_of, system_labels, verdict
 from ..hub.publishing import Upload
 from ..models.costs import Cost
-from ..models.options import ModelOptions, share_of_cores
+from ..models.options import ModelOptions
 from ..options import declared
 from ..results.result import Result
 from ..results.store import OutputOptions, check_output, save_run
@@ -57,25 +54,7 @@ def search_command(parser: argparse.ArgumentParser) -> None:
 def _add_models(parser: argparse.ArgumentParser, job: Callable[[Keywords], None], required: bool = True) -> None:
     meaning = "A Hub id, ID@REVISION or a folder. For stance, several are also joined."
     parser.add_argument("--model", nargs="+", action="extend", required=required, metavar="M", help=meaning)
-    parser.set_defaults(execute=partial(_on_main_process, job))
-
-
-def _on_main_process(job: Callable[[Keywords], None], keywords: Keywords) -> None:
-    """Call `job` on the main process, while any others score for it."""
-    loading, count = ModelOptions.pick(keywords), int(os.environ.get("WORLD_SIZE", "1"))
-    keywords["threads"] = threads = loading.threads or share_of_cores()
-    with ExitStack() as stack:
-        if count > 1:  # one process checks the user's files before it imports torch
-            from ..models.local.hardware import use_threads
-            from ..models.local.runner import launched_processes
-
-            keywords["device"] = processes = stack.enter_context(launched_processes(loading.device))
-            if processes.rank:
-                use_threads(threads)
-                processes.serve()
-                return
-        log.info("Processes: %d, each with %d threads.", count, threads)
-        job(keywords)
+    parser.set_defaults(execute=job)
 
 
 def _run(keywords: Keywords) -> None:

@@ -16,7 +16,8 @@ from importlib import import_module
 
 import connectives
 from connectives.errors import InputError
-from .flags import FlagFormatter, with_flags
+from .flags import FlagFormatter
+from .launching import is_main_process, on_main_process, print_error
 
 # Each with its module here, which has the function NAME_command.
 COMMANDS = {
@@ -33,6 +34,9 @@ COMMANDS = {
     "push": ("results", "publish a run, a classifier, datasets or the metric on the Hub"),
     "survey": ("survey", "validate so/but items on people"),
 }
+# All processes of a launch share the work of these. The main process alone does any other command.
+_EVALUATING = ("run", "analyse", "search")
+_SCORING = (*_EVALUATING, "score", "predict")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -62,9 +66,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        args.execute({name: value for name, value in vars(args).items() if name not in ("command", "execute")})
+        keywords = {name: value for name, value in vars(args).items() if name not in ("command", "execute")}
+        if args.command in _SCORING:
+            on_main_process(args.execute, keywords, announce=args.command in _EVALUATING)
+        elif is_main_process():
+            args.execute(keywords)
     except (InputError, OSError) as error:
-        print(f"connectives: error: {with_flags(str(error))}", file=sys.stderr)
+        print_error(error)
         return 1
     except KeyboardInterrupt:
         print("connectives: interrupted. The same command resumes from the cached scores.", file=sys.stderr)

@@ -86,6 +86,8 @@ class Work(NamedTuple):
     cached: bool = False
     entry: Hashable = None
     """Its place in a cache. Work for one entry is done only once in a run."""
+    multiplications: int = 0
+    """About how many it takes, if it is a pass of a local model."""
 
 
 def estimated_tokens(text: str) -> int:

@@ -29,7 +29,7 @@ def add_up(steps: Iterable[tuple[str, str, int, Iterable[Work]]]) -> list[Cost]:
     costs: dict[tuple[str, str], Cost] = {}
     seen = set[int]()
     for task, model, rows, work in steps:
-        for unit, tokens, cached, entry in work:
+        for unit, tokens, cached, entry, _ in work:
             if entry is None or hash(entry) not in seen:
                 seen.add(hash(entry))
                 cost = costs.setdefault((task, model), Cost(task, model, rows, unit))
@@ -37,6 +37,12 @@ def add_up(steps: Iterable[tuple[str, str, int, Iterable[Work]]]) -> list[Cost]:
                 cost.cached += cached
                 cost.tokens += 0 if cached else tokens
     return list(costs.values())
+
+
+def multiplications_left(work: Iterable[Work]) -> int | None:
+    """Sum what the work takes that is not cached. None if some of it is not a local model's."""
+    left = {one.entry or place: one.multiplications for place, one in enumerate(work) if not one.cached}
+    return sum(left.values()) if all(left.values()) else None
 
 
 class WorkRecorder(Model):

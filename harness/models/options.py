@@ -30,7 +30,9 @@ class LocalOptions(TokenOption):
     )
     device: Any = option("auto", "cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.")
     device_map: str | None = option(None, "auto spreads a large model over the GPUs, memory and disk.", metavar="MAP")
-    threads: int | None = option(None, "Threads for each process. Commands share out all cores.", least=1)
+    threads: int | None = option(
+        None, "Threads for each process. Commands take OMP_NUM_THREADS, or else share out all cores.", least=1
+    )
     cache: bool = option(True, "Read and write the score cache.")
     trust_remote_code: bool = option(False, "Let the model run its own code.")
 
@@ -62,7 +64,12 @@ def without_login(text: str) -> str:
 
 
 def share_of_cores() -> int:
-    """Count the threads that a process should use. Launchers set OMP_NUM_THREADS to 1, which would idle the rest."""
+    """Count the threads that a command's process uses: the user's OMP_NUM_THREADS, or else its share of the cores."""
     import joblib
 
-    return max(1, int(joblib.cpu_count()) // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+    processes, given = int(os.environ.get("LOCAL_WORLD_SIZE", "1")), os.environ.get("OMP_NUM_THREADS", "")
+    # Where the user set none, accelerate sets 1, and so does torchrun for several processes. That would idle cores.
+    is_launchers = given == "1" and ("ACCELERATE_DYNAMO_BACKEND" in os.environ or processes > 1)
+    if not is_launchers and (own := re.match(r" *([1-9]\d*)", given)):
+        return int(own[1])
+    return max(1, int(joblib.cpu_count()) // processes)

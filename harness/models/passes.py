@@ -34,6 +34,8 @@ _SIZES = struct.Struct("<3I")  # of the tokens, the top tokens and the vector
 _ARRAYS = ("log_probs", "top_tokens", "top_log_probs", "vectors")  # of `Readings`, with a row for each pass
 _KEYS_AT_ONCE = 999  # the most that every SQLite takes in one query
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+_FIRST_WAIT, _LATER_WAIT = 5.0, 0.1  # seconds for another run's lock. One that works holds it for milliseconds.
+_CHECKED = 1  # a file's user_version if all its scores come from paths that were held against the plain pass
 
 
 class Pass(NamedTuple):
@@ -147,7 +149,7 @@ class ScoreCache:
     def __init__(self, root: Path, identity: Sequence[str]) -> None:
         name = hashlib.sha256("\n".join(identity).encode()).hexdigest()[:32]
         self.path = root / f"scores-{FORMAT}" / f"{name}.sqlite"
-        self._warned = False
+        self._wait, self._warnings = _FIRST_WAIT, set[str]()
 
     def get(self, passes: Sequence[Pass]) -> list[Readings]:
         found: list[Readings] = []
@@ -169,26 +171,51 @@ class ScoreCache:
         self._transact(write)
         return merged
 
+    def drop_unchecked(self) -> bool:
+        """Empty a file that was begun by a release which did not check its fast paths, and tell whether it was one."""
+        unchecked = False
+
+        def drop(database: sqlite3.Connection) -> None:
+            nonlocal unchecked
+            if unchecked := database.execute("PRAGMA user_version").fetchone()[0] != _CHECKED:
+                database.execute("DELETE FROM readings")
+                database.execute(f"PRAGMA user_version = {_CHECKED}")
+
+        self._transact(drop)
+        return unchecked
+
     def _transact(self, work: Callable[[sqlite3.Connection], None], repair: bool = True) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=120)) as database, database:
+            is_new = not self.path.exists()
+            with closing(sqlite3.connect(self.path, timeout=self._wait)) as database, database:
                 database.execute("PRAGMA synchronous = OFF")  # a kill is safe; the checksums cover a power cut
+                if is_new:
+                    database.execute(f"PRAGMA user_version = {_CHECKED}")
                 database.execute("CREATE TABLE IF NOT EXISTS readings (key BLOB PRIMARY KEY, data BLOB, crc INTEGER)")
                 work(database)
         except (sqlite3.Error, OSError) as error:
-            if repair and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if repair and code in _DAMAGED:
                 log.warning("The score cache %s is damaged. Its scores are computed again.", self.path)
                 self.path.unlink(missing_ok=True)
                 self._transact(work, repair=False)
-            elif not self._warned:
-                self._warned = True
-                log.warning(
-                    "Cannot use the score cache %s (%s), so this run cannot be resumed. "
-                    "Set CONNECTIVES_CACHE to a writable folder with free space.",
-                    self.path,
-                    error,
+            elif code == sqlite3.SQLITE_BUSY:
+                self._wait = _LATER_WAIT
+                self._warn_once(
+                    f"Another run has locked the score cache {self.path}. This run goes on, and stores no scores "
+                    "until the lock is gone. End any stopped run, or set CONNECTIVES_CACHE to another folder."
                 )
+            else:
+                self._warn_once(
+                    f"Cannot use the score cache {self.path} ({error}), so this run cannot be resumed. "
+                    "Set CONNECTIVES_CACHE to a writable folder with free space."
+                )
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning("%s", message)
 
 
 def _key(one: Pass) -> bytes:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from connectives import InputError, Scorer
 from connectives.harness.models.local.engine import Engine
-from connectives.harness.models.local.runner import launched_processes
+from connectives.harness.models.local.processes import launched_processes
 
 WORDS = ["so", "but"]
 
@@ -29,7 +29,7 @@ def main(model, folder, batches_before_kill):
 
     Engine._read, Engine.budget = recorded, 100
     report = {}
-    with launched_processes("cpu") as team:
+    with launched_processes("cpu", print) as team:
         group = team._group and weakref.ref(team._group)
         if team.rank:
             team.serve()

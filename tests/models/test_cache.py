@@ -98,6 +98,25 @@ def test_a_cache_that_cannot_be_written_is_a_warning(tiny_model, own_cache, capl
     assert "cannot be resumed" in caplog.text
 
 
+@pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
+def test_a_locked_cache_is_named_and_waited_for_only_once(tiny_model, own_cache, passes, monkeypatch, caplog, lock):
+    monkeypatch.setattr(Engine, "budget", 100)
+    monkeypatch.setattr("connectives.harness.models.passes._FIRST_WAIT", 0.2)
+    scorer, waits, connect = Scorer.from_pretrained(tiny_model), [], sqlite3.connect
+    scorer.score(TEXTS[:1], WORDS)
+    with closing(connect(*own_cache.glob("*/*.sqlite"))) as other_run:
+        other_run.execute(f"BEGIN {lock}")
+        monkeypatch.setattr(sqlite3, "connect", lambda path, timeout: waits.append(timeout) or connect(path, timeout))
+        np.testing.assert_allclose(scorer.score(TEXTS, WORDS), score(tiny_model, cache=False), atol=1e-4)
+    [warning] = caplog.messages
+    assert "Another run has locked" in warning
+    assert len(waits) > 4 and set(waits[2:]) == {0.1}
+    scorer.score(TEXTS, WORDS)
+    passes.clear()
+    scorer.score(TEXTS, WORDS)
+    assert not passes, "it stores scores again once the lock is gone"
+
+
 def test_two_runs_share_a_cache_and_both_keep_their_scores(tiny_model, passes, monkeypatch):
     monkeypatch.setattr(Engine, "budget", 20)
     scorers = [Scorer.from_pretrained(tiny_model, dtype="float32") for _ in WORDS]
@@ -121,14 +140,14 @@ def test_two_runs_share_a_cache_and_both_keep_their_scores(tiny_model, passes, m
 )
 def test_running_out_of_memory_shrinks_the_batches(tiny_model, error):
     scorer = Scorer.from_pretrained(tiny_model, dtype="float32", cache=False)
-    expected, (model, forward), room = scorer.score(TEXTS, WORDS), scorer._runner.engine.loaded(), 4
+    expected, loaded, room = scorer.score(TEXTS, WORDS), scorer._runner.engine.loaded(), 4
 
     def small_device(batch):
         if len(batch) > room:
             raise error
-        return forward(batch)
+        return loaded.backend(batch)
 
-    scorer._runner.engine._loaded = model, small_device
+    scorer._runner.engine._loaded = loaded._replace(backend=small_device)
     np.testing.assert_allclose(scorer.score(TEXTS, WORDS), expected, atol=1e-4)
     room = 0
     with pytest.raises(InputError, match="does not fit"):

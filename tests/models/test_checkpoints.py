@@ -12,7 +12,7 @@ import transformers
 from connectives import InputError, Scorer
 from connectives.harness.models.local import checkpoint as adapters
 from connectives.harness.models.local import hardware
-from connectives.harness.models.local.runner import ProcessGroup
+from connectives.harness.models.local.processes import ProcessGroup
 from tests import tiny
 from tests.models.plain import plain_causal_scores
 
@@ -49,7 +49,7 @@ def test_a_device_map_that_cannot_work_is_refused(tiny_model):
     with pytest.raises(InputError, match="balanced"):
         Scorer.from_pretrained(tiny_model, device_map="gpus")
     with pytest.raises(InputError, match="Start one process"):
-        Scorer.from_pretrained(tiny_model, device_map="auto", device=ProcessGroup("cpu", size=2))
+        Scorer.from_pretrained(tiny_model, device_map="auto", device=ProcessGroup("cpu", ["one", "other"]))
 
 
 @pytest.mark.parametrize("family", SAVE)

@@ -14,8 +14,7 @@ from tests import tiny
 from tests.models.plain import FAST, GENERAL, TEXTS
 
 WORDS = ["so", "but"]
-native = pytest.mark.skipif(not int8.is_native(), reason="needs VNNI or AMX")
-KINDS = [int8.Int8, pytest.param(int8.NativeInt8, marks=native)]
+LIMITS = sorted({63, int8.weight_limit()})
 
 
 def score(model, dtype="int8", texts=TEXTS, cache=False):
@@ -31,44 +30,42 @@ def test_int8_stays_near_float32(tmp_path, monkeypatch, model_type, family, conf
     assert 1e-4 < np.abs(score(model) - exact).mean() < 0.06
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("limit", LIMITS)
 @pytest.mark.parametrize("width", [128, 48, 20, 7])
-def test_a_layer_of_any_width_is_within_two_percent_for_tokens_of_any_size(kind, width):
+def test_a_layer_of_any_width_is_within_three_percent_for_tokens_of_any_size(limit, width):
     torch.manual_seed(0)
     weight, x = torch.randn(24, width), torch.randn(4, width) * torch.tensor([[1e-6], [1], [1e6], [0]])
-    found, exact = kind(Weights(weight, None))(x), x @ weight.T
-    assert ((found - exact).norm(dim=1) <= 0.02 * exact.norm(dim=1)).all()
+    found, exact = int8.Int8(Weights(weight, None), limit)(x), x @ weight.T
+    assert ((found - exact).norm(dim=1) <= 0.03 * exact.norm(dim=1)).all()
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_an_outlying_channel_does_not_take_all_the_bits(kind):
+@pytest.mark.parametrize("limit", LIMITS)
+def test_an_outlying_channel_does_not_take_all_the_bits(limit):
     torch.manual_seed(0)
     weight, x = torch.randn(64, 128), torch.randn(32, 128)
     x[:, 5], weight[:, 5] = 100, 0
     step = 100 / 127
     unrotated = ((x / step).round() * step - x) @ weight.T
     # What is left is the outlier times the rounding of the weights.
-    assert (kind(Weights(weight, None))(x) - x @ weight.T).norm() < 0.4 * unrotated.norm()
+    assert (int8.Int8(Weights(weight, None), limit)(x) - x @ weight.T).norm() < (
+        0.4 if limit > 63 else 0.8
+    ) * unrotated.norm()
 
 
 def test_a_text_has_its_score_whatever_else_is_in_the_batch(tiny_model):
     np.testing.assert_allclose(score(tiny_model, texts=TEXTS[:1]), score(tiny_model)[:1], atol=0.01)
 
 
-@native
-def test_without_vnni_it_warns_and_gives_the_same_scores(tiny_model, monkeypatch, caplog):
-    expected = score(tiny_model)
-    assert "not be faster" not in caplog.text
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
-    np.testing.assert_allclose(score(tiny_model), expected, atol=0.01)
-    assert "int8 will not be faster" in caplog.text
-
-
-@native
-def test_kernels_that_saturate_are_not_used():
-    code = "from connectives.harness.models.local import int8; print(int8.is_native())"
+def test_without_vnni_the_integer_kernel_multiplies_the_largest_numbers_exactly():
+    code = """
+import torch
+from connectives.harness.models.local import int8, linear
+layer = int8.Int8(linear.Weights(torch.ones(256, 256), None), int8.weight_limit())
+product = layer.multiply(torch.full((99, 256), 255, dtype=torch.uint8), torch.float32)
+print(int8.weight_limit(), round(float(product.min())))
+"""
     limited = {**os.environ, "ONEDNN_MAX_CPU_ISA": "AVX2"}
-    assert subprocess.check_output([sys.executable, "-c", code], env=limited, text=True).strip() == "False"
+    assert subprocess.check_output([sys.executable, "-c", code], env=limited, text=True).split() == ["63", "32512"]
 
 
 def test_the_cache_keeps_int8_apart(tiny_model, own_cache):

@@ -160,8 +160,11 @@ class Checkpoint:
 
     def load_model(self, dtype: str, device: str | None = None) -> Any:
         """The weights go straight to `device`, or where the device map says. A quantised model cannot be moved."""
-        if self.local:  # the folder may have changed since it was hashed, or be another machine's copy
-            self.find(self.name, self.revision)
+        if self.local and (found := _folder_hash(Path(self.name))) != self.revision:
+            raise InputError(
+                f"The model in {self.name} is at revision {found}, and the run began with {self.revision}. Its files "
+                "have changed since, or differ between machines. Give every machine the same files, and run it again."
+            )
         if self.base:
             model = replace(self.base, device_map=self.device_map, used_as=self.used_as).load_model(dtype, device)
             with self._loading("adapter"):

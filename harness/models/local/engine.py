@@ -1,12 +1,12 @@
-"""The backends, the fastest first. A new one is a new file and a row."""
+"""Load a model when it is first needed, run batches through its backend, and read what was asked of them."""
 
 import gc
 import logging
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,29 +15,11 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from connectives.errors import InputError
 from ..passes import TOP, Readings, Request, group_by_outputs
-from . import hardware, int8
-from .architectures import (
-    CAUSAL,
-    EMBEDDING,
-    ENCODER_DECODER,
-    ENTAILMENT,
-    MASKED,
-    SPAN_MASKED,
-    Family,
-    is_sharded,
-)
+from . import hardware
+from .architectures import is_sharded
+from .backends import Loaded, check_tokens, choose_backend
 from .checkpoint import LiveModel
-from .packed import packed_classifier, packed_forward
-from .plain import (
-    CausalForward,
-    Classification,
-    Denoiser,
-    Embedding,
-    EncoderDecoder,
-    GeneralForward,
-)
-from .shared_prefix import prepared_shared_prefix, shared_prefix
-from .vocabulary import Backend, input_device, is_plain
+from .vocabulary import input_device, is_plain
 
 log = logging.getLogger(__name__)
 
@@ -47,36 +29,6 @@ _CPU_NUMBERS = 2**19  # in a layer's input: a narrow model needs more tokens to 
 _CPU_MULTIPLICATIONS = 4e11  # a few seconds on two cores: a kill loses one batch
 # Not cuDNN's, torch's first choice on an H100: it plans each new shape for longer than a whole batch takes.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-
-
-class Candidate(NamedTuple):
-    family: Family
-    build: Callable[[Any, Any], Backend | None]
-    """From a model and its tokenizer. None for a model that it cannot run exactly."""
-    live: bool
-    """Whether it runs the model's own modules and copies no weight, as a model in training needs."""
-
-
-# The fastest first.
-BACKENDS = [
-    Candidate(MASKED, packed_forward, live=False),
-    Candidate(MASKED, GeneralForward, live=True),
-    Candidate(SPAN_MASKED, Denoiser, live=True),
-    Candidate(CAUSAL, prepared_shared_prefix, live=False),
-    Candidate(CAUSAL, shared_prefix, live=True),
-    Candidate(CAUSAL, CausalForward, live=True),
-    Candidate(ENCODER_DECODER, EncoderDecoder, live=True),
-    Candidate(ENTAILMENT, packed_classifier, live=False),
-    Candidate(ENTAILMENT, Classification, live=True),
-    Candidate(EMBEDDING, Embedding, live=True),
-]
-
-
-def choose_backend(family: Family, model: Any, tokenizer: Any, *, live: bool = False) -> Backend:
-    # The weights alone are not the model where an adapter adds to them, or a device map moves them about.
-    live = live or hasattr(model, "peft_config") or hasattr(model, "_hf_hook")
-    built = (one.build(model, tokenizer) for one in BACKENDS if one.family == family and (one.live or not live))
-    return next(backend for backend in built if backend is not None)
 
 
 def _precise_logits(
@@ -96,9 +48,7 @@ class Engine:
     def __init__(self, checkpoint: Any, dtype: str, device: str) -> None:
         self.checkpoint, self._dtype, self._device = checkpoint, dtype, device
         self._most_tokens = float("inf")
-        self._loaded: tuple[Any, Backend] | None = None
-        if dtype == "int8":
-            int8.check_int8(checkpoint)
+        self._loaded: Loaded | None = None
 
     @property
     def dtype(self) -> str:
@@ -109,33 +59,48 @@ class Engine:
         return self._device
 
     @property
+    def _width(self) -> int:
+        return int(getattr(self.checkpoint.config.get_text_config(), "hidden_size", 768))
+
+    @property
+    def multiplications(self) -> int:
+        """About how many a token takes: one for each weight of the layers."""
+        return 12 * self._width**2 * int(getattr(self.checkpoint.config.get_text_config(), "num_hidden_layers", 12))
+
+    @property
     def budget(self) -> int:
         """Tokens in a batch."""
         if self.device != "cpu":
             return _GPU_TOKENS
-        config = self.checkpoint.config.get_text_config()
-        width = getattr(config, "hidden_size", 768)
-        weights = 12 * width**2 * getattr(config, "num_hidden_layers", 12)
-        return int(
-            np.clip(min(_CPU_MULTIPLICATIONS / weights, max(_CPU_TOKENS, _CPU_NUMBERS / width)), 128, _GPU_TOKENS)
-        )
+        tokens = min(_CPU_MULTIPLICATIONS / self.multiplications, max(_CPU_TOKENS, _CPU_NUMBERS / self._width))
+        return int(np.clip(tokens, 128, _GPU_TOKENS))
 
-    def _load(self) -> tuple[Any, Backend]:
+    @property
+    def fell_back(self) -> bool:
+        """Whether the weights are loaded, and a fast path failed its check on them."""
+        return bool(self._loaded and self._loaded.fell_back)
+
+    def _load_model(self) -> Any:
         hardware.prepare_memory()
-        try:
-            model = self.checkpoint.load_model(hardware.floating_dtype(self.dtype), self.device)
-            if self.dtype == "int8":
-                return model, int8.int8_forward(model, self.checkpoint.name)
-            return model, choose_backend(self.checkpoint.family, model, self.checkpoint.tokenizer)
-        except RuntimeError as error:
-            if not hardware.is_out_of_memory(error):
-                raise
-            raise self._too_large() from error
+        return self.checkpoint.load_model(hardware.floating_dtype(self.dtype), self.device)
 
-    def loaded(self) -> tuple[Any, Backend]:
+    def loaded(self) -> Loaded:
         """The model, and the backend that runs it."""
-        self._loaded = self._loaded or self._load()
+        if self._loaded is None:
+            try:
+                with self._scoring():
+                    self._loaded = choose_backend(self.checkpoint, self.dtype, self._load_model)
+            except RuntimeError as error:
+                if not hardware.is_out_of_memory(error):
+                    raise
+                raise self._too_large() from error
         return self._loaded
+
+    @contextmanager
+    def _scoring(self) -> Iterator[None]:
+        # A training step's autocast would change the dtype unrecorded.
+        with torch.no_grad(), torch.autocast(self.device.partition(":")[0], enabled=False), sdpa_kernel(_ATTENTION):
+            yield
 
     def unload(self) -> None:
         if self._loaded and not self.checkpoint.in_memory:
@@ -167,20 +132,16 @@ class Engine:
         )
 
     def _read(self, requests: Sequence[Request]) -> list[Readings]:
-        model, backend = self.loaded()
+        model, backend, _ = self.loaded()
         groups = [(rows, requests[rows[0]]) for rows in group_by_outputs(requests)]
         wanted = np.unique(np.concatenate([asked.tokens for _, asked in groups]))
         top_count = TOP if any(asked.top for _, asked in groups) else 0
         largest = max(wanted.max(initial=0), *(max(request.input.ids) for request in requests))
-        if largest >= getattr(model.config.get_text_config(), "vocab_size", np.inf):
-            raise InputError(f"The tokenizer of {self.checkpoint.name} has tokens that its model lacks.")
+        check_tokens(self.checkpoint.name, model, largest)
         columns = torch.from_numpy(wanted).long()
-        with ExitStack() as stack:
-            # What a model caches in inference mode cannot be used when its training goes on.
-            stack.enter_context(torch.no_grad() if self.checkpoint.in_memory else torch.inference_mode())
-            # A training step's autocast would change the dtype unrecorded.
-            stack.enter_context(torch.autocast(self.device.partition(":")[0], enabled=False))
-            stack.enter_context(sdpa_kernel(_ATTENTION))
+        with self._scoring(), ExitStack() as stack:
+            if not self.checkpoint.in_memory:  # what a model caches in inference mode cannot be used in training
+                stack.enter_context(torch.inference_mode())
             if self.dtype != "float32" and is_plain(projection := model.get_output_embeddings()):
                 stack.enter_context(projection.register_forward_hook(partial(_precise_logits, columns)))
             states, logits, lead = backend([request.input for request in requests])
@@ -224,9 +185,8 @@ class LiveEngine(Engine):
     def device(self) -> str:
         return str(input_device(self.checkpoint.model))
 
-    def _load(self) -> tuple[Any, Backend]:
-        live = self.checkpoint
-        return live.model, choose_backend(live.family, live.model, live.tokenizer, live=True)
+    def _load_model(self) -> Any:
+        return self.checkpoint.model
 
     def read(self, requests: Sequence[Request]) -> list[Readings]:
         with _undisturbed(self.checkpoint.model):

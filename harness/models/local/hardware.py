@@ -28,10 +28,11 @@ def fast_at_bfloat16(device: str) -> bool:
     if device.startswith("cuda"):
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
-    return device == "cpu" and any(capabilities.get(flag) for flag in ("avx512_bf16", "amx_bf16"))
+    in_use = device == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"  # a setting can turn it off
+    return in_use and any(capabilities.get(flag) for flag in ("avx512_bf16", "amx_bf16"))
 
 
-def fast_at_int8() -> bool:
+def has_vnni() -> bool:
     """Whether the CPU sums products of 8-bit integers in one instruction."""
     capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(flag) for flag in ("avx512_vnni", "avx_vnni", "amx_int8"))
@@ -49,7 +50,7 @@ def faster_with_onednn(dtype: torch.dtype) -> bool:
 
 
 def floating_dtype(dtype: str) -> str:
-    """That of whatever a model in `dtype` does not compute in integers."""
+    """Give the dtype of all that a model in `dtype` does not compute in integers."""
     if dtype != "int8":
         return dtype
     return "bfloat16" if faster_with_onednn(torch.bfloat16) else "float32"

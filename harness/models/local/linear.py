@@ -1,5 +1,6 @@
 """The fast path's linear layers, which take most of its time."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
@@ -49,6 +50,9 @@ class Linear:
         """May overwrite `residual`."""
         residual.addmm_(x, self.weight.T)
         return residual if self.bias is None else residual.add_(self.bias)
+
+
+Maker = Callable[[Weights], Linear]
 
 
 class Fused(Linear):

@@ -53,11 +53,11 @@ class GapTokenizer:
 
     def __init__(self, tokenizer: Any, max_length: int, model_name: str) -> None:
         self.tokenizer, self.model_name = tokenizer, model_name
-        self.room: int = max_length - tokenizer.num_special_tokens_to_add()
-        """For the text's own tokens."""
         self._unknown: int = tokenizer.unk_token_id
         self._special = set(tokenizer.all_special_ids)
         self._fillings = lru_cache(64)(self._spell_all)
+        self.room: int = max_length - len(tokenizer(_ANY_WORD)["input_ids"]) + len(self._tokenise([_ANY_WORD])[0])
+        """For the text's own tokens."""
 
     def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         if (backend := getattr(self.tokenizer, "backend_tokenizer", None)) is None:
@@ -211,7 +211,7 @@ def _steps(wanted: Wanted, empty: Ids = ()) -> list[tuple[Ids, Pick]]:
 
 def frame(words: GapTokenizer) -> tuple[Ids, Ids]:
     """The tokens that the tokenizer puts before and after a text."""
-    framed, [word] = tuple(words.tokenizer("a")["input_ids"]), words.encode(["a"])
+    framed, [word] = tuple(words.tokenizer(_ANY_WORD)["input_ids"]), words.encode([_ANY_WORD])
     start = next(index for index in range(len(framed)) if framed[index : index + len(word)] == word)
     return framed[:start], framed[start + len(word) :]
 

@@ -17,13 +17,11 @@ from torch.nn import functional
 from ..passes import Pass
 from . import hardware
 from .architectures import label_order, max_length
-from .linear import Linear, Weights, fastest, project
+from .linear import Linear, Maker, Weights, fastest, project
 from .vocabulary import Backend, Output
 
 _STEP = 16  # floats in a vector register: torch's softmax is several times slower on any other length
 _SHORT = 96  # beyond this, the fused kernel's cost for each head and text no longer counts
-
-Maker = Callable[[Weights], Linear]
 
 
 class Relative(NamedTuple):

@@ -12,6 +12,7 @@ from torch import Tensor
 from connectives.errors import InputError
 from ..passes import Pass
 from .architectures import label_order, sentinels
+from .inputs import PROBE, TYPES, ModelInputs, whole_input
 from .vocabulary import Output, VocabularyHead, input_device
 
 _CAUSAL_TOKENS = 2048  # in one call. A batch was measured without its repeated prefixes.
@@ -23,8 +24,7 @@ class GeneralForward:
     """Only equally long texts share a call, because padding changes the output of FNet, ConvBERT and others."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model = model
-        self.token_types: list[int] | None = tokenizer(tokenizer.mask_token).get("token_type_ids")
+        self.model, self._inputs = model, ModelInputs(tokenizer)
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
         parts = [self._equally_long(list(part)) for _, part in groupby(passes, key=lambda one: len(one.ids))]
@@ -35,10 +35,6 @@ class GeneralForward:
         ids = torch.tensor([one.ids for one in passes], device=input_device(self.model))
         # On the CPU, these index the states wherever a device map has put them.
         masks = (torch.arange(len(ids)), torch.tensor([one.position for one in passes]))
-        inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
-        if self.token_types and any(self.token_types):  # Funnel gives its first token a type of its own
-            inputs["token_type_ids"] = torch.full_like(ids, self.token_types[-1])
-            inputs["token_type_ids"][:, 0] = self.token_types[0]
         vectors = []
 
         def keep_vectors(_module: Any, _inputs: Any, output: Any) -> None:
@@ -53,7 +49,7 @@ class GeneralForward:
             hooks.enter_context(self.model.base_model.register_forward_hook(keep_vectors))
             if isinstance(projection := self.model.get_output_embeddings(), torch.nn.Linear):
                 hooks.enter_context(projection.register_forward_pre_hook(only_masks))
-            logits = self.model(**inputs).logits
+            logits = self.model(**self._inputs(ids)).logits
         # Some heads use the projection's weight without calling it, and so give every position.
         logits = logits[:, 0] if logits.shape[1] == 1 else logits[masks]
         return (vectors[-1] if vectors else logits[:, :0]), logits
@@ -63,15 +59,16 @@ class CausalForward:
     """Only equally long texts share a call, since some models' positions depend on the longest."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
-        self._head = VocabularyHead(model, _inputs([probe_ids(tokenizer)], input_device(model)))
+        self._model_inputs, self._device = ModelInputs(tokenizer), input_device(model)
+        self._head = VocabularyHead(model, self._inputs([probe_ids(tokenizer)]))
         self._check_direction(probe_ids(tokenizer))
+
+    def _inputs(self, rows: Sequence[Sequence[int]]) -> dict[str, Tensor]:
+        return self._model_inputs(torch.tensor(rows, device=self._device))
 
     def _check_direction(self, ids: list[int]) -> None:
         """transformers also loads CPM-Ant, encoders and diffusion models as causal. They would see the answer."""
-        with torch.no_grad():
-            states = self._head.states(
-                **_inputs([ids, [*ids[:2], *ids[:1:-1]], [*ids[:2], *ids[:-2]]], self._head.device)
-            )
+        states = self._head.states(**self._inputs([ids, [*ids[:2], *ids[:1:-1]], [*ids[:2], *ids[:-2]]]))
         before = states[:, :2].float()
         if (before - before[0]).norm() > max(1e-3, 4 * torch.finfo(states.dtype).eps) * before.norm():
             raise InputError(
@@ -93,7 +90,7 @@ class CausalForward:
         return Output(*(torch.cat(tensors)[back] for tensors in zip(*parts, strict=True)))
 
     def _equally_long(self, passes: list[Pass], length: int) -> Output:
-        states = self._head.states(**_inputs([one.ids for one in passes], self._head.device))
+        states = self._head.states(**self._inputs([one.ids for one in passes]))
         ends = [row * length + one.position for row, one in enumerate(passes)]
         paths = [range(end - len(one.targets), end + 1) for end, one in zip(ends, passes, strict=True)]
         return self._head.read(passes, states.flatten(0, 1), paths)
@@ -102,11 +99,6 @@ class CausalForward:
 def probe_ids(tokenizer: Any) -> list[int]:
     """A few ordinary tokens, whatever the language."""
     return [len(tokenizer) * tenth // 10 for tenth in range(3, 8)]
-
-
-def _inputs(rows: Sequence[Sequence[int]], device: torch.device) -> dict[str, Any]:
-    ids = torch.tensor(rows, device=device)
-    return {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
 
 
 class EncoderDecoder:
@@ -157,22 +149,23 @@ class Denoiser(EncoderDecoder):
         return list(shifted[: ids.index(self._tokenizer.mask_token_id) + 1])
 
 
-def _padded(passes: Sequence[Pass], padding: int, model: Any) -> dict[str, Tensor]:
+def _padded(passes: Sequence[Pass], padding: int, model: Any) -> tuple[Tensor, Tensor]:
+    """Give the ids and the attention mask."""
     longest = max(len(one.ids) for one in passes)
     ids = [[*one.ids, *[padding] * (longest - len(one.ids))] for one in passes]
     mask = [[int(place < len(one.ids)) for place in range(longest)] for one in passes]
     device = input_device(model)
-    return {"input_ids": torch.tensor(ids, device=device), "attention_mask": torch.tensor(mask, device=device)}
+    return torch.tensor(ids, device=device), torch.tensor(mask, device=device)
 
 
 class Embedding:
     """For a sentence embedder. A text's vector is the mean of its tokens', and there are no logits."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
-        self._model, self._padding = model, tokenizer.pad_token_id
+        self._model, self._padding, self._inputs = model, tokenizer.pad_token_id, ModelInputs(tokenizer)
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
-        inputs = _padded(passes, self._padding, self._model)
+        inputs = self._inputs(*_padded(passes, self._padding, self._model))
         mask = inputs["attention_mask"][..., None]
         vectors = (self._model(**inputs).last_hidden_state.float() * mask).sum(dim=1) / mask.sum(dim=1)
         return Output(vectors, vectors[:, :0])
@@ -183,13 +176,14 @@ class Classification:
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self._model, self._padding, self._separator = model, tokenizer.pad_token_id, tokenizer.sep_token_id
-        self._types: list[int] | None = tokenizer("a", "b").get("token_type_ids")
+        self._inputs, self._types = ModelInputs(tokenizer), whole_input(tokenizer, PROBE, PROBE).get(TYPES)
         self._columns = list(label_order(model.config).values())
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
-        inputs = _padded(passes, self._padding, self._model)
-        if self._types and any(self._types):  # the second text begins after the first separator
+        inputs = self._inputs(*_padded(passes, self._padding, self._model))
+        if self._types is not None:  # the second text begins after the first separator
             separators = (inputs["input_ids"] == self._separator).long()
-            inputs["token_type_ids"] = torch.where(separators.cumsum(1) > separators, self._types[-1], self._types[0])
+            first, second = self._types[0, [0, -1]].tolist()
+            inputs[TYPES] = torch.where(separators.cumsum(1) > separators, second, first)
         logits = self._model(**inputs).logits[:, self._columns]
         return Output(logits[:, :0], logits)

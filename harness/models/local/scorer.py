@@ -22,8 +22,9 @@ from ..passes import TOP, Floats, Pass, Readings, Request, Tokens
 from .checkpoint import LiveModel
 from .engine import LiveEngine
 from .methods import GapTokenizer, Pick, Question, Term, choose_method
+from .processes import ProcessGroup
 from .respondent import LocalRespondent
-from .runner import PASSES_AT_ONCE, ProcessGroup, Runner
+from .runner import PASSES_AT_ONCE, Runner
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +124,7 @@ class Scorer(Model):
                 shards it, every process must make the same calls.
             tokenizer: Its tokenizer.
             name: What results call it.
-            method: As in `from_pretrained`.
+            method: mask, sentence, next, infill or ask. `help(Scorer.from_pretrained)` defines them.
         """
         engine = LiveEngine(LiveModel(model, tokenizer, name))
         return cls(Runner(engine, ProcessGroup(engine.device), None), method)
@@ -132,6 +133,19 @@ class Scorer(Model):
     @takes(LocalOptions)
     def from_pretrained(cls, name: str | Path, *, revision: str | None = None, **keywords: Any) -> "Scorer":
         """Load a language model from the Hub or a folder. Its weights load when a score is not in the cache.
+
+        What a connective's score is depends on `method=`. A model's default is the first that fits it.
+
+        - mask, for masked models: log p(connective | left, right), with a mask for each of its tokens, filled from
+          left to right.
+        - sentence, for causal models: log p(connective, right | left).
+        - next, for causal models: log p(connective | left), the negative of its surprisal.
+        - infill, for T5-like models: log p(connective, closing sentinel | left, sentinel, right).
+        - ask, for causal and T5-like models that follow instructions: the log-probability of the connective's letter
+          in a multiple-choice question about the gap.
+
+        Only sentence and ask are fair to connectives of more tokens. The dtype is float32 unless you name another,
+        and torch keeps its number of threads unless you give `threads=`.
 
         Args:
             name: A folder, a Hub id or `id@revision`.

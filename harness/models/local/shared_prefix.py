@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from ..passes import Pass
 from . import hardware
-from .linear import Linear, Weights, fastest
+from .linear import Linear, Maker, Weights, fastest
 from .plain import probe_ids
 from .vocabulary import Backend, Output, VocabularyHead, input_device
 
@@ -42,10 +42,10 @@ def _attention(
 
 
 class SharedPrefix:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: Any, tokenizer: Any, linear: Maker) -> None:
         transformers.AttentionInterface.register(_ATTENTION, _attention)
         self._head = VocabularyHead(
-            model, {"input_ids": torch.tensor([probe_ids(tokenizer)[:1]], device=input_device(model))}
+            model, {"input_ids": torch.tensor([probe_ids(tokenizer)[:1]], device=input_device(model))}, linear
         )
 
     def __call__(self, passes: Sequence[Pass]) -> Output:
@@ -80,7 +80,7 @@ class _Prepared(torch.nn.Module):
 
 def prepared_shared_prefix(model: Any, tokenizer: Any) -> Backend | None:
     """For a model that is ours to change. Its linear layers give way, one by one, to the fastest for this CPU."""
-    backend = shared_prefix(model, tokenizer)
+    backend = shared_prefix(model, tokenizer, fastest)
     usual = model.device.type == "cpu" and getattr(model.config, "quantization_config", None) is None
     if backend is None or not usual or not hardware.faster_with_onednn(model.dtype):
         return backend
@@ -92,7 +92,7 @@ def prepared_shared_prefix(model: Any, tokenizer: Any) -> Backend | None:
     return backend
 
 
-def shared_prefix(model: Any, tokenizer: Any) -> Backend | None:
+def shared_prefix(model: Any, tokenizer: Any, linear: Maker = Linear) -> Backend | None:
     """None for a model that might compute something else this way."""
     config = model.config
     rope = getattr(config, "rope_parameters", None) or {}
@@ -105,7 +105,7 @@ def shared_prefix(model: Any, tokenizer: Any) -> Backend | None:
         # These change with the longest text in a call.
         and not any(one.get("rope_type") in ("dynamic", "longrope") for one in ropes)
     )
-    return SharedPrefix(model, tokenizer) if safe else None
+    return SharedPrefix(model, tokenizer, linear) if safe else None
 
 
 class _Branch(NamedTuple):

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..passes import Pass
 from .architectures import runs_only_whole
-from .linear import Weights, fastest
+from .linear import Linear, Maker, Weights
 
 _CPU_LOGITS, _GPU_LOGITS = 2**22, 2**27  # computed at once
 _CPU_BLOCK = 2**19
@@ -42,15 +42,14 @@ def input_device(model: Any) -> torch.device:
 class VocabularyHead:
     """The model's own vocabulary projection, and whatever it does after it, such as capping or scaling the logits.
 
-    `probe` is a small input with one text.
+    `probe` is a small input with one text. `linear` multiplies the vocabulary with many states at once.
     """
 
-    def __init__(self, model: Any, probe: dict[str, Any]) -> None:
-        self.model, self.device = model, input_device(model)
+    def __init__(self, model: Any, probe: dict[str, Any], linear: Maker = Linear) -> None:
+        self.model, self.device, self._linear = model, input_device(model), linear
         self._probe, self._projection = probe, model.get_output_embeddings()
         calls: list[tuple[Tensor, Tensor]] = []
         with ExitStack() as hooks:
-            hooks.enter_context(torch.no_grad())
             if self._projection is not None:
                 hooks.enter_context(
                     self._projection.register_forward_hook(lambda _, given, out: calls.append((given[0], out.clone())))
@@ -113,7 +112,7 @@ class VocabularyHead:
         chosen = _exact(self._projection, states[rows], tokens)
         # Taken off before the product is rounded, so that the logits which matter are small and keep their precision.
         shift = states.new_zeros(len(states)).index_put_((rows,), chosen.to(states.dtype))
-        against_states = fastest(Weights(states, -shift))
+        against_states = self._linear(Weights(states, -shift))
         size = max(256, (_CPU_BLOCK if weight.is_cpu else _GPU_LOGITS) // len(states))
         totals = []
         for first in range(0, len(weight), size):
