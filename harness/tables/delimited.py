@@ -98,6 +98,9 @@ def delimited_sheet(path: Path, name: str, options: ReadOptions, search: HeaderS
         rows = iter(_as_the_file_shows(name, list(lines()), header))
     else:
         rows = _parse(name, lines(), header, quotes=options.quoting == "standard")
+    rows = chain([first := next(rows)], rows)
+    if header.separator == "\t" and len(first) == 1 and name.lower().endswith(".csv"):
+        rows = (["\t".join(row)] if row else row for row in rows)  # There, a tab is text.
     cells = ([unguard_formula(cell) for cell in row] for row in rows)
     return Sheet(enumerate(cells, header.number), separator=header.separator, used_options=("encoding", "quoting"))
 
@@ -211,8 +214,9 @@ def _parse(name: str, lines: Iterable[str], header: _Header, quotes: bool) -> It
 
 def _refuse_joined_rows(name: str, header: _Header, rows: list[list[str]]) -> None:
     """TSV has no standard for quoting, so two stray quotation marks would make one cell of all rows between them."""
-    for number, row in enumerate(rows, header.number):
-        if header.separator == "\t" and any("\t" in cell and _BREAK.search(cell) for cell in row):
+    is_tsv = header.separator == "\t" and len(rows[0]) > 1  # A CSV file of one column is read with the tab too.
+    for number, row in enumerate(rows if is_tsv else (), header.number):
+        if any("\t" in cell and _BREAK.search(cell) for cell in row):
             raise InputError(
                 f"{name}, row {number}: a quotation mark opens a cell that holds tabs and several lines. If those are "
                 'rows, and quotation marks are text, add `quoting="none"`. If it is one cell, add `quoting="standard"`.'

@@ -29,8 +29,9 @@ def json_sheet(path: Path, name: str, suffix: str, options: ReadOptions, search:
     def line_by_line() -> Iterator[tuple[int, Any]]:
         return ((number, _parse(line, f"{name}, row {number}", number)) for number, line in lines())
 
-    head = [line for _, line in islice(lines(), 2)]
-    if not head or (head[1:] and head[0].rstrip().endswith("}") and _is_json(head[0])):
+    if not (head := [line for _, line in islice(lines(), 2)]):
+        raise NoHeaderError(f"{name} is empty.")
+    if head[1:] and head[0].rstrip().endswith("}") and _is_json(head[0]):
         return Sheet(_rows(name, line_by_line), used_options=("encoding",))
     if path.stat().st_size > MAX_BYTES:
         raise too_large(name)

@@ -18,6 +18,8 @@ TEXTS = [one["text"] for one in COMMENTS]
 PARAGRAPHS = [
     "Make buses free.\nThanks, Ann",
     'Dear Sir,\r\n\r\n1,000 of us say "no" , twice;\r\nid,comment\r\n7,Yes',
+    "Reasons:\n1.\tcheap\n2.\tclean",
+    "Yes\tplease",
     'He said "stop" \nand "go" ',
     "\n".join(f"Point {number}, again" for number in range(300)),
     "Fares keep buses clean.",
@@ -36,7 +38,7 @@ def test_a_valid_csv_file_with_paragraphs_is_read_by_the_standard(tmp_path, sepa
         rows = [row[-len(header) :] for row in enumerate(PARAGRAPHS)]
         csv.writer(file, delimiter=separator, quoting=quoting).writerows([header, *rows])
     table = read(path)
-    assert (table.originals["comment"], table.numbers) == (PARAGRAPHS, [2, 3, 4, 5, 6])
+    assert (table.originals["comment"], table.numbers) == (PARAGRAPHS, [2, 3, 4, 5, 6, 7, 8])
 
 
 @pytest.mark.parametrize("row", ["2,Yes, please", '2,"Yes" please'])
