@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 BUILDERS = """
     scenarios:Scenarios ruby:Agreement ruby:Original
-    sample:Sample perspectrum:Perspectrum ibmcs:Ibmcs argkp:Argkp argmin:Argmin semeval:Semeval
+    sample:Sample perspectrum:Perspectrum ibmcs:Ibmcs argkp:Argkp argmin:Argmin semeval:Semeval arc:Arc
     explica:Explica gum:Gum arz_wiki:ArzWiki
 """
 
