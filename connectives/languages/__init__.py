@@ -41,6 +41,8 @@ class StanceWording:
     supporting: list[str]
     """The connectives that speak for the claim, as they stand in the gap."""
     opposing: list[str]
+    neutral: list[str] = field(default_factory=list)
+    """Words that take no side, which a tuned model learns to choose before a neutral comment."""
     model: str = "FacebookAI/xlm-roberta-large"
     """The one that scores the connectives, unless the user names another."""
     ensemble: EnsembleModels | None = None

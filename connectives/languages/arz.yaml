@@ -51,6 +51,7 @@ stance:
       premise: [detokenise, closed]
   supporting: [كما, لأن, لذلك, أيضا, خاصة]
   opposing: [لكن, ولكن, رغم, إلا, بينما]
+  neutral: [الآن, اليوم, حاليا]
   empty_claim: يجب أن نفعل هذا.
   empty_target: هذا
   target_claim: أنا مع {target}

@@ -46,6 +46,7 @@ stance:
   # The ten at each end of the correlation with stance, on the train rows of ibmcs and perspectrum.
   supporting: [Indeed, Moreover, Furthermore, Particularly, Especially, Specifically, Firstly, Essentially, Basically, Ultimately]
   opposing: [But, However, Although, Though, Yet, Nevertheless, Nonetheless, Still, Despite, Except]
+  neutral: [Anyway, Meanwhile, Now, Today]
   # The best two of four on each side, for SmolLM2-360M on the validation rows of ibmcs.
   short_list: [Moreover, Furthermore, However, Nevertheless]
   openers: [

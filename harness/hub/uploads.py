@@ -162,7 +162,7 @@ def push_classifier(
         content = saved.content()
     if saved.seen:  # They would tell anyone whether a given text was trained on.
         content = replace(saved, seen=None).content()
-    files = {CLASSIFIER_FILE: content, CARD: _card(saved, repo.id).encode()}
+    files = {**saved.files, CLASSIFIER_FILE: content, CARD: _card(saved, repo.id).encode()}
     return repo.update(lambda _: files, "Upload the stance classifier")
 
 

@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import count, takewhile
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,6 +17,7 @@ from filelock import FileLock
 from connectives.errors import InputError
 from connectives.files import Format, check, damaged, digest, parse, write_bytes, write_text
 from ..migrations import add_resampled
+from ..models.adapter import FILES as ADAPTER_FILES
 from ..options import Options, option
 from .result import Result, labels
 
@@ -104,6 +105,13 @@ def member(folder: str | Path, relative: str | None) -> Path | None:
     return path if folder in path.parents and path.exists() else None
 
 
+def load_classifier(folder: str | Path, result: Result) -> tuple[bytes | None, dict[str, bytes]]:
+    """Give a result's `classifier` and `adapter`, as an `Outcome` has them."""
+    names = (CLASSIFIER_FILE, *ADAPTER_FILES) if result.classifier else ()
+    files = {name: file.read_bytes() for name in names if (file := member(folder, f"{result.classifier}/{name}"))}
+    return files.pop(CLASSIFIER_FILE, None), files
+
+
 def load_rows(folder: str | Path, result: Result, row_type: Any = dict) -> list[Any] | None:
     """A result's test rows, checked against a task's `row_type`, or None where only `results.json` was kept."""
     if (file := member(folder, result.rows_file)) is None:
@@ -127,6 +135,8 @@ class Outcome:
     rows: Sequence[Row] | None = None
     classifier: bytes | None = None
     """The content of its classifier.json."""
+    adapter: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The files beside it, for a classifier that trained an adapter."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,8 +205,9 @@ def _replace(outcomes: Sequence[Outcome], folder: Path) -> bool:
                 if usual.exists() and (usual not in earlier or usual.read_bytes() != outcome.classifier):
                     displaced |= usual in earlier
                     result.classifier += f"-{digest(outcome.classifier)}"
-                write_bytes(file := folder / result.classifier / CLASSIFIER_FILE, outcome.classifier)
-                written.add(file.resolve())
+                for name, content in {**outcome.adapter, CLASSIFIER_FILE: outcome.classifier}.items():
+                    write_bytes(file := folder / result.classifier / name, content)
+                    written.add(file.resolve())
         write_text(folder / RESULTS_FILE, results_json([outcome.result for outcome in outcomes]))
     except BaseException:
         _remove(written - _members(folder), folder)
@@ -232,7 +243,9 @@ def _members(folder: Path) -> set[Path]:
     except (InputError, FileNotFoundError):
         return set()
     names = [one.rows_file for one in results]
-    names += [f"{one.classifier}/{CLASSIFIER_FILE}" for one in results if one.classifier]
+    names += [
+        f"{one.classifier}/{name}" for one in results if one.classifier for name in (CLASSIFIER_FILE, *ADAPTER_FILES)
+    ]
     return {path for name in names if (path := member(folder, name)) and path.is_file()}
 
 

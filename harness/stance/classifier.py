@@ -57,6 +57,8 @@ class Labeller(NamedTuple):
         return read_examples(self.system, self.models, comments)
 
     def explanations(self, examples: Examples, top: int | None) -> list[Explanation]:
+        if not examples.table.columns:  # A signal that is trained has columns only after the fit.
+            examples = read_examples(self.system, self.models, examples.comments)
         if (contributions := self.system.contributions(examples)) is None:
             raise InputError(f"{self.system.name} cannot explain its labels. Use a recipe such as best.")
         words = [one.name.lower() if one.template else f"({one.signal})" for one in examples.table.columns]
@@ -71,7 +73,7 @@ class Labeller(NamedTuple):
 
 
 class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Tells whether a premise supports or attacks a claim, from a frozen language model's scores of connectives.
+    """Tells whether a premise supports or attacks a claim, from a language model's scores of connectives.
 
     >>> from connectives import load_corpus
     >>> rows = load_corpus("sample")["train"].to_pandas()
@@ -96,6 +98,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed: int = 0,
         keep_case: bool = False,
         language: str | None = None,
+        epochs: int | None = None,
         **keywords: Any,
     ) -> None:
         """Choose a model and a recipe. Nothing is loaded yet.
@@ -103,14 +106,15 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Args:
             model: A name, a `Scorer` or any other `ConnectiveModel`. The features of several are joined. By default
                 the language's own.
-            recipe: Any recipe or baseline of `run`. `ensemble` and `zero-shot` need no `fit`.
+            recipe: Any recipe or baseline of `run`. `ensemble`, `fast` and `zero-shot` need no `fit`.
             connectives: A list, or the name of one of the paper's sets, in place of the recipe's.
             vectors: Whether it also uses the model's vector at the mask.
             seed: The classifier's seed.
             keep_case: Never lower-case the first word of a second clause.
             language: A code such as ar. By default the language of the pairs in `fit`, or else English.
+            epochs: How often the recipe `tuned` goes over the pairs. By default once, and more often if they are few.
         """
-        self.model, self.recipe, self.connectives = model, recipe, connectives
+        self.model, self.recipe, self.connectives, self.epochs = model, recipe, connectives, epochs
         self.vectors, self.seed, self.keep_case, self.language = vectors, seed, keep_case, language
         self.__dict__.update(vars(ModelOptions()), **keywords)
 
@@ -185,7 +189,12 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.model is None and loading.base_url:
             raise InputError("`base_url=` is for the models that you name. Name the server's model with `model=`.")
         announce_downloads([*given, *(one.model for one in system.signals if isinstance(one, OwnModelSignal))])
-        return [open_model(one, loading, system.dtype) for one in given]
+        if given[1:] and not system.joins_models:
+            raise InputError(f"The recipe {system.name} takes one model, and `model=` names {len(given)}.")
+        models = [open_model(one, loading, system.dtype) for one in given]
+        for model in models:
+            system.meet(model)
+        return models
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "saved_") or not self.new_system().needs_labels
@@ -260,7 +269,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.decide(pairs, top)[1]
 
     def save_pretrained(self, folder: str | Path) -> None:
-        """Write the classifier into a folder, as classifier.json."""
+        """Write the classifier into a folder, as classifier.json, with any adapter that it trained."""
         saved = getattr(self, "saved_", None) or SavedClassifier.of(*self._labeller(), [], self._spellings())
         saved.save(folder)
 
@@ -324,15 +333,16 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return parameters
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the bytes of classifier.json, and no token, password or model that was opened by name."""
+        """A pickle holds the saved files' bytes, and no token, password or model that was opened by name."""
         state = {name: value for name, value in vars(self).items() if name not in ("_opened", "token")}
         state["base_url"] = state["base_url"] and without_login(str(state["base_url"]))
-        return state | {"saved_": self.saved_.content()} if "saved_" in state else state
+        return state | {"saved_": self.saved_.content(), "files": self.saved_.files} if "saved_" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(vars(StanceClassifier()), **current_state(state))
         if "saved_" in vars(self):
-            self.saved_ = SavedClassifier.from_content(vars(self)["saved_"], "The pickle")
+            saved = SavedClassifier.from_content(vars(self)["saved_"], "The pickle")
+            self.saved_ = replace(saved, files=vars(self).pop("files", {}))
 
 
 class _Address(str):

@@ -1,6 +1,6 @@
-"""Any stance system as one JSON file, with the models and the signals that it reads."""
+"""Any stance system as a JSON file, with the models and the signals that it reads, and any adapter beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -60,6 +60,8 @@ class SavedClassifier:
     seen: list[str] | None = None
     """A short hash of each training text, so that `predict` gives no figure from one. It never goes to the Hub."""
     version: str = field(default_factory=lambda: connectives.__version__)
+    files: Any = field(default_factory=dict, repr=False)
+    """The bytes of each file that the system keeps beside classifier.json, by its name."""
 
     @classmethod
     def of(cls, system: System, models: Sequence[ModelInfo], train: Sequence[Comment], labels: Sequence[Any]) -> Self:
@@ -76,6 +78,7 @@ class SavedClassifier:
             | {one.name: one.pinned(model) for one, model in system.own_sources},
             state=system.save(),
             seen=sorted(set(map(_text_hash, train))) or None,
+            files=system.files(),
         )
 
     def may_have_seen(self, comments: Sequence[Comment]) -> list[bool]:
@@ -89,13 +92,26 @@ class SavedClassifier:
         system = SYSTEMS[self.system](Setup(SystemOptions(seed=self.seed), loading, language=self.language))
         system.signals = list(self.signals.values())
         system.load(self.state)
+        system.load_files(self.files)
         return system
 
     def save(self, folder: str | Path) -> None:
-        write_bytes(Path(folder) / CLASSIFIER_FILE, self.content())
+        path = Path(folder)
+        self.check_folder(path, self.files)
+        for name, content in (self.files | {CLASSIFIER_FILE: self.content()}).items():
+            write_bytes(path / name, content)
+
+    @staticmethod
+    def check_folder(folder: Path, file_names: Collection[str]) -> None:
+        """Refuse to put an adapter over one of the user's, or beside a model, which transformers would then change."""
+        in_the_way = ["config.json", *(() if (folder / CLASSIFIER_FILE).exists() else file_names)]
+        if file_names and (found := [name for name in in_the_way if (folder / name).exists()]):
+            raise InputError(f"{folder} holds a model's {found[0]}. Save a tuned classifier in a folder of its own.")
 
     def content(self) -> bytes:
+        """Give the bytes of classifier.json."""
         stored = asdict(self)
+        del stored["files"]
         return _FORMAT.dump({**stored, "checksum": digest({"format": _FORMAT.version, **stored})})
 
     @classmethod
@@ -126,7 +142,17 @@ class SavedClassifier:
     def load(cls, source: str | Path, token: str | None = None) -> "SavedClassifier":
         """Read one from a folder, or from a Hub repository given as `id` or `id@revision`."""
         file = _locate(source, token)
-        return cls.from_content(file.read_bytes(), str(file))
+        saved = cls.from_content(file.read_bytes(), str(file))
+        files = {}
+        for name in SYSTEMS[saved.system].file_names:
+            if Path(source).expanduser().exists():
+                beside = file.with_name(name)
+            else:  # from the same commit, whose hash names the folder in the Hub's cache
+                beside = _download(f"{str(source).partition('@')[0]}@{file.parent.name}", name, token)
+            if not beside.is_file():
+                raise InputError(f"The classifier needs {beside}, which is not there. Copy its whole folder.")
+            files[name] = beside.read_bytes()
+        return replace(saved, files=files)
 
 
 _FORMAT = Format(SavedClassifier, 4, _REMEDY)
@@ -151,17 +177,19 @@ def _locate(source: str | Path, token: str | None) -> Path:
     path = Path(source).expanduser()
     if path.is_file():
         return path
-    if path.is_dir():
-        return _only_one_in(path)
+    return _only_one_in(path) if path.is_dir() else _download(str(source), CLASSIFIER_FILE, token)
+
+
+def _download(source: str, name: str, token: str | None) -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
-    repository, _, revision = str(source).partition("@")
+    repository, _, revision = source.partition("@")
     try:
-        return Path(hf_hub_download(repository, CLASSIFIER_FILE, revision=revision or None, token=token))
+        return Path(hf_hub_download(repository, name, revision=revision or None, token=token))
     except (HfHubHTTPError, HFValidationError, OSError) as error:
-        raise offline_error(f"The classifier {str(source)!r}") or InputError(
-            f"Found no classifier {str(source)!r}: it is not a folder, and the Hub has no {CLASSIFIER_FILE} for it "
+        raise offline_error(f"The classifier {source!r}") or InputError(
+            f"Found no classifier {source!r}: it is not a folder, and the Hub has no {name} for it "
             f"({type(error).__name__}). Check the spelling; for a private repository, run `hf auth login` "
             "or give `token=`."
         ) from error

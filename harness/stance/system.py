@@ -1,8 +1,8 @@
 """What a stance system is: which signals it reads, how they become probabilities, and how that is saved and loaded."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,11 +32,13 @@ class Examples:
     table: Features
     labels: LabelArray = field(default_factory=lambda: np.zeros(0, np.int64))
     topics: Sequence[str] = ()
+    models: Sequence[Model] = ()
+    """The user's models that were read, for a system that trains one."""
 
     def take(self, rows: Rows) -> "Examples":
         """Give some of the labelled examples."""
         comments, topics = [self.comments[row] for row in rows], [self.topics[row] for row in rows]
-        return Examples(comments, self.table.rows(rows), self.labels[rows], topics)
+        return replace(self, comments=comments, table=self.table.rows(rows), labels=self.labels[rows], topics=topics)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,9 @@ class SystemOptions(ConnectiveList, TaskOptions):
     vectors: bool = option(False, "Add a result that also uses the vector at the mask.")
     params: str | Path | None = option(
         None, "The folder of a search, to take LightGBM's parameters from.", metavar="DIR"
+    )
+    epochs: int | None = option(
+        None, "How often the recipe tuned goes over train. By default once, and more often if train is small.", least=1
     )
 
     def __post_init__(self) -> None:
@@ -104,6 +109,10 @@ class System(ABC):
     """How many labels it knows before it is fitted."""
     stores_words = False
     """Whether `save` gives words of the training texts. It then goes to the Hub only if the user allows that."""
+    joins_models = True
+    """Whether it can read several of the user's models together."""
+    file_names: Collection[str] = ()
+    """The files that it keeps beside classifier.json."""
     dtype = "auto"
     """The dtype of the user's models, unless the user names one."""
     used_options: Collection[str] = ()
@@ -133,6 +142,18 @@ class System(ABC):
     def check_language(self) -> None:  # noqa: B027
         """Refuse to be newly made for a language that its wording is not in. A saved system is not asked."""
 
+    def files(self) -> dict[str, bytes]:
+        """Give the content of each of `file_names`."""
+        return {}
+
+    def load_files(self, files: Mapping[str, bytes]) -> None:
+        """Take over what `files` gave, after `load`."""
+        return
+
+    def meet(self, model: Model) -> None:
+        """See each of the user's models before anything is scored. A new system may raise, or choose other signals."""
+        return
+
     def select(self, table: Features) -> Features:
         """Take its own columns from a table that was read for several systems."""
         return table
@@ -157,6 +178,10 @@ class System(ABC):
         """Say what a reader must know of the last fit."""
         return []
 
+    def seen_before(self, comments: Sequence[Comment]) -> list[str]:
+        """Say where weights that ship with it were fitted on the corpus, or on the topics, of these test comments."""
+        return []
+
     @cached_property
     def own_sources(self) -> list[Source]:
         """Its signals that need none of the user's models, each with any model of its own."""
@@ -174,7 +199,8 @@ def users_sources(system: System, models: Sequence[Model]) -> list[Source]:
 
 def read_examples(system: System, models: Sequence[Model], comments: Sequence[Comment]) -> Examples:
     """Read all of a system's signals. A missing model is found before anything is scored."""
-    return Examples(comments, read_sources([*users_sources(system, models), *system.own_sources], comments))
+    table = read_sources([*users_sources(system, models), *system.own_sources], comments)
+    return Examples(comments, table, models=models)
 
 
 def cautions(system: System, comments: Sequence[Comment]) -> list[str]:
