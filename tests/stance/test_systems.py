@@ -112,11 +112,11 @@ def test_zero_shot_says_that_it_has_two_labels_and_rows_can_be_dropped(tiny_mode
     assert set(StanceClassifier(tiny_model).fit(rows).predict(rows)) == set(KINDS)
 
 
-def test_train_and_test_are_taken_as_they_are_and_their_overlap_is_reported(tiny_model):
+def test_train_and_test_are_not_split_again_and_their_overlap_is_reported(tiny_model):
     own = frame()
     [result] = connectives.run(tiny_model, train=["sample", own[:30]], test=own[24:], train_limit=1000)
-    assert (result.rows, result.details["train_rows"]) == (36, len(load_corpus("sample")["train"]) + 30)
-    assert any("36 of 36 test rows, and 1 of 6 test topics" in warning for warning in result.warnings)
+    assert (result.rows, result.details["train_rows"]) == (30, len(load_corpus("sample")["train"]) + 30)
+    assert any("the premises of 30 of 30 test rows" in warning for warning in result.warnings)
     [usual], [foreign] = (
         connectives.run(tiny_model, **how, limit=12) for how in ({"task": "sample"}, {"train": own, "test": "sample"})
     )

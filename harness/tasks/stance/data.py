@@ -9,7 +9,7 @@ from typing import Any
 from connectives.dataset_scripts.rows import stance_row
 from connectives.errors import InputError
 from connectives.languages import foreign_rows
-from ...stance.comments import LABELS, Comment, comments_of_table
+from ...stance.comments import LABELS, Comment, comments_of_rows, comments_of_table
 from ...stance.passages import passages
 from ...tables.columns import (
     clause_key,
@@ -21,7 +21,7 @@ from ...tables.columns import (
 )
 from ...tables.sheets import ReadOptions
 from ...tables.table import UserTable, quoted
-from ..corpus import Items
+from ..corpus import Corpus, Item, Items
 
 TEST_SHARE = 0.2
 # The fewest rows of each label. Training needs several, because it cross-validates.
@@ -104,19 +104,47 @@ def _note_repeats(
     table: UserTable, pairs: list[tuple[str, str]], labels: list[int], splits: list[str], notes: list[str]
 ) -> None:
     copies = defaultdict(list)
-    for index, pair in enumerate(pairs):
+    for index, pair in enumerate(zip(pairs, splits, strict=True)):
         copies[pair].append(index)
     repeats = [indices for indices in copies.values() if len(indices) > 1]
     findings = {
         "Kept, though they repeat an earlier claim and premise": repeats,
         "Of these, the copies disagree on the label": [rows for rows in repeats if len({labels[i] for i in rows}) > 1],
-        "Of these, the copies stand in both train and test, which flatters the scores": [
-            rows for rows in repeats if {"train", "test"} <= {splits[i] for i in rows}
-        ],
     }
     for finding, groups in findings.items():
         if groups:
             notes.append(f"{finding}: {row_list(table, sorted(index for rows in groups for index in rows[1:]))}.")
+
+
+def without_seen_pairs(corpus: Corpus, folds: bool) -> Corpus:
+    """Leave out each held-out row whose claim and premise a fit would have seen. With folds, a pair keeps one topic."""
+    homes: dict[tuple[str, ...], str] = {}  # each pair's first topic, or its being in train
+    splits: dict[str, list[Item]] = {}
+    for split, rows in sorted(corpus.splits.items(), key=lambda named: named[0] != "train"):
+        splits[split] = []
+        for row, one in zip(rows, comments_of_rows(rows), strict=True):
+            pair = tuple(map(clause_key, (one.claim, one.text, one.parent)))
+            home = row["topic"] if folds else "train" if split == "train" else "held out"
+            if homes.setdefault(pair, home) == home:
+                splits[split].append(row)
+    lost = {split: len(rows) - len(splits[split]) for split, rows in corpus.splits.items()}
+    if not any(lost.values()):
+        return corpus
+    if not splits["test"] and not folds:
+        raise InputError(
+            f"All {lost['test']:,} test rows of {corpus.name} repeat the claim and premise of a train row, so a score "
+            "would measure only memory. Test on rows that train lacks, or give one table as `data=` to have it split."
+        )
+    counts = " and ".join(
+        f"{lost[split]:,} of {len(corpus.splits[split]):,} {split} rows" for split in lost if lost[split]
+    )
+    source = "a row of another topic" if folds else "a train row"
+    note = f"Left out, since they repeat the claim and premise of {source}: {counts}."
+    return replace(
+        corpus,
+        splits={split: rows for split, rows in splits.items() if rows or split == "test"},
+        notes=[*corpus.notes, note],
+    )
 
 
 def assign_splits(

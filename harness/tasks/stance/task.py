@@ -67,6 +67,11 @@ class Stance(Task[StanceRow, StanceOptions]):
             return data.stance_items(table, reading, None)
         return data.stance_items(table, reading, options.seed)
 
+    def select(self, corpus: Corpus, options: StanceOptions) -> Corpus:
+        """A built-in corpus with its own train stays as it was published."""
+        own_protocol = corpus.user_data or corpus.trained_on
+        return data.without_seen_pairs(corpus, bool(options.folds)) if own_protocol else corpus
+
     def job(self, corpus: Corpus, options: StanceOptions, loading: ModelOptions) -> Job:
         neutral = any(row["label"] == 2 for rows in corpus.splits.values() for row in rows)
         version = CorpusVersion(corpus.name, corpus.revision)
