@@ -66,6 +66,8 @@ def verdict(result: Result, metrics: Metrics, metric: str | None = None) -> str:
         # One that scores like chance and fares like it adds nothing.
         if chance is None or f"{level:.3f}" != f"{chance:.3f}" or outcome not in (None, *found):
             found[outcome].append(f"{metrics.baseline_name(baseline)} ({level:.3f})")
+    if (share := result.details.get("unanswered")) and set(found) != {1}:  # it might have got those right
+        return f"cannot be judged, since {100 * share:.2g}% of its questions got no answer"
     return ", but ".join(
         f"{_RELATIONS[outcome]} {(' and ' if outcome else ' or ').join(names)}" for outcome, names in found.items()
     )
@@ -75,7 +77,8 @@ def beats_chance(result: Result, metrics: Metrics, metric: str) -> bool | None:
     """None where that cannot be judged."""
     if (chance := chance_of(result, metric)) is None or metric not in result.shown or result.has_too_few_groups:
         return None
-    return _against_chance(result, metrics, metric, chance) == 1
+    beats = _against_chance(result, metrics, metric, chance) == 1
+    return None if result.details.get("unanswered") and not beats else beats
 
 
 def _against_chance(result: Result, metrics: Metrics, metric: str, chance: float) -> int:

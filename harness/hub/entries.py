@@ -25,8 +25,9 @@ PATH = re.compile(r"(~|\.\.?|[A-Za-z]:)?[/\\].")
 # All that goes up of the provenance and details of a result on a user's data. None of it can hold a cell's text.
 _SAFE_PROVENANCE = {"models", "data", "train", "recipe", "of", "method", "prompt", "dtype", "version", "tidying"}
 _SAFE_PROVENANCE |= {"normalisation", "keep_case", "vectors", "params", "threshold", "entailment", "similarity"}
+_SAFE_PROVENANCE |= {"answers", "request"}
 _SAFE_DETAILS = {"biased_metrics", "p_values", "resampled", "trimmed", "dropped", "train_rows", "baseline"}
-_SAFE_DETAILS |= {"confusion", "folds", "language", "participants_alpha", "people", "ties", "split_half"}
+_SAFE_DETAILS |= {"confusion", "folds", "language", "participants_alpha", "people", "ties", "split_half", "unanswered"}
 
 log = logging.getLogger(__name__)
 

@@ -2,9 +2,11 @@
 
 import random
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
@@ -20,6 +22,8 @@ from .gaps import Text, as_gaps
 
 ASK = "ask"  # the method under which a score depends on the other connectives
 PROMPT_HASH = "+".join(digest(language.question)[:6] for language in LANGUAGES.values() if language.question)
+PROBABILITIES, TEXT = "probabilities", "text"  # the two ways in which a chat model's answers are read
+_FEW = 0.05  # So many answers may lack probabilities, and count as certain, before all are read as text.
 
 TopWords = list[tuple[str, float]]  # the likeliest words in a gap, first to last, with their log-probabilities
 
@@ -72,9 +76,12 @@ class Scores:
     vectors: NDArray[np.float32] | None = None
     unreadable: NDArray[np.bool_] = field(init=False)
     """Whether a text is largely unknown tokens. It stays False where the tokenizer is not at hand."""
+    unanswered: NDArray[np.object_] = field(init=False)
+    """Why a chat model chose no connective, or else "". All connectives then have the same score."""
 
     def __post_init__(self) -> None:
         self.unreadable = np.zeros_like(self.trimmed)
+        self.unanswered = np.full(len(self.trimmed), "", object)
 
 
 class Work(NamedTuple):
@@ -95,6 +102,28 @@ def estimated_tokens(text: str) -> int:
     return 1 + len(text.encode()) // 4
 
 
+@dataclass
+class Tally:
+    """How a chat model has answered its questions."""
+
+    with_probabilities: int = 0
+    in_text: int = 0
+    unanswered: Counter[str] = field(default_factory=Counter)
+    """By the reason."""
+
+    @property
+    def asked(self) -> int:
+        return self.with_probabilities + self.in_text + self.unanswered.total()
+
+    def __add__(self, other: "Tally") -> "Tally":
+        counts = self.with_probabilities + other.with_probabilities, self.in_text + other.in_text
+        return Tally(*counts, self.unanswered + other.unanswered)
+
+    @property
+    def way(self) -> str:
+        return TEXT if self.in_text > _FEW * (self.with_probabilities + self.in_text) else PROBABILITIES
+
+
 class ModelInfo:
     """What results and saved classifiers record of a model."""
 
@@ -105,12 +134,24 @@ class ModelInfo:
     local = True
     in_memory = True
     """Whether it has no name by which it could be opened again."""
+    server = ""
+    """A hash of its server's address, if it has one."""
     served = False
+    request = ""
+    """The fields that the user adds to each request, as a signature shows them."""
+
+    @cached_property
+    def tally(self) -> Tally:
+        """A task puts a new one here before it starts."""
+        return Tally()
 
     @property
     def prompt(self) -> str | None:
-        """A hash of each language's prompt, if its method has any."""
+        """A hash of each language's prompt and of a local chat template, if its method has any."""
         return PROMPT_HASH if self.method == ASK else None
+
+    def insist_on(self, name: str) -> None:
+        """From now on, refuse whatever a server says that it got from a model of another name."""
 
     def unload(self) -> None:
         """Free what memory it can. It still works afterwards."""
@@ -156,9 +197,11 @@ class Model(ModelInfo, ABC):
             connectives: Words or phrases. Each takes the capital or small first letter that its gap calls for.
 
         Returns:
-            A row for each text and a column for each connective.
+            A row for each text and a column for each connective. A row is NaN if a chat model gave no answer.
         """
-        return self.read(texts, connectives).log_probs
+        scores = self.read(texts, connectives)
+        scores.log_probs[scores.unanswered != ""] = np.nan
+        return scores.log_probs
 
     def spell(self, connective: str) -> list[str] | None:
         """Give the tokens that a connective has after a word and a space."""

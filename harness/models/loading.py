@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from connectives.errors import InputError
 from connectives.text import Gap
-from .base import USUAL_SPELLING, ConnectiveModel, Model, Scores, Spelling
+from ..options import one_or_more
+from .base import USUAL_SPELLING, ConnectiveModel, Model, Models, Scores, Spelling
 from .gaps import Text, TidyGap, as_gaps
 from .options import LocalOptions, ModelOptions
 
@@ -44,6 +45,15 @@ def open_model(
                 f"{opened.name} has the {name} {getattr(opened, name) or 'of its own'}. Leave out `{name}=`."
             )
     return opened
+
+
+def named_or_served(models: Models | None, options: ModelOptions) -> Models | None:
+    """Give the models that the user named, or else the only model of the user's server, if there is a server."""
+    if one_or_more(models) or not options.base_url:
+        return models
+    from .connection import Server
+
+    return Server("", replace(options, cache=False)).only_model()
 
 
 def open_entailer(name: str, options: LocalOptions) -> "Entailer":

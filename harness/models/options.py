@@ -1,14 +1,19 @@
 """The options that say where and how a model runs."""
 
+import json
 import os
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from connectives.errors import InputError
-from ..options import TokenOption, option
+from connectives.files import digest
+from ..options import TokenOption, one_or_more, option
 
 DTYPES = ("auto", "float32", "bfloat16", "float16", "int8")
+_FIXED_FIELDS = ("model", "messages", "prompt", "stream")
+_PLAIN_VALUE, _PRIVATE_FIELD = re.compile(r"[a-z]{1,10}|[-\d.e]{1,12}"), re.compile("key|secret|password|user|token$")
 _BASE_URL = re.compile(r"https?://([^\s/?#\[\]]*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[^\s?#@]*)?", re.ASCII)
 
 
@@ -46,6 +51,12 @@ class ModelOptions(LocalOptions):
         "The address of an OpenAI-compatible server that has the model. Its key is CONNECTIVES_API_KEY.",
         metavar="URL",
     )
+    request: Mapping[str, Any] | str | Sequence[str] | None = option(
+        None,
+        'A field to add to each request, as in `request={"reasoning_effort": "low"}`. A value may be JSON, and null '
+        "takes a field out.",
+        metavar="KEY=VALUE",
+    )
     concurrency: int = option(32, "The most requests that the server gets at a time.", least=1)
     timeout: int = option(300, "The seconds to wait for a server's reply before trying again.", least=1)
 
@@ -56,6 +67,46 @@ class ModelOptions(LocalOptions):
                 "`base_url=` is no address such as http://localhost:8000/v1. Put a key in CONNECTIVES_API_KEY, "
                 "and percent-encode a password."
             )
+        if self.request_fields and not self.base_url:
+            raise InputError("`request=` is for a server. Give `base_url=`, or leave it out.")
+
+    @property
+    def request_fields(self) -> dict[str, Any]:
+        given = self.request
+        fields = dict(given) if isinstance(given, Mapping) else dict(map(_field, one_or_more(given)))
+        if fixed := [name for name in _FIXED_FIELDS if name in fields]:
+            raise InputError(f"`request=` cannot set the field {fixed[0]}. Leave it out.")
+        try:
+            return dict(json.loads(json.dumps(fields, allow_nan=False)))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"`request=` takes only what JSON can hold. {error}.") from None
+
+
+def _field(pair: Any) -> tuple[str, Any]:
+    name, equals, value = map(str.strip, str(pair).partition("="))
+    if not (name and equals and value):
+        raise InputError("`request=` takes KEY=VALUE, as in reasoning_effort=low.")
+    try:
+        return name, json.loads(value.lower() if value in ("True", "False") else value)
+    except ValueError:
+        if value.startswith(("{", "[")):
+            raise InputError(
+                f"The value of {name} in `request=` is not JSON. Put its texts in double quotes."
+            ) from None
+        return name, value
+
+
+def shown_fields(fields: Mapping[str, Any]) -> str:
+    """Write a request's fields for a signature. That may be published, so all but numbers and short words is hashed.
+
+    >>> shown_fields({"top_p": 0.9, "reasoning_effort": "low", "user": "ann@example.org"})
+    'reasoning_effort=low,top_p=0.9,user=#e72d1c'
+    """
+    texts = {name: json.dumps(fields[name]).strip('"') for name in sorted(fields)}
+    return ",".join(
+        f"{name}={text if _PLAIN_VALUE.fullmatch(text) and not _PRIVATE_FIELD.search(name) else '#' + digest(text)[:6]}"
+        for name, text in texts.items()
+    )
 
 
 def without_login(text: str) -> str:

@@ -14,7 +14,7 @@ from connectives import arabic
 from connectives.errors import InputError
 from connectives.files import Checked
 from ..common_options import TaskOptions
-from ..models.base import Model, Work
+from ..models.base import TEXT, Model, Tally, Work
 from ..models.costs import WorkRecorder
 from ..models.gaps import Text
 from ..models.options import ModelOptions
@@ -38,6 +38,7 @@ class Details(TypedDict, total=False):
     biased_metrics: list[str] | None
     trimmed: int
     unreadable: int
+    unanswered: float
     train_rows: int
     resampled: int
     p_values: dict[str, dict[str, float]]
@@ -86,6 +87,8 @@ class Task(ABC, Generic[RowT, OptionsT]):
     """The sets of columns by which a user's table is known as this task's."""
     optional_columns: Sequence[str] = ()
     trains: bool = False
+    metrics_of_choices: Collection[str] = ()
+    """The metrics that need only what a model chose, and none of its probabilities. By default all."""
     options_type: type[TaskOptions] = TaskOptions
     details_type: Any = Details
     row_type: Any = dict
@@ -168,6 +171,7 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         return
 
     def score(self, model: Model) -> None:
+        model.tally = Tally()
         self._done.append(self.evaluate(model))
 
     def score_with_own_models(self) -> None:
@@ -217,9 +221,11 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         """
         corpus, options, groups = self.corpus, self.options, self.task.groups(unit, rows)
         found = estimates(self.task.statistics(rows), groups, options.seed)
-        metrics = {name: found[name] for name in self.task.metrics.in_order(found)}
+        kept = self.task.metrics_of_choices if model.tally.way == TEXT else ()
+        metrics = {name: found[name] for name in self.task.metrics.in_order(found) if name in (kept or found)}
         cautions = [*corpus.notes, *warn_if_few(unit, groups), *filter(None, [why_unreadable(model, connectives)])]
         cautions += [*warnings, *reading_notes(len(rows), trimmed, unreadable)]
+        cautions += answering_notes(model.tally, "An item with no answer counts as wrong.")
         in_arabic = any(arabic.has_arabic(row["masked"]) for row in rows)
         settings = {"connectives": list(connectives), "normalisation": arabic.NORMALISATION if in_arabic else "none"}
         switches = {name: True for name, on in (("keep_case", options.keep_case), ("calibrated", calibrated)) if on}
@@ -227,20 +233,30 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         common = Details(
             biased_metrics=[name for name in metrics if name in biased], trimmed=trimmed, unreadable=unreadable
         )
+        common |= answering_details(model.tally)
         result = Result(
-            **corpus.identity([model], options.seed, [*changes, *switches], **settings, **switches),
+            **corpus.identity([model], options.seed, [*changes, *switches], model.tally, **settings, **switches),
             rows=len(rows),
             metrics=metrics,
             headline="",
             interval_unit=unit,
             baselines={name: values for name, values in shown.items() if values},
             warnings=cautions,
-            details={**(details or {}), **common, "resampled": len(set(groups))},
+            details={**_without(found.keys() - metrics.keys(), details or {}), **common, "resampled": len(set(groups))},
         )
         if not (sound := [name for name in result.shown if self.task.metrics[name].leads]):
             raise InputError(f"People judged all items of {corpus.name} alike, so there is nothing to predict.")
         result.headline = sound[0]
         return Outcome(result, rows)
+
+
+def _without(metrics: Collection[str], details: Mapping[str, Any]) -> dict[str, Any]:
+    """Take some metrics out of the details, and out of the parts in them."""
+    return {
+        name: _without(metrics, value) if isinstance(value, dict) else value
+        for name, value in details.items()
+        if name not in metrics
+    }
 
 
 def tokens_of(model: Model, connectives: Iterable[str]) -> dict[str, list[str]]:
@@ -271,6 +287,20 @@ def reading_notes(rows: int, trimmed: int, unreadable: int) -> Iterator[str]:
             f"{unreadable:,} of {rows:,} rows are largely unknown tokens to the model, so its answers to them mean "
             "little. Use a model that knows their language and script."
         )
+
+
+def answering_notes(tally: Tally, consequence: str) -> Iterator[str]:
+    """Tell if a chat model gave no probabilities, or left questions unanswered, which has a `consequence`."""
+    if tally.way == TEXT:
+        yield "The answers were read from the text of the replies, so figures that need probabilities are left out."
+    if count := tally.unanswered.total():
+        reasons = ", ".join(f"{reason} {times:,}" for reason, times in tally.unanswered.most_common())
+        share = f"{count:,} of {tally.asked:,} questions ({count / tally.asked:.0%})"
+        yield f"{share} got no answer: {reasons}. {consequence}"
+
+
+def answering_details(tally: Tally) -> Details:
+    return {"unanswered": tally.unanswered.total() / tally.asked} if tally.asked else {}
 
 
 def left_out_note(counts: str) -> str:

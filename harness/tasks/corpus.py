@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import connectives
 from connectives.text import TIDYING
-from ..models.base import ASK, PROMPT_HASH, ModelInfo
+from ..models.base import ModelInfo, Tally
 from ..results.result import signature
 from ..results.store import Row
 from ..tables.table import Cell, UserTable, as_cell
@@ -87,6 +87,7 @@ class Corpus:
 
     def provenance(self, models: Sequence[ModelInfo], seed: int, **settings: Any) -> dict[str, Any]:
         methods = [model.method for model in models]
+        prompts = [part for model in models if model.prompt for part in model.prompt.split("+")]
         settings.setdefault("tidying", TIDYING)
         return {
             "models": [f"{model.name}@{model.revision}" for model in models],
@@ -95,16 +96,25 @@ class Corpus:
             **{name: value for name, value in settings.items() if value is not None},
             **self.limits,
             **({"method": methods if len(set(methods)) > 1 else methods[0]} if any(methods) else {}),
-            **({"prompt": PROMPT_HASH} if ASK in methods else {}),
+            **({"prompt": "+".join(dict.fromkeys(prompts))} if prompts else {}),
             **({"dtype": models[0].dtype} if models[0].dtype else {}),
             "seed": seed,
             "version": connectives.__version__,
         }
 
     def identity(
-        self, models: Sequence[ModelInfo], seed: int, changes: Sequence[str] = (), **settings: Any
+        self,
+        models: Sequence[ModelInfo],
+        seed: int,
+        changes: Sequence[str] = (),
+        tally: Tally | None = None,
+        **settings: Any,
     ) -> dict[str, Any]:
         """The fields of a `Result` that say what was run. `changes` set it apart from the usual, in a few words."""
+        if tally and tally.asked:
+            settings["answers"] = tally.way
+        if request := next((model.request for model in models if model.request), ""):
+            settings["request"], changes = request, [*changes, f"request={request}"]
         provenance = self.provenance(models, seed, **settings)
         changes = [*changes, *(["train=" + "+".join(self.trained_on)] if self.trained_on else [])]
         return {

@@ -9,6 +9,7 @@ import numpy as np
 from connectives.errors import InputError
 from connectives.files import digest
 from ..display.verdict import chance_of, method_of
+from ..models.base import TEXT
 from ..options import declared, one_or_more
 from ..results.result import Estimate, Result, Suite, labels
 from ..results.statistics import Matrix, Statistic, bootstrap
@@ -57,9 +58,13 @@ def suite_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 def as_suite(outcomes: Sequence[Outcome], skipped: Mapping[str, str], seed: int) -> list[Outcome]:
     """Mark one model's outcomes as a run of the suite. They get an overall score unless a task was skipped."""
+    skipped = dict(skipped)
     for outcome in outcomes:
         result = outcome.result
-        if (metric := MEMBERS[result.task].metric) not in result.metrics:
+        if (metric := MEMBERS[result.task].metric) not in result.metrics and result.provenance.get("answers") == TEXT:
+            skipped[result.task] = "its figure needs probabilities, which the model does not give"
+            continue
+        if metric not in result.metrics:
             raise InputError(f"The sample of {result.task} is too small for its metric. Raise `limit=`.")
         result.headline = metric
         task_of(result).test_against_baselines(result, outcome.rows or [])

@@ -26,6 +26,24 @@ def chat(top):
     return {"choices": [choice | {"logprobs": {"content": [tokens[0] | {"top_logprobs": tokens}]}}]}
 
 
+def said(body, text, thought=None, log_probs=False):
+    """A chat's reply in words, each of which is a token. Any thought comes first, and the request's limit cuts both."""
+    thinking = thought.split(" ") if thought else []
+    words = [*thinking, *text.split(" ")]
+    given = words[: body.get("max_tokens") or body.get("max_completion_tokens")]
+    message = {"content": " ".join(given[len(thinking) :]), "reasoning": " ".join(given[: len(thinking)]) or None}
+    choice = {"message": message, "finish_reason": "stop" if given == words else "length", "logprobs": None}
+    if log_probs and body.get("logprobs"):
+        choice["logprobs"] = {
+            "content": [chat([(one, -0.01)])["choices"][0]["logprobs"]["content"][0] for one in given]
+        }
+    return {"choices": [choice]}
+
+
+def rejection(message, status=400):
+    return Reply(status, {"error": {"message": message, "type": "invalid_request_error"}})
+
+
 def options_in(body):
     """The lettered options of a question."""
     lines = body["messages"][-1]["content"].splitlines()

@@ -27,7 +27,7 @@ pytestmark = pytest.mark.usefixtures("own_cache")
 @pytest.fixture
 def any_answer(monkeypatch):
     """A random model answers with no letter."""
-    monkeypatch.setattr("connectives.harness.models.asking._check_answers", lambda *_: None)
+    monkeypatch.setattr("connectives.harness.models.questions.Question.begins_with_letter", lambda *_: True)
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +99,7 @@ def test_what_cannot_be_asked_is_refused(chat_model, tiny_model):
     scorer = Scorer.from_pretrained(chat_model, method="ask")
     with pytest.raises(InputError, match="at least two"):
         scorer.score(["It rained, [MASK] we left."], ["so"])
-    with pytest.raises(InputError, match="It said"):
+    with pytest.raises(InputError, match="chose no option"):
         scorer.score(["It rained, [MASK] we left."], ["so", "but"])
 
 

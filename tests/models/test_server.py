@@ -54,7 +54,7 @@ def waits(monkeypatch):
     """The pauses before retries, which are not made."""
     asked = []
     monkeypatch.setattr("openai._base_client.time", SimpleNamespace(**vars(time) | {"sleep": asked.append}))
-    monkeypatch.setattr("connectives.harness.models.server.time", SimpleNamespace(sleep=asked.append))
+    monkeypatch.setattr("connectives.harness.models.connection.time", SimpleNamespace(sleep=asked.append))
     return asked
 
 
@@ -89,8 +89,8 @@ def test_a_missing_letter_gets_its_upper_bound(server, top, missing):
 
 
 def test_a_model_that_gives_no_letter_is_stopped_early_with_what_it_said(server):
-    server.answer = lambda _: chat([("<think>", -0.01), ("A", -6.0), ("B", -7.0)])
-    with pytest.raises(InputError, match="'<think>'"):
+    server.answer = lambda _: chat([("Sorry", -0.01), ("A", -6.0), ("B", -7.0)])
+    with pytest.raises(InputError, match="'Sorry'"):
         score(server, [f"It rained for {hours} hours, [MASK] we left." for hours in range(500)])
     assert len(server.requests) < 100
 
@@ -157,8 +157,6 @@ def test_retry_after_is_honoured(server, waits):
         (chat([("A", float("nan"))]), "malformed"),
         (chat([("A", 0.9), ("B", 0.1)]), "malformed"),
         (chat([("A", "-1")]), "malformed"),
-        ({"choices": [{"message": {"content": "A"}, "logprobs": None}]}, "no log-probabilities"),
-        ({"choices": [{"logprobs": {"content": [{"token": "A", "logprob": -1, "top_logprobs": []}]}}]}, "no log-prob"),
     ],
 )
 def test_a_lasting_fault_stops_the_run_and_is_not_cached(server, waits, fault, remedy):
@@ -400,12 +398,12 @@ def test_choice_and_stance_follow_the_options_that_a_model_picks(server):
 
 
 def test_score_and_predict_take_a_server(server, tmp_path, capsys):
-    flags = ["--model", "served", "--base-url", server.url, "--method", "ask"]
+    server.models, flags = [{"id": "served"}], ["--model", "served", "--base-url", server.url]
     assert main(["score", *TEXT, "--connectives", "nevertheless", "so", *flags]) == 0
     printed = capsys.readouterr().out.split()
     assert printed.index("so") < printed.index("nevertheless")
     table, output = tmp_path / "pairs.jsonl", tmp_path / "out.csv"
     table.write_text("\n".join(json.dumps({"claim": claim, "premise": premise}) for claim, premise in PAIRS))
     server.requests.clear()
-    assert main(["predict", "--data", str(table), "--output", str(output), *flags]) == 0
+    assert main(["predict", "--data", str(table), "--output", str(output), "--recipe", "zero-shot", *flags]) == 0
     assert (len(server.requests), len(output.read_text().splitlines())) == (8 * len(PAIRS), 1 + len(PAIRS))

@@ -1,14 +1,21 @@
 """Put questions with lettered options to a model on this machine."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import cache
 
 import numpy as np
 
-from ..asking import LETTERS, NO_THINKING, Answer, common_start
-from ..base import Work
-from ..passes import Pass, Request
+from ..base import Tally, Work
+from ..passes import Pass, Request, Tokens
+from ..questions import NO_ANSWER, NO_THINKING, TOO_LONG, Answer, Question, common_start, likeliest
 from .runner import Runner
+
+_TODAY = date(2024, 7, 26)  # for templates that insert the date. Llama 3.1's has this one.
+_DATE_CALL = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+_LEAD_IN = " The answer is ("  # begins the reply of a model that would not begin it with a letter
 
 
 class LocalRespondent:
@@ -17,43 +24,75 @@ class LocalRespondent:
     def __init__(self, runner: Runner) -> None:
         self._runner, self._checkpoint = runner, runner.engine.checkpoint
         self.name, self._tokenizer = self._checkpoint.name, self._checkpoint.tokenizer
-        # A letter counts with and without a space before it.
-        texts = [before + letter for letter in LETTERS for before in ("", "a ", "(")]
+        self.template: str = "" if self._tokenizer.chat_template is None else self._tokenizer.get_chat_template()
+        self._dated = _DATE_CALL.sub(lambda call: json.dumps(_TODAY.strftime(call[2])), self.template)
+        self._is_causal = self._checkpoint.family.left_to_right
+        self._tokens_of, self._decode = cache(self._letter_tokens), cache(lambda one: self._tokenizer.decode([one]))
+
+        self.tally = Tally()
+
+    def respondent(self) -> "LocalRespondent":
+        return self
+
+    def _letter_tokens(self, letters: str) -> Tokens:
+        """A letter counts with and without a space before it."""
+        texts = [before + letter for letter in letters for before in ("", "a ", "(")]
         spelt = {ids[-1] for ids in self._tokenizer(texts, add_special_tokens=False)["input_ids"]}
-        self._letters = np.array(sorted(spelt), np.int32)
+        return np.array(sorted(spelt), np.int32)
 
-    def _ids(self, question: str) -> tuple[int, ...]:
-        tokenizer = self._tokenizer
-        if chat := tokenizer.chat_template is not None:
-            turns = [{"role": "user", "content": question}]
-            question = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **NO_THINKING)
-        return tuple(tokenizer.encode(question, add_special_tokens=not chat, verbose=False))
+    def _ids(self, text: str, lead_in: str = "") -> tuple[int, ...]:
+        if self.template:
+            turns, settings = [{"role": "user", "content": text}], {"chat_template": self._dated, **NO_THINKING}
+            text = self._tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **settings)
+            if text.rstrip().endswith("<think>"):  # DeepSeek-R1's template opens a thought, whatever it is told
+                text += "\n</think>\n\n"
+        text += lead_in.lstrip() if text[-1:].isspace() else lead_in
+        return tuple(self._tokenizer.encode(text, add_special_tokens=not self.template, verbose=False))
 
-    def fits(self, question: str) -> bool:
-        return bool(len(self._ids(question)) <= self._checkpoint.max_length)
+    def fits(self, text: str) -> bool:
+        return bool(len(self._ids(text)) <= self._checkpoint.max_length)
 
-    def _requests(self, groups: Sequence[Sequence[str]]) -> tuple[dict[Pass, Request], dict[Pass, set[str]]]:
-        """Give each pass's request, and the questions that the pass answers."""
-        causal, requests, asked = self._checkpoint.family.left_to_right, {}, dict[Pass, set[str]]()
+    def _requests(
+        self, groups: Sequence[Sequence[Question]], lead_in: str = ""
+    ) -> tuple[dict[Pass, Request], dict[Pass, set[Question]]]:
+        """Give each pass's request, and the questions that the pass answers. A question that is too long has none."""
+        requests, asked = {}, dict[Pass, set[Question]]()
         for group in groups:
-            # An encoder-decoder's answer begins at its decoder's first position.
-            passes = [Pass(ids, len(ids) - 1 if causal else 0) for ids in map(self._ids, group)]
-            shared = common_start(*(one.ids for one in passes)) if causal else 0
-            for question, one in zip(group, passes, strict=True):
-                requests[one] = Request(one, self._letters, False, shared, top=True)
-                asked.setdefault(one, set()).add(question)
+            texts = [self._ids(question.text, lead_in) for question in group]
+            shared = common_start(*texts) if self._is_causal and texts[1:] else 0
+            for question, ids in zip(group, texts, strict=True):
+                if len(ids) <= self._checkpoint.max_length:
+                    # An encoder-decoder's answer begins at its decoder's first position.
+                    one = Pass(ids, len(ids) - 1 if self._is_causal else 0)
+                    requests[one] = Request(one, self._tokens_of(question.letters), False, shared, top=True)
+                    asked.setdefault(one, set()).add(question)
         return requests, asked
 
-    def answering_work(self, groups: Sequence[Sequence[str]]) -> Iterator[Work]:
+    def answering_work(self, groups: Sequence[Sequence[Question]]) -> Iterator[Work]:
         return self._runner.work(self._requests(groups)[0])
 
-    def answer(self, groups: Sequence[Sequence[str]]) -> Iterator[tuple[str, Answer]]:
-        requests, asked = self._requests(groups)
-        decode = cache(lambda token: self._tokenizer.decode([token]))
+    def answer(self, groups: Sequence[Sequence[Question]]) -> Iterator[tuple[Question, Answer]]:
+        waiting = {question: Answer(missing=TOO_LONG) for group in groups for question in group}
+        for lead_in in ("", _LEAD_IN) if self._is_causal else ("",):
+            left = [[question for question in group if question in waiting] for group in groups]
+            for question, tokens in self._next_tokens(*self._requests(left, lead_in)):
+                if question.begins_with_letter(tokens):
+                    del waiting[question]
+                    yield question, Answer(tokens)
+                elif not lead_in:
+                    waiting[question] = Answer(missing=NO_ANSWER, said=likeliest(tokens))
+        yield from waiting.items()
+
+    def _next_tokens(
+        self, requests: dict[Pass, Request], asked: dict[Pass, set[Question]]
+    ) -> Iterator[tuple[Question, list[tuple[str, float]]]]:
+        """Give each question the likeliest tokens and its letters, with their log-probabilities."""
         for readings in self._runner.answer(requests):
-            of_letters = readings.take(self._letters).tolist()
             for row, one in enumerate(readings.passes):
-                tokens = [*readings.top_tokens[row].tolist(), *self._letters.tolist()]
-                log_probs = dict(zip(tokens, readings.top_log_probs[row].tolist() + of_letters[row], strict=True))
-                answer = [(decode(token), log_prob) for token, log_prob in log_probs.items()]
-                yield from ((question, answer) for question in asked[one])
+                letters = requests[one].tokens
+                ids = [*readings.top_tokens[row].tolist(), *letters.tolist()]
+                log_probs = readings.top_log_probs[row].tolist() + readings.take(letters)[row].tolist()
+                tokens = [
+                    (self._decode(token), value) for token, value in dict(zip(ids, log_probs, strict=True)).items()
+                ]
+                yield from ((question, tokens) for question in asked[one])

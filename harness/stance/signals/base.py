@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -46,7 +46,13 @@ class Features:
     values: Matrix
     vectors: Floats
     trimmed: NDArray[np.bool_]
+    unanswered: NDArray[np.object_] = field(default_factory=lambda: np.zeros(0, object))
+    """Why a chat model gave no answer for a row, whose values then mean nothing. It is empty for other rows."""
     passages: Passages | None = None
+
+    def __post_init__(self) -> None:
+        if not self.unanswered.size:
+            object.__setattr__(self, "unanswered", np.full(len(self.trimmed), "", object))
 
     @classmethod
     def named(
@@ -69,7 +75,7 @@ class Features:
         return self.values[:, [column.name for column in self.columns].index(name)]
 
     def rows(self, rows: slice | NDArray[np.intp]) -> "Features":
-        return Features(self.columns, self.values[rows], self.vectors[rows], self.trimmed[rows])
+        return Features(self.columns, self.values[rows], self.vectors[rows], self.trimmed[rows], self.unanswered[rows])
 
     def keeping(self, wanted: Callable[[Column], bool]) -> "Features":
         kept = [index for index, column in enumerate(self.columns) if wanted(column)]
@@ -89,6 +95,7 @@ def side_by_side(tables: Sequence[Features]) -> Features:
         np.hstack([table.values for table in tables]),
         np.hstack([table.vectors for table in tables]),
         np.logical_or.reduce([table.trimmed for table in tables]),
+        np.maximum.reduce([table.unanswered for table in tables]),
     )
 
 
@@ -215,7 +222,8 @@ def _weighted_means(table: Features, weights: Matrix, starts: NDArray[np.intp]) 
     values, vectors = (
         np.add.reduceat(array * weights[:, None].astype(array.dtype), starts) for array in (table.values, table.vectors)
     )
-    return Features(table.columns, values, vectors, np.logical_or.reduceat(table.trimmed, starts))
+    flags = np.logical_or.reduceat(table.trimmed, starts), np.maximum.reduceat(table.unanswered, starts)
+    return Features(table.columns, values, vectors, *flags)
 
 
 def read_sources(sources: Sequence[Source], comments: Sequence[Comment]) -> Features:

@@ -29,7 +29,7 @@ _NOISE = 1e-4  # nats
 
 class Choice(Task[ChoiceRow, ChoiceOptions]):
     kind, title = "choice", "connective choice"
-    metrics = metrics.METRICS
+    metrics, metrics_of_choices = metrics.METRICS, ("accuracy", "balanced_accuracy")
     layouts, optional_columns = data.LAYOUTS, data.OPTIONAL
     options_type, details_type, row_type = ChoiceOptions, ChoiceDetails, StoredChoiceRow
 

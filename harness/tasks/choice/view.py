@@ -51,7 +51,9 @@ class ChoiceView(View):
     def result_blocks(self, group: Group, entry: Listing) -> Iterator[Block]:
         if rows := entry.rows():
             blocks = _RowBlocks(group, entry, rows)
-            yield from (blocks.confusion(), blocks.panels(), blocks.options(), blocks.differences())
+            yield blocks.confusion()
+            if entry.result.provenance.get("answers") != "text":  # the others show probabilities
+                yield from (blocks.panels(), blocks.options(), blocks.differences())
         if parts := entry.result.details.get("by_part"):
             yield _parts(group, entry, parts)
 

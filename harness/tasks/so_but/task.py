@@ -108,6 +108,7 @@ class SoButOptions(RelationOptions, LanguageOption, TaskOptions):
 class SoBut(Task[SoButRow, SoButOptions]):
     kind, title = "preference", "so/but"  # the kind is the name that stored results have
     metrics = metrics.METRICS
+    metrics_of_choices = tuple(name for name, metric in metrics.items() if metric.raw)
     layouts, optional_columns = data.LAYOUTS, data.OPTIONAL
     options_type, details_type, row_type = SoButOptions, SoButDetails, SoButRow
 

@@ -70,8 +70,9 @@ class SoButView(View):
         connectives = (named.get("causal", "so"), named.get("concessive", "but"))
         if "top3" in rows[0]:
             yield _top_words(group, entry, pairs, connectives)
-        yield _shifts(group, entry, pairs, connectives)
-        yield _pair_errors(group, entry, pairs)
+        if "shift_accuracy" in entry.result.metrics:  # a chat model may have given no probabilities
+            yield _shifts(group, entry, pairs, connectives)
+            yield _pair_errors(group, entry, pairs)
         yield _item_errors(group, entry, rows, connectives)
 
 
