@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from connectives.errors import InputError
 from connectives.languages import identify, no_wording, usual_connectives, words_for
 from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
 from .common_options import CaseOption, ConnectiveList, LanguageOption, listed
-from .models.base import ASK
+from .models.base import ASK, Scores
 from .models.loading import open_model
 from .models.options import ModelOptions
 from .options import option
@@ -37,6 +37,7 @@ from .tasks.choice.answers import as_scored, word_columns
 
 log = logging.getLogger(__name__)
 
+MAX_TOP = 100
 PAIR = ("claim", "premise")
 _LAYOUTS = [("masked",), ("context", "arg1", "arg2"), ("context", "target"), PAIR, ("arg1", "arg2")]
 
@@ -52,6 +53,12 @@ class ScoreOptions(ConnectiveList, LanguageOption, CaseOption):
     )
     premise_first: bool = option(False, f"Score 'Premise {MASK} claim', and not the reverse.")
     long: bool = option(False, "Give a row for each item and connective, with surprisal, probability and rank.")
+    top: int | None = option(None, "List the model's likeliest words at the gap, so many of them.", least=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.top or 0) > MAX_TOP:
+            raise InputError(f"`top=` is {self.top}, and {MAX_TOP} is the limit. Ask for fewer words.")
 
 
 def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, Any]) -> Columns:
@@ -70,34 +77,58 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
     if table is not None:
         TableOutput.pick(keywords).check_cells(table := replace(table, language=options.language))
     language = options.language or identify([left + right for left, right in parts])
-    words = listed(options.connectives) if options.connectives else _usual(table, parts, language)
+    if lists_words := bool(options.top and table is None and not options.long):
+        if options.connectives:
+            raise InputError("For one sentence, give `top=` or `connectives=`. With `long=True`, you get both.")
+        words = []
+    else:
+        words = listed(options.connectives) if options.connectives else _usual(table, parts, language)
     if table is not None and table.layout != PAIR:  # A premise may well begin with "But".
         refuse_left_in(table, [right for _, right in parts], _answers(table, parts, words))
 
     model = open_model(model_name, ModelOptions.pick(keywords), "float32")
+    if options.top and (model.served or model.method == ASK):
+        raise InputError("`top=` needs a local model, and another method than ask. Leave it out.")
     typed = table is None or len(table.layout) == 1  # the spaces around the mask are then the user's
     texts = [Gap(*sides) for sides in parts] if typed else parts
-    if model.favours_short and (unequal := unequal_counts(model, texts, words)):
+    if words and model.favours_short and (unequal := unequal_counts(model, texts, words)):
         log.warning(
             "The connectives differ in their number of tokens (%s), and every further token lowers a score. "
             "Compare a connective across texts, rather than with a shorter one.",
             unequal,
         )
-    if whole := model.method == "sentence":
+    if (whole := model.method == "sentence") and not lists_words:
         log.info("Each score covers the connective and the text after it. For the connective alone, use --method next.")
-    scores = model.score(texts, words)
-    added: dict[str, Sequence[Any]] = {} if table and typed else {"masked": [MASK.join(sides) for sides in parts]}
+    scores = model.read(texts, words, top_words=options.top or 0)
+    built: Columns = {} if table and typed else {"masked": [MASK.join(sides) for sides in parts]}
+    beside = _top_columns(scores, options.top) | _warning_columns(scores)
     if table and not options.long:
-        return with_columns(
-            table, added | {f"logp_{word}": one.tolist() for word, one in zip(words, scores.T, strict=True)}
-        )
-    long = long_form(words, scores, model.token_counts(texts, words))
+        by_word = {f"logp_{word}": one.tolist() for word, one in zip(words, scores.log_probs.T, strict=True)}
+        return with_columns(table, {**built, **by_word, **beside})
+    if scores.top_words and lists_words:
+        likeliest, log_probs = zip(*scores.top_words[0][: options.top], strict=True)
+        return {"word": likeliest, "log_probability": log_probs, "probability": list(map(math.exp, log_probs))}
+    long = long_form(words, scores.log_probs, model.token_counts(texts, words))
     if not options.long:
         return _ranking(long, whole or model.method == ASK)
     # Named beside the user's columns first, so that theirs keep their names.
-    columns = with_columns(table, added | long) if table else added | long
+    added = {**built, **long, **beside}
+    columns = with_columns(table, added) if table else added
     rows = [row for row in range(len(parts)) for _ in words]
     return {name: one if len(one) == len(rows) else [one[row] for row in rows] for name, one in columns.items()}
+
+
+def _top_columns(scores: Scores, count: int | None) -> dict[str, Sequence[Any]]:
+    columns: dict[str, Sequence[Any]] = {}
+    for rank, guesses in enumerate(islice(zip(*scores.top_words or (), strict=False), count or 0), 1):
+        columns[f"top_{rank}"], columns[f"top_{rank}_logp"] = zip(*guesses, strict=True)
+    return columns
+
+
+def _warning_columns(scores: Scores) -> dict[str, Sequence[Any]]:
+    """Mark the rows whose scores are not for the text as it was written, if there are any."""
+    flags = {"trimmed": scores.trimmed, "mostly_unknown": scores.unreadable}
+    return {name: rows.tolist() for name, rows in flags.items() if rows.any()}
 
 
 def _answers(table: UserTable, parts: list[tuple[str, str]], words: list[str]) -> list[list[str]]:

@@ -23,7 +23,6 @@ from numpy.typing import NDArray
 
 log = logging.getLogger(__name__)
 
-TOP = 5  # of the likeliest tokens
 _BUNDLE_TOKENS = 16_384  # after so many, a prefix is computed again, which bounds the memory
 
 Tokens = NDArray[np.int32]
@@ -57,8 +56,8 @@ class Request(NamedTuple):
     vector: bool
     shared: int = 0
     """As in `Term`."""
-    top: bool = False
-    """Whether the likeliest tokens are wanted."""
+    top: int = 0
+    """How many of the likeliest tokens are wanted."""
 
 
 def group_by_outputs(requests: Iterable[Request]) -> list[list[int]]:
@@ -81,7 +80,7 @@ class Readings:
     vectors: Floats
 
     def answers(self, request: Request) -> bool:
-        lacks = (request.vector and not self.vectors.size) or (request.top and not self.top_tokens.size)
+        lacks = (request.vector and not self.vectors.size) or request.top > self.top_tokens.shape[1]
         return not lacks and set(request.tokens.tolist()) <= set(self.tokens.tolist())
 
     def take(self, tokens: Tokens) -> Floats:
@@ -95,7 +94,8 @@ class Readings:
         """Add what only newer readings of the same passes have, so that a score once given never moves."""
         tokens, first = np.unique(np.concatenate([self.tokens, newer.tokens]), return_index=True)
         log_probs = np.hstack([self.log_probs, newer.log_probs])[:, first]
-        top, vectors = self if self.top_tokens.size else newer, self.vectors if self.vectors.size else newer.vectors
+        top = newer if newer.top_tokens.size > self.top_tokens.size else self
+        vectors = self.vectors if self.vectors.size else newer.vectors
         return Readings(self.passes, tokens, log_probs, top.top_tokens, top.top_log_probs, vectors)
 
 

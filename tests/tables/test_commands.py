@@ -41,6 +41,34 @@ def test_a_sentence_gives_the_connectives_in_order_of_probability(score, scorer)
     assert "differ in their number of tokens" in shown.err
 
 
+def test_top_lists_the_likeliest_words_of_a_plain_forward_pass(score, tiny_model, tmp_path):
+    from transformers import pipeline
+
+    fill = pipeline("fill-mask", str(tiny_model), top_k=12, device="cpu")
+    guesses = fill(SENTENCE.replace("[MASK]", fill.tokenizer.mask_token))
+    words, log_probs = [one["token_str"].strip() for one in guesses], np.log([one["score"] for one in guesses])
+    for count in (2, 12, 7):  # The cache has too few at first, and then too many.
+        score(SENTENCE, "--top", count, "--output", path := tmp_path / f"{count}.jsonl")
+        rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+        assert [row["word"] for row in rows] == words[:count]
+        assert [row["log_probability"] for row in rows] == pytest.approx(log_probs[:count], abs=1e-4)
+    [row] = records(score("--data", save(tmp_path / "a.csv", [["masked"], [SENTENCE]]), "--top", 2).out)
+    assert (row["top_2"], float(row["top_2_logp"])) == (words[1], pytest.approx(log_probs[1], abs=1e-4))
+    assert "logp_so" in row and "top_3" not in row
+
+
+@pytest.mark.parametrize("flags", [[], ["--long"]])
+def test_rows_that_are_trimmed_or_mostly_unknown_are_marked(tmp_path, score, flags):
+    texts = [SENTENCE, "It is good. " * 500 + SENTENCE, "ჯჰ ჭწ ძც ჩშ, [MASK] ყღ ქფ ტს ჟპ"]
+    path = save(tmp_path / "a.csv", [["masked"], *([text] for text in texts)])
+    rows = records(score("--data", path, "--connectives", "so", "but", *flags).out)[:: 1 + len(flags)]
+    assert [(row["trimmed"], row["mostly_unknown"]) for row in rows] == [
+        ("False", "False"),
+        ("True", "False"),
+        ("False", "True"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("row", "options", "masked"),
     [

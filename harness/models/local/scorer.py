@@ -18,7 +18,7 @@ from ..asking import ask, asking_work
 from ..base import ASK, USUAL_SPELLING, Model, Scores, Spelling, TopWords, Work
 from ..gaps import Place, Text, TidyGap, as_gaps
 from ..options import LocalOptions
-from ..passes import TOP, Floats, Pass, Readings, Request, Tokens
+from ..passes import Floats, Pass, Readings, Request, Tokens
 from .checkpoint import LiveModel
 from .engine import LiveEngine
 from .methods import GapTokenizer, Pick, Question, Term, choose_method
@@ -29,18 +29,19 @@ from .runner import PASSES_AT_ONCE, Runner
 log = logging.getLogger(__name__)
 
 
+_USUAL_TOP = 5  # of the likeliest tokens, so that tasks which want fewer share their cached passes
 _Uses = dict[Pass, list[tuple[int, Term]]]  # the rows that take something from a pass
 
 
 class _Table:
     """A row for each distinct gap. The vectors have no columns unless they were asked for."""
 
-    def __init__(self, rows: int, connectives: int) -> None:
+    def __init__(self, rows: int, connectives: int, top: int = 0) -> None:
         self.log_probs, self.vectors = np.zeros((rows, connectives)), np.zeros((rows, 0), np.float32)
-        self.top_tokens, self.top_log_probs = np.zeros((rows, TOP), np.int32), np.zeros((rows, TOP), np.float32)
+        self.top_tokens, self.top_log_probs = np.zeros((rows, top), np.int32), np.zeros((rows, top), np.float32)
         self.trimmed, self.unreadable, self._begun = np.zeros((3, rows), np.bool_)
 
-    def add(self, readings: Readings, uses: _Uses, top_words: bool, vectors: bool) -> int:
+    def add(self, readings: Readings, uses: _Uses, top_words: int, vectors: bool) -> int:
         """Add the terms of some passes to their rows, and count the rows that had none before."""
         by_pick, begun = defaultdict(list), 0
         for place, one in enumerate(readings.passes):
@@ -53,8 +54,8 @@ class _Table:
             begun += len(rows) - int(self._begun[rows].sum())
             self._begun[rows] = True
             if pick.at_gap and top_words:
-                self.top_tokens[rows] = readings.top_tokens[places]
-                self.top_log_probs[rows] = readings.top_log_probs[places]
+                self.top_tokens[rows] = readings.top_tokens[places, :top_words]
+                self.top_log_probs[rows] = readings.top_log_probs[places, :top_words]
             if pick.at_gap and vectors:
                 if not self.vectors.size:
                     self.vectors = np.zeros((len(self.vectors), readings.vectors.shape[1]), np.float32)
@@ -177,7 +178,7 @@ class Scorer(Model):
         texts: Iterable[Text],
         connectives: Iterable[str],
         *,
-        top_words: bool = False,
+        top_words: int = 0,
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Scores:
@@ -187,8 +188,8 @@ class Scorer(Model):
         if self.method == ASK:
             scores = self._ask(texts, connectives, spelling)
         else:
-            question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
-            scores = self._fill(texts, question, top_words, vectors, spelling)
+            question = Question(tuple(connectives), bool(top_words or vectors), spelling.bare_entries)
+            scores = self._fill(texts, question, self._top_count(top_words), vectors, spelling)
         if unreadable := int(scores.unreadable.sum()):
             log.warning("%d of %d texts are largely unknown tokens to %s.", unreadable, len(texts), self.name)
         return scores
@@ -201,9 +202,7 @@ class Scorer(Model):
             scores.unreadable[row] = self._tokenizer.is_unreadable(*self._tokenizer.encode([gap.left + gap.right]))
         return scores
 
-    def _fill(
-        self, texts: list[Text], question: Question, top_words: bool, vectors: bool, spelling: Spelling
-    ) -> Scores:
+    def _fill(self, texts: list[Text], question: Question, top_words: int, vectors: bool, spelling: Spelling) -> Scores:
         distinct: dict[TidyGap, int] = {}
         order = [distinct.setdefault(gap, len(distinct)) for gap in as_gaps(texts, spelling.tidying, spelling.arabic)]
         table = self._score_all(list(distinct), question, top_words, vectors)
@@ -221,17 +220,20 @@ class Scorer(Model):
         texts: Iterable[Text],
         connectives: Iterable[str],
         *,
-        top_words: bool = False,
+        top_words: int = 0,
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Iterator[Work]:
         if self.method == ASK:
             yield from asking_work(LocalRespondent(self._runner), texts, connectives, spelling)
             return
-        question = Question(tuple(connectives), top_words or vectors, spelling.bare_entries)
+        question = Question(tuple(connectives), bool(top_words or vectors), spelling.bare_entries)
         gaps = list(dict.fromkeys(as_gaps(texts, spelling.tidying, spelling.arabic)))
         for uses in self._passes(gaps, question, _Table(len(gaps), 0)):
-            yield from self._runner.work(_requests(uses, top_words, vectors))
+            yield from self._runner.work(_requests(uses, self._top_count(top_words), vectors))
+
+    def _top_count(self, wanted: int) -> int:
+        return min(max(wanted, _USUAL_TOP), len(self._tokenizer.tokenizer)) if wanted else 0
 
     def _top_words(self, top_tokens: Tokens, top_log_probs: Floats) -> list[TopWords]:
         decode = partial(self._tokenizer.tokenizer.decode, clean_up_tokenization_spaces=False)
@@ -258,8 +260,8 @@ class Scorer(Model):
                 yield uses
                 uses.clear()
 
-    def _score_all(self, gaps: list[TidyGap], question: Question, top_words: bool, vectors: bool) -> _Table:
-        table = _Table(len(gaps), len(question.connectives))
+    def _score_all(self, gaps: list[TidyGap], question: Question, top_words: int, vectors: bool) -> _Table:
+        table = _Table(len(gaps), len(question.connectives), top_words)
         with progress(len(gaps), Path(self.name).name, "texts") as advance:
             for uses in self._passes(gaps, question, table):
                 for readings in self._runner.answer(_requests(uses, top_words, vectors)):
@@ -269,7 +271,7 @@ class Scorer(Model):
         return table
 
 
-def _requests(uses: _Uses, top_words: bool, vectors: bool) -> dict[Pass, Request]:
+def _requests(uses: _Uses, top_words: int, vectors: bool) -> dict[Pass, Request]:
     """Ask each pass for all that its terms take from it."""
 
     @cache
@@ -279,5 +281,5 @@ def _requests(uses: _Uses, top_words: bool, vectors: bool) -> dict[Pass, Request
     requests = {}
     for one, terms in uses.items():
         tokens, at_gap = outputs(*[term.pick for _, term in terms])
-        requests[one] = Request(one, tokens, vectors and at_gap, terms[0][1].shared, top_words and at_gap)
+        requests[one] = Request(one, tokens, vectors and at_gap, terms[0][1].shared, top_words if at_gap else 0)
     return requests
