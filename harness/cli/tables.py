@@ -1,4 +1,4 @@
-"""The commands that write a table: `score`, `predict`, `mine` and `rows`. Each imports only its own work."""
+"""The commands that write a table: `score`, `mine` and `rows`. Each imports only its own work."""
 
 import argparse
 import logging
@@ -11,7 +11,7 @@ from ..models.options import ModelOptions, share_of_cores
 from ..options import declared
 from ..tables.sheets import FileOptions, ReadOptions
 from ..tables.writing import Columns, TableOutput, csv_text, write_table
-from .flags import Keywords, add_flags, with_flags
+from .flags import Keywords, add_flags
 
 log = logging.getLogger(__name__)
 
@@ -40,29 +40,6 @@ def score_command(parser: argparse.ArgumentParser) -> None:
     )
     add_flags(parser, ScoreOptions, TableOutput, ReadOptions, ModelOptions)
     parser.epilog = "The default connectives are those of any columns count_WORD or rating_WORD, or so/but's four."
-    parser.set_defaults(execute=execute)
-
-
-def predict_command(parser: argparse.ArgumentParser) -> None:
-    from ..labelling.predicting import PredictOptions, predict
-
-    def execute(keywords: Keywords) -> None:
-        labelled, output = predict(**{"threads": share_of_cores(), **keywords}), TableOutput.pick(keywords)
-        if output.path is None:
-            write_output(output, labelled.columns)
-        if labelled.summary:  # Without a file, the table has standard output to itself.
-            print(with_flags(labelled.summary), file=sys.stdout if output.path else sys.stderr)
-
-    add = parser.add_argument
-    add("classifier", nargs="?", metavar="CLASSIFIER", help="A saved one's folder or Hub id, in place of a recipe.")
-    add("--data", required=True, metavar="FILE", help="A table with the column premise, text or comment, or only one.")
-    add(
-        "--model",
-        action="append",
-        metavar="M",
-        help="The model that scores the connectives, or where a classifier's is now.",
-    )
-    add_flags(parser, PredictOptions, TableOutput, ReadOptions, ModelOptions)
     parser.set_defaults(execute=execute)
 
 

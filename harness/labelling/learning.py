@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,48 +10,79 @@ import numpy as np
 from connectives.errors import InputError
 from ..models.base import kept_random_state
 from ..results.statistics import Matrix
-from ..stance.classifier import Explanation, StanceClassifier
-from ..stance.comments import ATTACK, LABELS, SUPPORT, Comment
-from .estimating import UNLABELLED, Numbers
+from ..stance.classifier import Explanation, Labeller, StanceClassifier
+from ..stance.comments import Comment
+from .coding import Coding
+from .estimating import UNLABELLED, Flags
+from .sampling import draw_folds
 
 _FEWEST = 10  # labels of each side, so that every fold leaves some to fit on
 
 
 class Predictions(NamedTuple):
-    """Probabilities with a column for each of attack, support and neutral."""
-
-    final: Matrix
-    """From the fit on all labels."""
-    held_out: Matrix | None
-    """From fits that have not seen the row's fold. None where it is not known what a saved classifier has seen."""
+    probabilities: Matrix
+    """A column for each of the table's labels, and NaN in a row that was not read."""
     explanations: list[Explanation]
+    seen: Flags
+    """The rows that a saved classifier may have been fitted on."""
+    known: list[int]
+    """The labels that the classifier can give."""
+    provenance: dict[str, list[str]]
     adapts: bool
     """Whether the system learns from however few labels."""
 
 
 @kept_random_state()
 def cross_fit(
-    classifier: StanceClassifier, comments: Sequence[Comment], labels: Numbers, folds: Numbers, reasons: int
+    classifier: StanceClassifier, comments: Sequence[Comment], rows: Sequence[int], coding: Coding, reasons: int
 ) -> Predictions:
-    """Predict all comments. A classifier that is not fitted yet learns from those with a label, and keeps the fit."""
-    fitted, labelled = hasattr(classifier, "saved_"), labels != UNLABELLED
-    system = (labeller := classifier.labeller()).system
+    """Predict the comments in these `rows`. A classifier that is not fitted yet learns, and keeps its fit on all labels.
+
+    A labelled row and its copies are predicted by a fit on the other folds.
+    """
+    fitted, labeller = hasattr(classifier, "saved_"), classifier.labeller()
+    system, read = labeller.system, [comments[row] for row in rows]
+    columns = [coding.names.index(name) for name in system.label_names]  # of the system's labels among the table's
+    labels = np.array([columns.index(one) if one in columns else UNLABELLED for one in coding.given[rows].tolist()])
+    labelled = labels != UNLABELLED
     learns = system.learns and not fitted and (system.needs_labels or labelled.any())
-    if learns and not system.adapts and min((labels == ATTACK).sum(), (labels == SUPPORT).sum()) < _FEWEST:
+    if learns and not system.adapts and min((labels == 0).sum(), (labels == 1).sum()) < _FEWEST:
         raise InputError(f'{system.name} needs {_FEWEST} labels of each side. Add some, or use `recipe="ensemble"`.')
-    examples = replace(labeller.examples(comments), labels=labels, topics=[one.claim for one in comments])
-    final, held_out = np.zeros((2, len(comments), len(LABELS.names)))
-    for fold in np.unique(folds) if learns else ():
+
+    unlabelled = labeller.examples(read)
+    examples = replace(unlabelled, labels=labels, topics=[one.claim for one in read])
+    probabilities, places = np.full((len(comments), len(coding.names)), np.nan), np.array(rows)
+    probabilities[places] = 0
+
+    def predict(some: Flags) -> int:
+        found = system.predict_proba(replace(examples.take(np.flatnonzero(some)), labels=unlabelled.labels))
+        probabilities[np.ix_(places[some], columns[: found.shape[1]])] = found
+        return int(found.shape[1])
+
+    held_out, folds = learns & (coding.labels[rows] != UNLABELLED), draw_folds(read, classifier.seed)
+    train = examples.take(np.flatnonzero(learns & labelled))
+    for fold in np.unique(folds[held_out]):
         system.fit(examples.take(np.flatnonzero(labelled & (folds != fold))))
-        found = system.predict_proba(examples.take(np.flatnonzero(folds == fold)))
-        held_out[folds == fold, : found.shape[1]] = found
+        predict(held_out & (folds == fold))
+    from_folds = probabilities[places[held_out]]
     if learns:
-        system.fit(examples.take(np.flatnonzero(labelled)))
-    found = system.predict_proba(examples)
-    final[:, : found.shape[1]] = found
-    if not fitted:
-        classifier.keep(
-            labeller, [comments[row] for row in np.flatnonzero(labelled & learns)], list(range(found.shape[1]))
-        )
-    unseen = held_out if learns else None if classifier.saved_.train_rows else final
-    return Predictions(final, unseen, labeller.explanations(examples, reasons) if reasons else [], system.adapts)
+        system.fit(train)
+    count = predict(np.ones(len(rows), np.bool_))
+    probabilities[places[held_out]] = from_folds
+
+    seen = np.zeros(len(comments), np.bool_)
+    if fitted:
+        seen[places] = classifier.saved_.may_have_seen(read)
+    else:
+        classifier.keep(labeller, train.comments, list(range(count)))
+    explanations = dict(zip(rows, labeller.explanations(unlabelled, reasons), strict=True)) if reasons else {}
+    provenance = _provenance(labeller) | ({"fit": ["cross"]} if learns else {})
+    by_row = [explanations.get(row, []) for row in range(len(comments))]
+    return Predictions(probabilities, by_row, seen, columns[:count], provenance, system.adapts)
+
+
+def _provenance(labeller: Labeller) -> dict[str, list[str]]:
+    """Name the recipe and its models. A local model's path stays at home."""
+    models = [*labeller.models, *(model for _, model in labeller.system.own_sources if model)]
+    names = (f"{Path(one.name).name if one.local else one.name}@{one.revision[:12]}" for one in models)
+    return {"recipe": [labeller.system.name], "model": list(dict.fromkeys(names))}

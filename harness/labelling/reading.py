@@ -1,106 +1,270 @@
-"""Read a user's comments, with any labels and the columns that an earlier `predict` added."""
+"""Read a table of comments: its claims, groups and copies, and the record that an earlier `predict` has left in it."""
 
 import logging
 import re
-from collections.abc import Sequence
-from dataclasses import replace
-from difflib import get_close_matches
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any
+from urllib.parse import parse_qs
 
-from connectives.errors import InputError
-from ..stance.comments import LABEL_ROLES, LABELS, LAYOUTS, OPTIONAL, SIDES, Comment, comments_of_table
-from ..tables.columns import clauses, dropped_rows, has_words, label_role
-from ..tables.header import NoHeaderError
+import numpy as np
+
+from connectives.errors import InputError, unknown_name
+from ..stance.comments import LABEL_ROLES, LAYOUTS, OPTIONAL, SIDES
+from ..tables.columns import clause_key, clauses, has_words
+from ..tables.header import TEXT_NAMES, NoHeaderError
 from ..tables.reading import Source, checked_table
 from ..tables.sheets import ReadOptions
-from ..tables.table import UserTable, as_text, is_missing, quoted
+from ..tables.table import UserTable, quoted
+from .estimating import Flags
+from .labels import commonest_spellings, is_blank
+from .options import SharesOptions
+from .sampling import RECORD, Frame, Sample, random_key
 
 log = logging.getLogger(__name__)
 
 SAMPLE, UNSURE = "sample", "unsure"  # in the column `check`
-_ALWAYS_WRITTEN = ("prediction", "p_support", "p_attack", "p_neutral", "check")
+MOST_GROUPS = 200
+
+_NO_COMMENTS = ("empty", "no words", "link", "placeholder")  # in the column `skipped`. Any other row counts.
+_LINKS = re.compile(r"(?:[\s<>()\[\]]|@\w++:?)*+(?:(?:https?://|www\.)\S++(?:[\s<>()\[\]]|@\w++)*+)++", re.IGNORECASE)
+# What Reddit, regulations.gov and statistics programs leave in the place of a comment.
+_PLACEHOLDER = re.compile(
+    r"\\?\[ ?(?:(?:comment |post )?(?:deleted|removed)(?: by [\w ]{1,30})?|unavailable|redacted|withdrawn) ?\\?\]"
+    r"|(?:please,? )?(?:see|find|refer to|read) (?:the |my |our )?(?:attach(?:ed|ments?)|enclosed|uploaded)"
+    r"(?:\(s\))?(?: (?:file|document|letter|comment|pdf|submission)s?(?: ?\(s\))?)*\.?"
+    r"|(?:(?:my |our )?(?:file|document|letter|comment)s? (?:is |are )?)?attached\.?|n/?a|nan|null",
+    re.IGNORECASE,
+)
+_MOVABLE = ("prediction", "check", "draw", "provenance")  # and the probabilities
+_RESULT_COLUMNS = ("claim", "label", "share", "low", "high", "comments", "labelled", "prediction", "check", "draw")
 
 
-class CommentTable(NamedTuple):
-    """A user's table, and what `predict` takes from it."""
+class OwnColumns:
+    """Finds the columns that `predict` wrote. Each has a number after its name where the user had taken that."""
+
+    def __init__(self, table: UserTable) -> None:
+        self._table = table
+        records = [place for place, name in self._named("draw") if any(map(RECORD.fullmatch, table.columns[name]))]
+        self._anchor = min([*records[-1:], *(place for place, _ in self._named("p_neutral")[-1:])], default=None)
+        if not (records or self._named("check")):
+            self._anchor = None
+
+    def __bool__(self) -> bool:
+        return self._anchor is not None
+
+    def _named(self, name: str) -> list[tuple[int, str]]:
+        pattern = re.compile(rf"{re.escape(name)}(_\d)?", re.IGNORECASE)
+        return [(place, one) for place, one in enumerate(self._table.columns) if pattern.fullmatch(one)]
+
+    def find(self, name: str) -> str | None:
+        """The user's columns stand before ours. The columns that we always write are found wherever they were moved."""
+        if (anchor := self._anchor) is None:
+            return None
+        is_movable = name in _MOVABLE or name.startswith(("p_", "coded_"))
+        ours = [(abs(place - anchor), one) for place, one in self._named(name) if is_movable or place > anchor]
+        return min(ours)[1] if ours else None
+
+    def cells(self, name: str) -> Sequence[str]:
+        """Give our column, or else the user's of that name, or else empty cells."""
+        column = self.find(name) or self._table.name_of(name)
+        return self._table.columns[column] if column else [""] * len(self._table)
+
+
+@dataclass(frozen=True)
+class CommentTable:
+    """A user's table, and what `predict` and `shares` take from it besides the labels."""
 
     table: UserTable
-    comments: list[Comment]
-    labels: dict[int, int]
-    """By row, where the table has them."""
+    own: OwnColumns
+    text_column: str | None
+    check_column: str | None
+    side: str
+    """Whether the comments are about a `claim` or a `target`."""
+    claims: list[str]
+    """As each row spells it. The `frame` has one spelling for each."""
+    other_claims: dict[int, str]
+    """By row, the table's claim where an option names another."""
+    by: list[str]
+    """The columns that make the groups."""
+    frame: Frame
+    fingerprints: list[str]
+    """Copies of a text have the same, whatever their case and spacing."""
     unusable: dict[int, str]
-    """By row, why a comment can get no label. It must not be scored."""
-    checks: Sequence[str] = ()
-    """The column `check`, if `predict` has written this table."""
-    label_column: str | None = None
-    """The column that has the user's labels, or is to get them."""
+    """By row, why it holds no comment."""
+    sample: Sample
+    provenance: dict[str, list[str]]
+    """What `predict` has noted of its models, its labels and its sample."""
 
 
-def own_column(table: UserTable, name: str) -> str | None:
-    """Find a column that `predict` wrote. It has a number after its name where the user had taken that."""
-    places, anchors = (
-        {place: one for place, one in enumerate(table.columns) if re.fullmatch(rf"{wanted}(_\d)?", one)}
-        for wanted in (name, "p_neutral")
-    )
-    # The user's own columns stand before ours. The columns that we always write are found wherever they were moved.
-    ours = [place for place in places if anchors and (name in _ALWAYS_WRITTEN or place > max(anchors))]
-    return places[min(ours, key=lambda place: abs(place - max(anchors)))] if ours else None
+def read_options(keywords: Mapping[str, Any]) -> ReadOptions:
+    """Take the options for reading. Here, `label=` may also name a new label alone."""
+    given = keywords.get("label") or ()
+    if not isinstance(given, Mapping):
+        given = [one if "=" in one else f"{one}={one}" for one in ([given] if isinstance(given, str) else given)]
+    return ReadOptions.pick({**keywords, "label": given or None})
 
 
-def read_comments(
-    source: Source, options: ReadOptions, claim: str | None = None, target: str | None = None
-) -> CommentTable:
-    """Read a table of comments. A `claim` or a `target` holds for every row."""
-    options.check_roles([*chain(*LAYOUTS), *OPTIONAL])
-    shared = claim if target is None else target
-    if shared is not None and not has_words(shared):
-        raise InputError("The claim or target is empty. Give the statement or the topic that the comments are about.")
-    layouts = [(side, "premise") for side in SIDES] if shared is None else [("premise",)]
+def read_comments(source: Source, reading: ReadOptions, options: SharesOptions, to_score: bool) -> CommentTable:
+    """Read a table. One that is `to_score` needs comments and claims, and any other needs labels."""
+    reading.check_roles([*chain(*LAYOUTS), *OPTIONAL, "check", "prediction"])
+    layouts: list[tuple[str, ...]] = [("premise",)] if options.about else [(side, "premise") for side in SIDES]
+    if not to_score:
+        layouts = [(role, *check) for check in (["check"], []) for role in LABEL_ROLES] + [("check",)]
     try:
-        with checked_table(source, options, layouts) as table:
-            premises = table.filled("premise", or_empty=True)
-            claims = clauses(table, table.layout[0]) if shared is None else [as_text(shared)] * len(table)
-            checks = table.columns[check] if (check := own_column(table, "check")) else []
-            label_column, labels = _labels(table, options, asked_for=bool(checks))
+        with checked_table(source, reading, layouts) as table:
+            own = OwnColumns(table)
+            provenance = parse_qs("&".join(dict.fromkeys(own.cells("provenance") if own.find("provenance") else ())))
+            provenance = {key: list(dict.fromkeys(values)) for key, values in provenance.items()}
+            text_column = table.name_of("premise") if to_score else _text_column(table, provenance)
+            texts = table.filled("premise", or_empty=True) if to_score else table.columns.get(text_column or "")
+            side, claims, other_claims = _claims(table, own, options, to_score)
+            check_column, marked = _marks(table, own)
     except NoHeaderError as error:
-        hint = " If all rows are about one claim, give it as `claim=` or `target=`." if shared is None else ""
-        raise InputError(f"{error}{hint}") from None
-    if shared is not None and (ignored := [side for side in SIDES if side in table]):
-        log.warning("%s has a column %s, but every row gets %s.", table.source, ignored[0], quoted(shared))
-    is_target = target is not None or table.layout[0] == "target"
-    comments = comments_of_table(table, claims, is_target)
-    unusable = {row: "no words" if text else "empty" for row, text in enumerate(premises) if not has_words(text)}
+        hint = " If all rows are about one claim, give it as `claim=` or `target=`."
+        raise InputError(f"{error}{hint if to_score and not options.about else ''}") from None
+
+    reasons = map(_why_no_comment, texts) if texts else (one * (one in _NO_COMMENTS) for one in own.cells("skipped"))
+    unusable = {row: reason for row, reason in enumerate(reasons) if reason}
     if len(unusable) == len(table):
         raise InputError(f"No comment in {table.source} has a word. Name the comments' column with `column=`.")
-    return CommentTable(table, comments, labels, unusable, checks, label_column)
+    sample, recorded = Sample.read(own.cells("draw") if own.find("draw") else [""] * len(table))
+    # A row of the sample keeps its fingerprint, so that an edit changes nothing.
+    keeps = sample.asked if to_score else np.ones(len(table), np.bool_)
+    fingerprints = _fingerprints(table, texts, [one if kept else "" for one, kept in zip(recorded, keeps, strict=True)])
+
+    by, groups = _groups(table, options.groups, text_column)
+    spelt = _in_one_spelling(claims, {claim: clause_key(claim) for claim in set(claims)})
+    firsts: dict[tuple[str, str], int] = {}
+    copies = np.array([firsts.setdefault(text, row) for row, text in enumerate(zip(spelt, fingerprints, strict=True))])
+    frame = Frame(spelt, groups, copies, ~np.isin(np.arange(len(table)), list(unusable)))
+
+    unread = np.array([not cell for cell in own.cells("prediction")])
+    # A user's own sample may hold rows without a comment. One with a prediction has been emptied since.
+    emptied = [row for row, reason in unusable.items() if reason == "empty" and own and not unread[row]]
+    marked &= frame.is_comment | np.isin(np.arange(len(table)), emptied)
+    sample = sample.with_marks(frame, marked, unread)
+    if check_column and (cleared := int((sample.asked & frame.is_comment & ~marked).sum())):
+        log.warning(
+            "%s: check is not sample in %d rows of the recorded sample, and they stay in it. "
+            "If you have marked a random sample of your own, delete the column draw.",
+            table.source,
+            cleared,
+        )
+    return CommentTable(
+        table,
+        own,
+        text_column,
+        check_column,
+        side,
+        claims,
+        other_claims,
+        by,
+        frame,
+        fingerprints,
+        unusable,
+        sample,
+        provenance,
+    )
 
 
-def _labels(table: UserTable, options: ReadOptions, asked_for: bool) -> tuple[str | None, dict[int, int]]:
-    """Give the column of the labels, and the labels by row.
+def _why_no_comment(text: str) -> str:
+    """Give the reason why a text is neither labelled nor counted, or "".
 
-    A column of that name with no stance in it is about something else, unless `predict` has asked for labels there.
+    >>> [_why_no_comment(text) for text in ("[deleted]", "See attached file(s)", "https://example.org", "No.")]
+    ['placeholder', 'placeholder', 'link', '']
     """
-    if (role := label_role(table)) not in LABEL_ROLES:
-        return None, {}
-    cells = table[role]
-    left_out = {*dropped_rows(table, options.labels), *(i for i, cell in enumerate(cells) if _is_unlabelled(cell))}
-    # A spelling may be for rows that have no label yet, unless it looks like a slip for one that is there.
-    unmapped = {cell.casefold() for cell in cells} - options.labels.keys()
-    for value in options.labels:
-        if LABELS.find(value) is not None or not get_close_matches(value, unmapped, cutoff=0.8):
-            table.used_options.add(f"label={value}")
-    if not (rows := [index for index in range(len(table)) if index not in left_out]):
-        return table.name_of(role), {}
-    if not (options.labels or role in table.roles or any(LABELS.find(cells[row]) is not None for row in rows)):
-        if not asked_for:
-            log.warning("%s: no %s is a stance. To use them, map them with `label=`.", table.source, role)
-            return None, {}
-        if "label_2" in table:
-            return _labels(replace(table, roles={**table.roles, "label": "label_2"}), options, asked_for)
-    labels = LABELS.read(table.without(left_out), role, options.labels, both=False)
-    return table.name_of(role), dict(zip(rows, labels, strict=True))
+    if not has_words(text):
+        return "no words" if text else "empty"
+    return "placeholder" if _PLACEHOLDER.fullmatch(text) else "link" if _LINKS.fullmatch(text) else ""
 
 
-def _is_unlabelled(cell: str) -> bool:
-    return is_missing(cell) and LABELS.find(cell) is None  # None is neutral.
+def _text_column(table: UserTable, provenance: Mapping[str, Sequence[str]]) -> str | None:
+    """Find the comments in a table that need not have any."""
+    roles = ("premise", *TEXT_NAMES)
+    if named := [role for role in roles if role in table.roles]:
+        return table.name_of(named[0])
+    if provenance and ("text" not in provenance or provenance["text"][0] in table.columns):
+        return provenance.get("text", [""])[0] or None
+    # A column that most labelled rows leave empty has the coders' notes.
+    labelled = [row for role in LABEL_ROLES for row, cell in enumerate(table.optional(role) or ()) if cell]
+    names = [name for role in roles if (name := table.name_of(role))]
+    names = [name for name in names if 2 * sum(bool(table.columns[name][row]) for row in labelled) >= len(labelled)]
+    if names[1:]:
+        raise InputError(
+            f"{table.source} has several columns that may hold the comments: {', '.join(map(quoted, names))}. "
+            f'Choose one, as in `column={{"premise": "{names[0]}"}}`.'
+        )
+    return names[0] if names else None
+
+
+def _claims(
+    table: UserTable, own: OwnColumns, options: SharesOptions, are_needed: bool
+) -> tuple[str, list[str], dict[int, str]]:
+    """Give claim or target, each row's, and by row the table's claim where the options name another."""
+    columns = [(side, name) for side in SIDES if (name := own_claim_column(table, own, side))]
+    columns += [(side, name) for side in (*table.layout, *SIDES) if side in SIDES and (name := table.name_of(side))]
+    side, column = next((one for one in columns if any(table.columns[one[1]])), columns[0] if columns else ("", ""))
+    cells = table.columns.get(column, [""] * len(table))
+    keys = {cell: clause_key(cell) for cell in set(cells) if cell}
+    if options.about:
+        others = {cell for cell, key in keys.items() if key != clause_key(options.about)}
+        other_claims = {row: cell for row, cell in enumerate(cells) if cell in others}
+        return options.side, [options.about] * len(table), other_claims
+    if own and len(set(keys.values())) == 1:  # Rows that were appended need not repeat it.
+        return side, [cell or min(keys) for cell in cells], {}
+    if keys or are_needed:
+        return side, clauses(replace(table, roles={side: column}), side), {}
+    return "claim", cells, {}
+
+
+def own_claim_column(table: UserTable, own: OwnColumns, side: str) -> str | None:
+    """Find the column in which `predict` has noted the option `claim=` or `target=`."""
+    name = own.find(side)
+    return name if name and len(set(table.columns[name]) - {""}) <= 1 else None
+
+
+def _marks(table: UserTable, own: OwnColumns) -> tuple[str | None, Flags]:
+    """Give the column `check` and the rows that it marks as sample. The user's own counts if it marks any."""
+    name = own.find("check") or table.name_of("check")
+    cells = [cell.casefold() for cell in table.columns[name]] if name else []
+    if not name or not (own or SAMPLE in cells or all(map(is_blank, set(cells)))):
+        return None, np.zeros(len(table), np.bool_)
+    typed = {cell for cell in set(cells) if cell not in (SAMPLE, UNSURE) and not is_blank(cell)}
+    table.refuse(
+        {row: f"{name} has {quoted(table.columns[name][row])}" for row, cell in enumerate(cells) if cell in typed},
+        f"Labels belong in the column label. Move them there, and leave {name} as {SAMPLE}, {UNSURE} or empty.",
+    )
+    return name, np.array([cell == SAMPLE for cell in cells])
+
+
+def _fingerprints(table: UserTable, texts: Sequence[str] | None, recorded: Sequence[str]) -> list[str]:
+    """The same words under another parent are another comment. Without texts, no row is a copy."""
+    if texts is None:
+        return [known or f"t0{row:x}" for row, known in enumerate(recorded)]
+    return [
+        known or f"t{random_key(*(' '.join(part.casefold().split()) for part in parts)) % 16**12:x}"
+        for known, *parts in zip(recorded, texts, table.optional("parent") or [""] * len(table), strict=True)
+    ]
+
+
+def _in_one_spelling(cells: Sequence[str], keys: Mapping[str, str]) -> list[str]:
+    spellings = commonest_spellings(cells, keys)
+    return [spellings[keys[cell]] for cell in cells]
+
+
+def _groups(table: UserTable, by: Sequence[str], text_column: str | None) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Give the columns' names in the table, and each row's values in them. Letter case makes no new group."""
+    columns: dict[str, list[str]] = {}
+    for wanted in by:
+        if (name := table.name_of(wanted)) is None:
+            raise unknown_name("column for `by=`:", wanted, table.columns)
+        if name == text_column or name.casefold() in _RESULT_COLUMNS:
+            raise InputError(f"The column {name} has a role of its own. Copy it under another name for `by=`.")
+        cells = [cell or "(empty)" for cell in table.columns[name]]
+        columns[name] = _in_one_spelling(cells, {cell: cell.casefold() for cell in set(cells)})
+    groups = list(zip(*columns.values(), strict=True)) or [()] * len(table)
+    if (count := len(set(groups))) > MOST_GROUPS:
+        raise InputError(f"`by=` makes {count:,} groups, and the limit is {MOST_GROUPS}. Name a coarser column.")
+    return list(columns), groups
