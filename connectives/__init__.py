@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from connectives.harness.api import Results, load_results, run
     from connectives.harness.callback import TrainerCallback
     from connectives.harness.labelling.predicting import predict
+    from connectives.harness.labelling.publishing import shares
     from connectives.harness.mining import mine
     from connectives.harness.models.base import ConnectiveModel
     from connectives.harness.models.local.scorer import Scorer
@@ -28,6 +29,7 @@ __all__ = [
     "mine",
     "predict",
     "run",
+    "shares",
 ]
 
 _MODULES = {
@@ -43,6 +45,7 @@ _MODULES = {
     "mine": "harness.mining",
     "predict": "harness.labelling.predicting",
     "run": "harness.api",
+    "shares": "harness.labelling.publishing",
 }
 
 

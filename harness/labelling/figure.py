@@ -86,7 +86,7 @@ def _legible(names: dict[str, Collection[str]], fonts: list[str]) -> tuple[list[
     missing = {ord(letter) for own in names.values() for name in set(own) for letter in one_line(name)}
     fonts, others = list(fonts), sorted({one.name for one in fontManager.ttflist if one.style == "normal"})
     for font in [*fonts, *(name for name in others if "last" not in name.lower())]:  # Last Resort has only boxes.
-        if missing and (letters := missing & get_font(findfont(FontProperties([font]))).get_charmap().keys()):
+        if missing and (letters := missing & get_font(findfont(FontProperties(family=[font]))).get_charmap().keys()):
             missing -= letters
             fonts += [] if font in fonts else [font]
     shown = {}

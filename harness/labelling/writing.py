@@ -135,7 +135,7 @@ def is_shares_table(path: Path) -> bool:
 
 def protect_labels(target: Path, given: CommentTable) -> None:
     """Refuse to replace a file, unless it can be read and the input has every label that it may hold."""
-    names = [*LABEL_ROLES, "prediction", "check", "draw", "p_support", *given.table.columns]
+    names = [*LABEL_ROLES, "prediction", "check", "draw", "p_support", *given.table.columns, "premise"]
     try:
         earlier = read_table(target, ReadOptions(), [(name,) for name in names])
     except NoHeaderError:

@@ -26,6 +26,7 @@ from .table import (
 log = logging.getLogger(__name__)
 
 _ROWS_AT_ONCE = 256
+_LABELS_AND_MARKS = ({"label", "check"}, {"stance", "check"})
 _IMPORT_ID = '{"ImportId"'
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
@@ -162,6 +163,8 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch) -> UserTable | None:
     filled_header = [name for name in header if name]
     # An empty row is passed over, but not the empty comment of a table that has nothing else.
     keeps_empty = len(header) == 1 and ("premise",) in search.layouts
+    # In a table of labels and marks alone, it stands for a comment that has neither.
+    is_bare = ("check",) in search.layouts and set(map(name_key, filled_header)) in _LABELS_AND_MARKS
     rows: list[Sequence[Any]] = []
     numbers, texts = [], []
     subheading, body = _without_subheadings(header, sheet.rows)
@@ -169,7 +172,7 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch) -> UserTable | None:
         row = list(map(cell_text, cells))
         if filled_header and [text for text in row if text] == filled_header:
             log.info("%s, row %d repeats the header, and is skipped.", name, number)
-        elif any(row) or (keeps_empty and len(row) == 1):
+        elif any(row) or (is_bare and (row or not sheet.separator)) or (keeps_empty and len(row) == 1):
             if len(rows) == MAX_ROWS:
                 raise too_many_rows(source)
             numbers.append(number)

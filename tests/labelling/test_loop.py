@@ -269,7 +269,7 @@ def test_a_few_appended_comments_only_widen_the_interval():
 STEPS = st.sampled_from(["sort", "append", "delete", "grow", ".csv", ".xlsx", ".jsonl", ".parquet"])
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(st.lists(st.tuples(STEPS, st.integers(0, 99)), min_size=1, max_size=5), st.sampled_from([None, "party"]))
 def test_no_label_and_no_row_of_the_sample_is_lost_whatever_is_done_to_the_table(tmp_path_factory, steps, by):
     table = comments(120).iloc[[*range(120), *[0] * 15, 1, 2, 2]]

@@ -275,11 +275,11 @@ def test_remesh_goes_from_comments_to_the_papers_folder(corpora, tiny_ensemble, 
     monkeypatch.chdir(tmp_path)
     corpus = pd.read_csv(corpora / "remesh/foreign_intervention.csv")
     corpus.drop(columns="label").to_csv("comments.csv", index=False)
-    answers = dict(zip(corpus.text, corpus.label, strict=True))
+    answers = dict(zip(corpus.text.str.strip(), corpus.label, strict=True))
     first = "predict --data comments.csv --by party --check 150 --output labelled.csv --coding-sheet sheet.xlsx"
     assert main(first.split()) == 0
-    code("sheet.xlsx", "ann.xlsx", lambda _, text: answers[text])
-    code("sheet.xlsx", "bob.xlsx", lambda number, text: answers[text] if number % 10 else "neutral")
+    code("sheet.xlsx", "ann.xlsx", lambda _, text: answers[text.strip()])
+    code("sheet.xlsx", "bob.xlsx", lambda number, text: answers[text.strip()] if number % 10 else "neutral")
     assert (
         main(["predict", "--data", "labelled.csv", "--output", "labelled.csv", "--codes", "ann.xlsx", "bob.xlsx"]) == 0
     )
