@@ -76,7 +76,7 @@ def estimate(rows: Rows, population: bool = False) -> Estimate:
     counted = rows.sizes[~estimated] @ truth[~estimated]
     kept, (counts, low, high, variance) = counted.sum(), np.zeros((4, len(counted)))
     if estimated.any():
-        counts, low, high, variance = _sampled_counts(Rows(*(column[estimated] for column in rows)), counted)
+        counts, low, high, variance = _sampled_counts(Rows._make(column[estimated] for column in rows), counted)
         kept += counts.sum()
     # An unreached row may have any label.
     unreached, unlabelled = (rows.sizes[some].sum() for some in (rows.unreached, rows.labels == UNLABELLED))
@@ -95,7 +95,7 @@ def _sampled_counts(rows: Rows, counted: Matrix) -> tuple[Matrix, Matrix, Matrix
 
     `counted` are each label's rows in the rest of the group.
     """
-    predicted = ~np.isnan(rows.probabilities).any(axis=1)
+    predicted = ~np.isnan(rows.probabilities.sum(axis=1))
     mean = rows.sizes[predicted] @ rows.probabilities[predicted] / (rows.sizes[predicted].sum() or 1)
     guesses = np.where(predicted[:, None], rows.probabilities, mean)[rows.drawn]
     truth = rows.labels[rows.drawn, None] == np.arange(len(mean))

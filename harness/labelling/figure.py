@@ -1,7 +1,7 @@
 """Draw the shares: a panel for each claim, and in it a bar for each group and label."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from io import BytesIO
 from pathlib import Path
 from textwrap import fill
@@ -79,7 +79,7 @@ def draw_shares(found: Findings, suffixes: Collection[str]) -> dict[str, bytes]:
     return files
 
 
-def _legible(names: dict[str, Collection[str]], fonts: list[str]) -> tuple[list[str], dict[str, str]]:
+def _legible(names: Mapping[str, Collection[str]], fonts: list[str]) -> tuple[list[str], dict[str, str]]:
     """Give the fonts that these names need, and how to show each. One that no installed font has gets a number."""
     from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 

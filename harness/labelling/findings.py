@@ -74,12 +74,12 @@ class Findings:
         """The rows of the sample that lack a label. A copy is among them only if no marked row speaks for it."""
         sample, frame = self.given.sample, self.given.frame
         unlabelled = frame.is_comment & (sample.places != 0) & (self.coding.labels == UNLABELLED)
-        return unlabelled & (sample.asked | ~np.isin(frame.copies, frame.copies[unlabelled & sample.asked]))
+        return np.asarray(unlabelled & (sample.asked | ~np.isin(frame.copies, frame.copies[unlabelled & sample.asked])))
 
     @cached_property
     def unfinished(self) -> set[str]:
         """The claims whose sample is not whole. People skip the hard comments, so a part of it is no longer random."""
-        return {*self.vanished, *(self.given.frame.claims[row] for row in np.flatnonzero(self.waiting))}
+        return {*self.vanished, *(self.given.frame.claims[row] for row in np.flatnonzero(self.waiting).tolist())}
 
     @property
     def uses_model(self) -> bool:

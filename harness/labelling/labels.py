@@ -95,7 +95,7 @@ class LabelSet:
         """Give hard labels as probabilities. A row without a label has NaN."""
         found = {cell: self.find(cell) for cell in set(predictions)}
         numbers = np.array([UNLABELLED if (label := found[cell]) is None else label for cell in predictions])
-        return np.vstack([np.eye(len(self.names)), np.full(len(self.names), np.nan)])[numbers]
+        return np.take(np.vstack([np.eye(len(self.names)), np.full(len(self.names), np.nan)]), numbers, axis=0)
 
 
 def predicted_names(

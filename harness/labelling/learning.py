@@ -36,7 +36,7 @@ class Predictions(NamedTuple):
 def cross_fit(
     classifier: StanceClassifier, comments: Sequence[Comment], rows: Sequence[int], coding: Coding, reasons: int
 ) -> Predictions:
-    """Predict the comments in these `rows`. A classifier that is not fitted yet learns, and keeps its fit on all labels.
+    """Predict the comments in these `rows`. A classifier that is not fitted yet learns, and keeps the last fit.
 
     A labelled row and its copies are predicted by a fit on the other folds.
     """
@@ -56,7 +56,7 @@ def cross_fit(
 
     def predict(some: Flags) -> int:
         found = system.predict_proba(replace(examples.take(np.flatnonzero(some)), labels=unlabelled.labels))
-        probabilities[np.ix_(places[some], columns[: found.shape[1]])] = found
+        probabilities[np.ix_(places[some], np.array(columns[: found.shape[1]]))] = found
         return int(found.shape[1])
 
     held_out, folds = learns & (coding.labels[rows] != UNLABELLED), draw_folds(read, classifier.seed)

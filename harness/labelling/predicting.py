@@ -275,7 +275,7 @@ def _with_sample(
 ) -> CommentTable:
     """Draw the sample or extend it, and note how this run came about."""
     sample, had = given.sample, int(given.sample.asked.sum())
-    noted = {key: given.provenance[key] for key in ("seed", "by", "size") if had and key in given.provenance}
+    noted = {key: values for key, values in given.provenance.items() if had and key in ("seed", "by", "size")}
     # A sample that has lost rows stays as it is, so that the loss is noticed again.
     if not sample.vanished(given.frame):
         size = (had or SAMPLE_SIZE) if options.check is None else options.check

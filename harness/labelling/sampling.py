@@ -102,7 +102,7 @@ class Sample:
 
     def vanished(self, frame: Frame) -> dict[str, list[str]]:
         """Name, by claim, the places such as 17/100 whose row was deleted or no longer has a comment."""
-        claims, missing = dict(zip(self.strata, frame.claims, strict=True)), defaultdict(list)
+        claims, missing = dict(zip(self.strata, frame.claims, strict=True)), defaultdict[str, list[str]](list)
         left = rows_by(self.strata, np.flatnonzero(self.asked & frame.is_comment).tolist())
         for stratum, size in self.sizes.items():
             places = set(self.places[left.get(stratum, [])].tolist())

@@ -169,7 +169,8 @@ def _coders(found: Findings) -> Iterator[str]:
 def _alpha(found: Findings) -> str:
     alpha, low, high, rows = found.coding.agreement
     if np.isnan(alpha):
-        return f"Krippendorff's alpha is undefined, since {'the coders used one label' if rows else 'no row has two codes'}"
+        reason = "the coders used one label" if rows else "no row has two codes"
+        return f"Krippendorff's alpha is undefined, since {reason}"
     return f"Krippendorff's alpha is {alpha:.2f} [{low:.2f}, {high:.2f}] on {counted(rows, 'row')} with several codes"
 
 
@@ -192,7 +193,7 @@ def _named(groups: Sequence[Group], notes: Sequence[str]) -> str:
 def _missing(found: Findings) -> Iterator[str]:
     given, table = found.given, found.given.table
     for claim, places in list(found.vanished.items())[:_MOST_NAMED]:
-        rows = np.flatnonzero(given.sample.asked & ~given.frame.is_comment)
+        rows = np.flatnonzero(given.sample.asked & ~given.frame.is_comment).tolist()
         emptied = [table.row_name(row) for row in rows if given.frame.claims[row] == claim]
         yield (
             f"Missing from the sample{f' for {quoted(claim)}' if claim else ''}: {counted(len(places), 'row')} whose "
@@ -258,7 +259,7 @@ def _on_comments(found: Findings) -> Iterator[str]:
     yield f"We analysed {counted(comments, 'comment')}{about}{empty}, with the labels {', '.join(found.coding.names)}."
     if comments > found.texts:
         counts = "each text was counted once" if found.options.distinct else "every copy was counted"
-        yield f"They had {found.texts:,} distinct texts, ignoring case and spacing. Copies shared a label, and {counts}."
+        yield f"Ignoring case and spacing, {found.texts:,} texts were distinct. Copies shared a label, and {counts}."
     if not found.uses_model or all(group.is_counted for group in found.groups):
         return
     if "recipe" not in noted:

@@ -147,7 +147,7 @@ def protect_labels(target: Path, given: CommentTable) -> None:
         ) from None
     if columns := [name for name in earlier.columns if _lost_labels(earlier, name, given)]:
         raise InputError(
-            f"{target} holds labels that would be lost, in its column {columns[0]}. Give it as `data=`, or move it away."
+            f"{target} holds labels that would be lost (column {columns[0]}). Give it as `data=`, or move it away."
         )
 
 
