@@ -23,7 +23,8 @@ from .launching import is_main_process, on_main_process, print_error
 COMMANDS = {
     "run": ("evaluating", "evaluate models on stance, so/but and the choice of a connective"),
     "score": ("tables", "log-probabilities of connectives, for one sentence or a file"),
-    "predict": ("tables", "label comments for or against a claim, with or without a saved classifier"),
+    "predict": ("labelling", "label comments for or against a claim, with or without a saved classifier"),
+    "shares": ("labelling", "estimate each label's share from a labelled sample, by group and for a paper"),
     "report": ("results", "write an HTML report, figures and tables from finished runs"),
     "rows": ("tables", "write a finished run's rows, with your own columns, as one flat table"),
     "compare": ("results", "test whether one result is better than another"),

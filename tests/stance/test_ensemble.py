@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("tiny_ensemble")
 CLAIM = "Cities should ban cars."
 TEXTS = {"against": "nobody was hurt", "for": "shops lose their customers", "neither": "the river rose all day"}
 NAMES = {"against": "attack", "for": "support", "neither": "neutral"}
-OURS = ["prediction", "p_support", "p_attack", "p_neutral", "check"]
+OURS = ["prediction", "p_support", "p_attack", "p_neutral", "check", "draw", "provenance", "claim"]
 GERMAN = ["Das ist eine sehr gute Idee", "Autos gehören nicht in die Stadt", "Die Innenstadt stirbt ohne Autos"]
 
 
@@ -38,7 +38,7 @@ def test_a_workbook_goes_through_the_whole_loop(tmp_path, capsys, passes, own_ca
     (table, truth), first, book = comments(), tmp_path / "comments.xlsx", tmp_path / "labelled.xlsx"
     table.assign(prediction="mine").to_excel(first, index=False)
     assert command("--data", first, "--output", book, "--check", 40) == 0
-    assert "guesses" in capsys.readouterr().out
+    assert "Counts of predictions" in capsys.readouterr().out
     before = pd.read_excel(book, engine="openpyxl")
     assert list(before) == ["comment", "prediction", "label", "prediction_2", *OURS[1:]]
     assert before.check.value_counts().to_dict() == {"sample": 40, "unsure": 8}
@@ -48,7 +48,7 @@ def test_a_workbook_goes_through_the_whole_loop(tmp_path, capsys, passes, own_ca
     for row in np.flatnonzero(before.check.notna()):
         sheet.cell(row + 2, 3, truth[row])
     sheet.insert_rows(1, 2)
-    sheet["A1"], sheet["I3"], sheet["I4"] = "Our survey", "notes", "=1+1"
+    sheet["A1"], sheet["L3"], sheet["L4"] = "Our survey", "notes", "odd"
     sheet["A4"].font = openpyxl.styles.Font(bold=True)
     workbook.create_sheet("codebook")["A1"] = "Sarcasm counts as against."
     workbook.save(book)
@@ -60,7 +60,7 @@ def test_a_workbook_goes_through_the_whole_loop(tmp_path, capsys, passes, own_ca
     workbook, after = openpyxl.load_workbook(book), pd.read_excel(book, engine="openpyxl", header=2)
     assert list(after) == [*before, "notes"]
     assert workbook["codebook"]["A1"].value
-    assert (workbook.active["A1"].value, workbook.active["I4"].value) == ("Our survey", "=1+1")
+    assert (workbook.active["A1"].value, workbook.active["L4"].value) == ("Our survey", "odd")
     assert workbook.active["A4"].font.bold
     assert list(after.label.dropna()) == list(truth[before.check.notna()])
     assert set(after.prediction) == {"mine"}
@@ -79,7 +79,7 @@ def test_from_python_a_partly_labelled_sample_gives_no_interval_and_the_labeller
     rows = first.rows()
     assert list(rows) == ["comment", "label", *OURS]
     assert list(first.shares()) == ["claim", "label", "share", "low", "high"]
-    assert list(first.shares().share) == [(rows.prediction == label).mean() for label in first.shares().label]
+    assert first.shares().share.isna().all()
     rows["label"] = np.where(rows.check == "sample", truth, None)
     last = np.flatnonzero(rows.check == "sample")[-1]
     partly = connectives.predict(rows.assign(label=rows.label.drop(last)), claim=CLAIM)
@@ -138,9 +138,10 @@ def test_comments_without_words_or_in_another_language_keep_their_rows():
     texts = [*english, *comments(4)[0].comment, "👍", "...", "", GERMAN[0]]
     labelled = connectives.predict(pd.DataFrame({"id": range(15), "text": texts}), claim=CLAIM)
     rows = labelled.rows()
-    assert list(rows.prediction.isna()) == list(rows.check == "") == [False] * 11 + [True] * 4
+    assert list(rows.prediction.isna()) == [False] * 11 + [True] * 4
+    assert list(rows.check == "") == [False] * 11 + [True] * 3 + [False]
     assert list(rows.skipped.dropna()) == ["no words", "no words", "empty", "foreign (de)"]
-    assert "4 comments" in labelled.summary
+    assert "3 rows (2 no words, 1 empty)" in labelled.summary
     assert connectives.predict(rows, claim=CLAIM, language="en").rows().skipped.count() == 3
 
 
@@ -172,6 +173,15 @@ def test_arabic_comments_get_the_arabic_wording():
     )
     assert "لكن" in asked
     assert not any(text.isascii() for text in asked)
+
+
+def test_styled_and_full_width_letters_are_read_as_plain_ones():
+    plain = "Buses should never be free, and the council knows that."
+    wide = "".join(chr(ord(letter) + 0xFEE0) if letter.isalpha() else letter for letter in plain)
+    texts = [plain, plain.replace("never", "𝗻𝗲𝘃𝗲𝗿"), wide, *comments(4)[0].comment]
+    rows = connectives.predict(pd.DataFrame({"text": texts}), claim=CLAIM).rows()
+    assert list(rows.p_support[:3]) == pytest.approx([rows.p_support[0]] * 3)
+    assert "skipped" not in rows
 
 
 def test_a_model_alone_means_zero_shot_which_marks_rows_on_request(tiny_model):

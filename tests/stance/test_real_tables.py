@@ -8,8 +8,8 @@ from datasets import ClassLabel, Dataset, DatasetDict
 import connectives
 from connectives import InputError, StanceClassifier
 from connectives.harness.cli.main import main
-from connectives.harness.labelling.summary import agreement
-from connectives.harness.stance.comments import Comment, as_comments
+from connectives.harness.labelling.summary import accuracy_summary
+from connectives.harness.stance.comments import LABELS, Comment, as_comments
 from connectives.harness.stance.recipes import CLAIMS_WARNING, wording_warnings
 from tests.stance.samples import KINDS, frame, predict
 
@@ -42,8 +42,8 @@ def test_a_semeval_table_is_read_as_it_is(tiny_model, tmp_path, capsys):
 
 
 def test_predict_says_when_a_label_that_counts_has_no_rows():
-    assert "None of them is labelled neutral" in agreement([0, 1, 1], [0, 1, 2], 3)
-    assert "None of them is labelled attack" in agreement([1, 1], [1, 1], 2)
+    assert "None of them is labelled neutral" in accuracy_summary([0, 1, 1], [0, 1, 2], LABELS.names, [0, 1, 2])
+    assert "None of them is labelled attack" in accuracy_summary([1, 1], [1, 1], LABELS.names, [0, 1])
 
 
 def test_sentences_as_targets_are_a_warning():

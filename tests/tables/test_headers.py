@@ -4,6 +4,7 @@ import pandas
 import pytest
 
 from connectives import InputError
+from connectives.harness.labelling.options import SharesOptions
 from connectives.harness.labelling.reading import read_comments
 from connectives.harness.mining import mine
 from connectives.harness.scores import read_masked
@@ -25,7 +26,7 @@ def file(request, tmp_path):
 
 
 def comments(source, **options):
-    return [one.text for one in read_comments(source, ReadOptions(**options), "Ban cars.").comments]
+    return read_comments(source, ReadOptions(**options), SharesOptions(claim="Ban cars."), True).table["premise"]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_an_error_shows_the_header_as_its_own_separator_splits_it(tmp_path):
 def test_a_comment_without_words_keeps_its_row(tmp_path, suffix):
     write_table(path := tmp_path / f"a{suffix}", {"comment": [AIR, "👍", "", "...", CAR]})
     for source in (path, pandas.DataFrame({0: [AIR, "👍", None, "...", CAR]})):
-        found = read_comments(source, PLAIN, "Ban cars.")
+        found = read_comments(source, PLAIN, SharesOptions(claim="Ban cars."), True)
         assert (len(found.table), found.unusable) == (5, {1: "no words", 2: "empty", 3: "no words"})
 
 

@@ -6,7 +6,11 @@ from datasets import ClassLabel, Dataset
 
 from connectives import InputError
 from connectives.harness.cli.main import main
+from connectives.harness.labelling.coding import read_coding
+from connectives.harness.labelling.labels import USUAL, LabelSet
+from connectives.harness.labelling.options import SharesOptions
 from connectives.harness.labelling.reading import read_comments
+from connectives.harness.tables.reading import refusing_unused_options
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tasks.registry import user_corpus
 from connectives.harness.tasks.runner import load_corpora
@@ -82,10 +86,17 @@ def test_an_option_need_serve_only_one_table(files):
     assert first.splits == second.splits
 
 
+def typed_labels(table, reading):
+    with refusing_unused_options(reading):
+        given = read_comments(table, reading, SharesOptions(), to_score=True)
+        coding = read_coding(given, LabelSet(USUAL, reading.labels), reading, SharesOptions())
+    return {row: label for row, label in enumerate(coding.spelt(coding.typed)) if label}
+
+
 def test_a_partly_labelled_table_takes_the_spellings_of_labels_that_it_lacks_so_far():
     options = ReadOptions(label={"backs": "support", "refutes": "attack", "neutral": "drop"})
-    assert read_comments(numbered("backs", "", "NA", None), options).labels == dict.fromkeys(range(0, 20, 4), 1)
-    assert read_comments(numbered(""), options).labels == read_comments(numbered("spam"), PLAIN).labels == {}
+    assert typed_labels(numbered("backs", "", "NA", None), options) == dict.fromkeys(range(0, 20, 4), "support")
+    assert typed_labels(numbered(""), options) == typed_labels(numbered("spam"), PLAIN) == {}
 
 
 @pytest.mark.parametrize(
@@ -99,7 +110,7 @@ def test_a_partly_labelled_table_takes_the_spellings_of_labels_that_it_lacks_so_
     ],
 )
 def test_numbers_beyond_no_and_yes_are_refused_until_all_are_mapped(labels, mapping):
-    for read in (user_corpus, read_comments):
+    for read in (user_corpus, typed_labels):
         with pytest.raises(InputError, match="corpora differ in what these mean"):
             read(numbered(*labels), ReadOptions(label=mapping))
 
