@@ -33,6 +33,7 @@ COMMANDS = {
     "mine": ("tables", "find connectives in your own texts, and write a choice table"),
     "build": ("results", "write the datasets as Hub-ready folders"),
     "push": ("results", "publish a run, a classifier, datasets or the metric on the Hub"),
+    "remove": ("results", "take results out of a results dataset on the Hub, by their ids"),
     "survey": ("survey", "validate so/but items on people"),
 }
 # All processes of a launch share the work of these. The main process alone does any other command.

@@ -10,7 +10,7 @@ from connectives.errors import InputError
 from ..common_options import SeedOption
 from ..display.text import format_table
 from ..hub.publishing import Upload, Visibility
-from ..options import declared
+from ..options import TokenOption, declared
 from ..results.store import MANIFEST, RESULTS_FILE, run_folder
 from .flags import Keywords, add_flags, with_flags
 
@@ -133,6 +133,20 @@ def _build(keywords: Keywords) -> None:
     if namespace is not None:
         for url in push_datasets(list(report.folders), namespace, public, keywords["configs"], token):
             print(f"Published {url}")
+
+
+def remove_command(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("repo", metavar="REPO", help=_REPO)
+    parser.add_argument("ids", nargs="+", metavar="ID", help="A result's id, as the leaderboard shows it.")
+    add_flags(parser, TokenOption)
+    parser.set_defaults(execute=_remove)
+
+
+def _remove(keywords: Keywords) -> None:
+    from ..hub.runs import remove_results
+
+    url = remove_results(keywords["repo"], keywords["ids"], TokenOption.pick(keywords).token)
+    print(f"Removed {', '.join(keywords['ids'])} from {url}. The repository's history keeps what was removed.")
 
 
 def push_command(parser: argparse.ArgumentParser) -> None:

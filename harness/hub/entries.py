@@ -1,4 +1,4 @@
-"""A result as it goes to the Hub: with an id, and without the paths of this machine or the text of a user's cells."""
+"""A result as it goes to the Hub: with an id, and without the paths of this machine."""
 
 import logging
 import re
@@ -21,13 +21,7 @@ from .retrying import retry
 # No Hub id has a colon, so nothing that starts like this can be taken for one.
 LOCAL = "local:"
 PATH = re.compile(r"(~|\.\.?|[A-Za-z]:)?[/\\].")
-
-# All that goes up of the provenance and details of a result on a user's data. None of it can hold a cell's text.
-_SAFE_PROVENANCE = {"models", "data", "train", "recipe", "of", "method", "prompt", "dtype", "version", "tidying"}
-_SAFE_PROVENANCE |= {"normalisation", "keep_case", "vectors", "params", "threshold", "entailment", "similarity"}
-_SAFE_PROVENANCE |= {"answers", "request"}
-_SAFE_DETAILS = {"biased_metrics", "p_values", "resampled", "trimmed", "dropped", "train_rows", "baseline"}
-_SAFE_DETAILS |= {"confusion", "folds", "language", "participants_alpha", "people", "ties", "split_half", "unanswered"}
+CONTENT_HASH = re.compile("[0-9a-f]{40}")  # a commit on the Hub, or the hash of a folder's weights
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +35,12 @@ class HubResult:
 
 def public_entries(api: HfApi, results: Sequence[Result]) -> list[HubResult]:
     models = sorted({model for result in filter(has_model, results) for model in result.pinned_models})
-    local = {name: LOCAL + folder_name(name) for name, revision in models if not _is_on_hub(api, name, revision)}
+    named = {name for result in results for name in result.provenance.get("named", ())}  # by the user, with `name=`
+    local = {
+        name: LOCAL + (name if name in named and not PATH.match(name) else folder_name(name))
+        for name, revision in models
+        if name in named or not _is_on_hub(api, name, revision)
+    }
     for name, label in local.items():
         log.info("%s is not a model on the Hub, so it is listed as %s.", name, label)
     return [HubResult(_identify(result), _without_paths(result, local)) for result in results]
@@ -57,37 +56,6 @@ def trained_on(result: Result) -> list[str]:
     return [str(corpus).rpartition("@")[0] for corpus in result.provenance.get("train", ())]
 
 
-def without_cells(result: Result) -> Result:
-    """Keep of a result on a user's data only what is known to hold no text of theirs. Other settings become hashes."""
-    if is_built_in(result):
-        return result
-    provenance = {
-        name: value if name in _SAFE_PROVENANCE or isinstance(value, int | float) else digest(value)
-        for name, value in result.provenance.items()
-    }
-    changed = {part.partition("=")[0] for part in result.variant.split(", ")}
-    withheld = "The result has warnings. They were not uploaded, since they may quote the data."
-    return Result(
-        task=result.task,
-        kind=result.kind,
-        models=result.models,
-        recipe=result.recipe,
-        rows=result.rows,
-        metrics=result.metrics,
-        headline=result.headline,
-        interval_unit=result.interval_unit,
-        signature=signature(provenance),
-        provenance=provenance,
-        variant=", ".join(
-            signature({name: provenance[name]}).replace(":", "=", 1) for name in provenance if name in changed
-        ),
-        user_data=result.user_data,
-        baselines=result.baselines,
-        warnings=[withheld] if result.warnings else [],
-        details={name: value for name, value in result.details.items() if name in _SAFE_DETAILS},
-    )
-
-
 def folder_name(path: str) -> str:
     # This class splits at both kinds of slash.
     return PureWindowsPath(path).name or "folder"
@@ -95,7 +63,7 @@ def folder_name(path: str) -> str:
 
 def _is_on_hub(api: HfApi, name: str, revision: str) -> bool:
     """A folder such as `models/bert` looks like an id, and may be gone by now. Only a Hub model has this commit."""
-    if not is_hub_id(name):
+    if not is_hub_id(name) or (revision and not CONTENT_HASH.fullmatch(revision)):
         return False
     if isinstance(try_to_load_from_cache(name, "config.json", revision=revision or None), str):
         return True

@@ -12,10 +12,12 @@ from ..results.result import Metrics
 from ..tasks.registry import TASKS, task_of
 from ..tasks.suite import OVERALL, SuiteRun, suite_runs
 from .entries import HubResult
+from .repeats import measurement
 from .repo import CARD, ROWS_PREFIX, dump_yaml, is_hub_id
 
 TABLE = "leaderboard.jsonl"
 
+_OVERALL = (OVERALL,)
 _ENDS = {"": "value", "_low": "low", "_high": "high"}  # of the columns for one estimate
 
 _COLUMNS = {
@@ -47,7 +49,7 @@ def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, b
         known.update(task.metrics)
     metrics = known.in_order(name for entry in entries for name in entry.result.shown)
     table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
-    numbers = {f"{name}{end}": {"dtype": "float64"} for name in [*metrics, OVERALL] for end in _ENDS}
+    numbers = {f"{name}{end}": {"dtype": "float64"} for name in [*metrics, *_OVERALL] for end in _ENDS}
     with_rows = [entry for entry in entries if entry.result.rows_file]
     metadata = {
         "pretty_name": "Connectives results",
@@ -63,7 +65,8 @@ def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, b
         ],
     }
     boards: dict[tuple[object, ...], list[HubResult]] = {}
-    for entry in entries:
+    # Two runs of all tasks can share a result, as when a limit does not cut its task.
+    for entry in {measurement(entry.result): entry for entry in entries}.values():
         boards.setdefault(entry.result.test_set, []).append(entry)
     card = render(
         "results.md.jinja",
@@ -101,23 +104,27 @@ def _row(entry: HubResult, metrics: Sequence[str]) -> dict[str, Any]:
     }
     row = {name: fields[name] for name in _COLUMNS}
     estimates = result.shown | {OVERALL: result.suite and result.suite.overall}
-    for name in [*metrics, OVERALL]:
+    for name in [*metrics, *_OVERALL]:
         for end, part in _ENDS.items():
             row[name + end] = getattr(estimates.get(name), part, None)
     return row
 
 
-def _suites(entries: Sequence[HubResult]) -> dict[int, list[SuiteRun]]:
-    """The runs of each version of the suite, best first. Those on samples follow, and then those with no score."""
+def _suites(entries: Sequence[HubResult]) -> dict[str, list[SuiteRun]]:
+    """The runs of all tasks by version, limit and seed, so that each table ranks scores on the same rows."""
+
+    def sample(run: SuiteRun) -> str:
+        cut = [result.provenance for result in run.results.values() if result.test_set.sample]
+        return f", limit={cut[0]['limit']}, seed={cut[0].get('seed')}" if cut else ""
 
     def rank(run: SuiteRun) -> tuple[object, ...]:
-        overall = run.suite.overall
-        return -run.suite.version, overall is None, bool(run.variant), -overall.value if overall else 0, run.system
+        scores = [run.suite.overall]
+        return -run.suite.version, sample(run), [-one.value if one else float("inf") for one in scores], run.system
 
-    by_version: dict[int, list[SuiteRun]] = {}
+    tables: dict[str, list[SuiteRun]] = {}
     for run in sorted(suite_runs([entry.result for entry in entries]), key=rank):
-        by_version.setdefault(run.suite.version, []).append(run)
-    return by_version
+        tables.setdefault(f"{run.suite.version}{sample(run)}", []).append(run)
+    return tables
 
 
 def _board(entries: Sequence[HubResult]) -> dict[str, Any]:

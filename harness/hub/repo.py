@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import yaml
-from huggingface_hub import CommitInfo, CommitOperationAdd, HfApi, get_token, is_offline_mode
+from huggingface_hub import CommitInfo, CommitOperationAdd, CommitOperationDelete, HfApi, get_token, is_offline_mode
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
@@ -20,7 +20,7 @@ from .retrying import TOKENS_PAGE, retry
 _GET_TOKEN = f"Create one with write access at {TOKENS_PAGE}, then run `hf auth login` or set HF_TOKEN."
 
 RepoType = Literal["model", "dataset", "space"]
-Files = Mapping[str, bytes]
+Files = Mapping[str, bytes | None]  # None deletes a file
 T = TypeVar("T")
 
 SPACE_SDK = "static"  # the Hub refuses a free account a Gradio or Docker Space
@@ -49,6 +49,9 @@ class DryRun:
         action = "Would propose to" if description else "Would upload to" if changed else "Nothing is new for"
         self.lines.append(f'{action} the {place} {snapshot.repo_id}: "{message}"')
         for name, content in (changed | ({"description.md": description.encode()} if description else {})).items():
+            if content is None:
+                self.lines.append(f"  {name} (deleted)")
+                continue
             write_bytes(self.folder / snapshot.repo_id / name, content)
             self.lines.append(f"  {name} ({len(content):,} bytes)")
 
@@ -85,7 +88,10 @@ class Account:
             return None
         commit: CommitInfo = self.api.create_commit(
             snapshot.repo_id,
-            [CommitOperationAdd(name, content) for name, content in files.items()],
+            [
+                CommitOperationDelete(name) if content is None else CommitOperationAdd(name, content)
+                for name, content in files.items()
+            ],
             commit_message=message,
             commit_description=description,
             repo_type=snapshot.repo_type,
@@ -189,12 +195,13 @@ class Repo:
     account: Account
     id: str
     type: RepoType
-    public: bool
+    public: bool | None
+    """None takes it as it is, which is only for a change that uploads nothing new."""
     marker_file: str
     """The file by which we know a repository as one of ours, of this sort."""
 
     @classmethod
-    def named(cls, account: Account, name: str, type: RepoType, public: bool, marker_file: str) -> "Repo":
+    def named(cls, account: Account, name: str, type: RepoType, public: bool | None, marker_file: str) -> "Repo":
         """`name` is `OWNER/NAME`, or `NAME` for one of the user's own."""
         check_name(name)
         repo_id = name if "/" in name else f"{account.name}/{name}"
@@ -228,7 +235,8 @@ class Repo:
         def attempt() -> None:
             snapshot = self._existing() or self._create()
             files = dict(plan(snapshot))
-            files[CARD] = merge_card(files[CARD].decode(), snapshot.card(), self.marker_file in snapshot.files).encode()
+            card = (files[CARD] or b"").decode()
+            files[CARD] = merge_card(card, snapshot.card(), self.marker_file in snapshot.files).encode()
             self.account.commit(snapshot, files, message)
 
         retry(self.id, attempt)
@@ -252,7 +260,7 @@ class Repo:
 
     def _vetted_snapshot(self) -> Snapshot:
         snapshot = Snapshot.take(self.account.api, self.id, self.type)
-        if not snapshot.private and not self.public:
+        if not snapshot.private and self.public is False:
             raise AlreadyPublicError(
                 f"{self.id} exists and is public, so nothing was uploaded. To publish there, add `public=True`. "
                 "To stay private, choose another name."

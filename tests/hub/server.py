@@ -297,8 +297,8 @@ class Handler(BaseHTTPRequestHandler):
             raise Refusal(412, "The branch has moved")
         changes = {
             file["path"]: self.hub.blobs[file["oid"]] if "oid" in file else base64.b64decode(file["content"])
-            for file in (line["value"] for line in lines)
-        }
+            for file in (line["value"] for line in lines if line["key"] != "deletedFile")
+        } | {line["value"]["path"]: None for line in lines if line["key"] == "deletedFile"}
         commit = repo.commit(changes, ref, parent)
         prefix = "" if type == "model" else f"{type}s/"
         return {

@@ -1,5 +1,6 @@
 """What leaves with a push. All items, answers and counts are model-written."""
 
+import json
 import re
 from pathlib import Path
 
@@ -9,7 +10,13 @@ from huggingface_hub import HfApi
 
 import connectives
 from connectives import InputError, StanceClassifier
+from connectives.dataset_scripts.corpora import CONFIGS, read_rows
+from connectives.harness.hub import privacy
 from connectives.harness.results import statistics
+from connectives.harness.tasks.choice.metrics import ChoiceRow
+from connectives.harness.tasks.so_but.metrics import SoButRow
+from connectives.harness.tasks.stance.metrics import StanceRow
+from tests.corpora.conftest import write_argmin
 from tests.hub.runs import hub_model, result, save_run
 
 MARKER = "zqxmarker"
@@ -86,7 +93,7 @@ def test_no_text_of_a_cell_goes_up_without_push_rows(hub, cli, tmp_path, name):
         cli("report", copy)
 
     cli("push", "results", run, "ada/results", "--push-rows")
-    assert MARKER in hub.repos["dataset", "ada/results"].text("results.json")
+    assert hub.ever_received(MARKER) == (name != "trained")
 
 
 def test_a_classifier_takes_words_of_the_texts_along_only_on_request(hub, cli, tiny_model, tmp_path):
@@ -147,10 +154,85 @@ def test_a_dry_run_sends_nothing_and_shows_the_very_files_that_a_push_then_sends
     assert "Nothing is new" in cli("push", what, *arguments, "--dry-run")
 
 
-def test_conditions_stay_without_push_rows_and_other_columns_even_with_it(hub, cli, tmp_path):
-    table = CHOICE.assign(level=["zqxeasy", "zqxhard"] * 6, email="zqxada@example.org")
-    run = connectives.run(Lengths(hub_model(hub).partition("@")[2]), data=table, by="level").save(tmp_path / "run")
-    cli("push", "results", run, "ada/results")
+HOME = "zqxhome"
+FURTHER = {"email": f"{HOME}{{half}}@example.org", f"{HOME} note": f"{HOME} {{n}}"}
+
+
+@pytest.mark.parametrize("by", [None, "email", ["id", f"{HOME} note"]])
+@pytest.mark.parametrize("name", ["stance", "folds", "so/but", "selected", "counts"])
+def test_further_columns_never_go_up_whatever_the_options(hub, cli, tmp_path, name, by):
+    table = RUNS[name]["data"]
+    keywords = RUNS[name] | {"data": table.join(marked(len(table), **FURTHER)), "by": by}
+    results = connectives.run(Lengths(hub_model(hub).partition("@")[2]), **keywords)
+    for outcome in results._outcomes:  # as a later version might add them
+        outcome.result.warnings.append(HOME)
+        outcome.result.details["new"] = outcome.result.provenance["new"] = outcome.rows[0]["new"] = HOME
+    run = results.save(tmp_path / "run")
+    assert HOME in (run / "results.json").read_text()
+    cli("push", "results", run, "ada/results", "--model-card-pr")
     assert not hub.ever_received("zqx")
-    cli("push", "results", run, "ada/rows", "--push-rows")
-    assert hub.ever_received(MARKER) and not hub.ever_received("zqxada")
+    printed = cli("push", "results", run, "ada/rows", "--push-rows", "--public", "--model-card-pr")
+    assert hub.ever_received(MARKER) and not hub.ever_received(HOME)
+    assert ("Left out the conditions" in printed) == (by is not None)
+
+
+def conditions(hub, name):
+    return [one["conditions"] for one in json.loads(hub.repos["dataset", name].text("results.json"))["results"]]
+
+
+def test_conditions_go_up_with_the_rows_that_hold_their_values_and_for_public_corpora(hub, cli, tmp_path):
+    model = Lengths("1")
+    run = connectives.run(model, data=CHOICE, by="Genre").save(tmp_path / "own")
+    cli("push", "results", run, "ada/own", "--push-rows")
+    connectives.run(model, task="en", by="domain", limit=8, push_to_hub="ada/en")
+    assert len(conditions(hub, "ada/own")[0]) == 6 and conditions(hub, "ada/en")[0]
+
+
+@pytest.mark.parametrize("by", ["premise", "masked_plwc", ["topic", "id"], "topic"])
+def test_a_restricted_corpus_gives_no_text_under_any_option(hub, tmp_path, by):
+    given = {"task": "argmin", "source": write_argmin(tmp_path / "ukp", MARKER), "recipe": "zero-shot", "by": by}
+    connectives.run(Lengths("1"), **given, push_to_hub="ada/results", push_rows=True)
+    assert not hub.ever_received(MARKER)
+    assert bool(conditions(hub, "ada/results")[0]) == (by == "topic")
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda rows: rows,
+        lambda rows: rows.assign(claim=rows["claim"].str.upper().str.rstrip("."), id=range(len(rows))),
+        lambda rows: rows.assign(claim="We should allow " + rows["topic"] + "."),
+        lambda rows: rows.assign(claim="Tea is good.", id=range(len(rows)), premise=rows["premise"] + " #SemST"),
+    ],
+    ids=["as built", "other case and ids", "other claims", "tweets"],
+)
+def test_one_restricted_row_among_the_users_own_keeps_all_rows_at_home(hub, tmp_path, caplog, disguise):
+    built = connectives.load_corpus("argmin", write_argmin(tmp_path / "ukp", HOME))["test"].to_pandas()
+    table = pd.concat([disguise(built)[list(STANCE)][:1], STANCE])
+    connectives.run(Lengths("1"), data=table, recipe="zero-shot", by="premise", push_to_hub="ada/own", push_rows=True)
+    assert "1 of 41 look like" in caplog.text and not hub.ever_received("zqx")
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, one in CONFIGS.items() if not one.redistributable and "argmin" not in name]
+)
+def test_every_row_of_a_restricted_corpus_is_known_by_its_claim(corpora, name):
+    rows = [row for split in read_rows(name, corpora)[0].values() for row in split]
+    claims = [{"claim": row.get("claim") or row["target"]} for row in rows]
+    assert privacy.restricted_rows(result(user_data=True), claims) == len(rows) > 0
+
+
+def test_every_field_of_the_tasks_rows_was_decided_on():
+    assert {*StanceRow.__annotations__, *SoButRow.__annotations__, *ChoiceRow.__annotations__} == privacy.ROW_FIELDS
+
+
+def test_unknown_tokens_are_shown_beside_the_figure_also_on_the_users_data(hub, tiny_model):
+    table = CHOICE.assign(
+        masked=[f"雨 天 我 们 走 了 {'好 ' * n}[MASK] 他 们 来 了" for n in range(12)], answer=["so", "but"] * 6
+    )
+    connectives.run(tiny_model, data=table, language="en", push_to_hub="ada/results")
+    repo = hub.repos["dataset", "ada/results"]
+    assert "] † |" in repo.text()
+    assert all(
+        "12 of 12 rows are largely unknown tokens" in repo.text(file) for file in ("README.md", "leaderboard.jsonl")
+    )

@@ -7,6 +7,7 @@ from huggingface_hub import DatasetCard, HfApi
 from connectives.harness.results.result import Estimate
 from connectives.harness.results.store import load_rows, read_results
 from tests.hub.runs import LOCAL_REVISION, PREMISE, hub_model, preference, result, save_run
+from tests.pages import blocks
 from tests.report.runs import feature
 
 
@@ -27,7 +28,9 @@ def test_runs_add_up_to_a_private_dataset_and_its_leaderboard(hub, cli, tmp_path
     assert loaded["models"] == [["maker/bert"], ["maker/bert"], ["maker/roberta"]]
     assert loaded["value"] == [0.2, 0.61, 0.72]
     assert loaded["macro_f1_high"] == [None, pytest.approx(0.66), pytest.approx(0.77)]
-    card = repo.text()
+    card, namespace = repo.text(), {}
+    exec(*blocks(card, "python"), namespace)
+    assert list(namespace["results"]["id"]) == loaded["id"]
     assert card.index("| 0.720 [0.670, 0.770] | 0.500 |") < card.index("| 0.610 [0.560, 0.660] | 0.500 |")
     assert "## arz" in card and "majority 0.333" in card
 
@@ -138,7 +141,7 @@ def test_a_distorted_metric_is_left_out_and_does_not_rank(hub, cli, tmp_path):
 
 def test_users_text_stays_text_in_the_card(hub, cli, tmp_path):
     text = "a|b <b>c</b>\n---\n# [d](e)"
-    run = save_run(tmp_path, result(task=text, user_data=True, variant=text, warnings=[text]))
+    run = save_run(tmp_path, result(task=text, user_data=True), result(variant=text, warnings=[text]))
     cli("push", "results", run, "ada/results", "--push-rows")
     card = hub.repos["dataset", "ada/results"].text()
     assert card.count(r"a\|b \<b\>c\</b\> --- \# \[d\](e)") == 5

@@ -90,8 +90,8 @@ def test_the_overall_score_is_stored_and_shown_everywhere(results, tmp_path):
     files = leaderboard_files([HubResult(str(number), one) for number, one in enumerate(loaded)], "ada/results")
     assert json.loads(files["leaderboard.jsonl"].splitlines()[-1])["overall_high"] == overall.high
     lines = [line.strip("| ").split(" | ") for line in files["README.md"].decode().splitlines()]
-    assert ["Model", "Method", "Overall", *(name.replace("_", r"\_") for name in TASKS)] in lines
-    assert [f"{one.metrics[one.headline].value:.3f}" for one in loaded[8:]] in [line[3:] for line in lines]
+    assert ["Model", "Method", "Overall", *(name.replace("_", r"\_") for name in TASKS), "Id"] in lines
+    assert [f"{one.metrics[one.headline].value:.3f}" for one in loaded[8:]] in [line[3:-1] for line in lines]
 
 
 def test_without_a_download_there_is_no_overall_score(offline):
