@@ -4,6 +4,9 @@
 
 Each way has a process of its own, so that its peak memory is its own. They take turns, and never run at once. In a
 turn, a way scores as many of the rows as it can in about `--seconds`. Rates count tokens, in texts of the mean length.
+A way's drift is the mean distance of its log-probabilities from those that it gives in float32, in nats.
+
+minicons and ONNX Runtime (`pip install minicons onnxruntime onnx`) are measured where they are installed.
 """
 
 import argparse
@@ -24,6 +27,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 
@@ -36,6 +40,8 @@ from connectives.harness.stance.recipes import SETS
 CONNECTIVES = list(SETS["group1"])
 CPU_BATCHES, GPU_BATCHES = (4, 8, 16, 32), (16, 32, 64, 128, 256, 512, 1024)
 CPU_MATMUL_ROWS, GPU_MATMUL_ROWS = (512, 1024, 2048), (16_384, 65_536)
+
+DRIFT_TEXTS = 32
 
 Job = Callable[[list[str], int], Any]  # of texts and a batch size
 
@@ -67,13 +73,62 @@ def minicons(model: str, dtype: str, device: str) -> Job:
     return job
 
 
+class AtMask(torch.nn.Module):
+    """What is exported: a masked model that computes its head at the mask alone, and gives the connectives' scores."""
+
+    def __init__(self, model: str, ids: list[int]) -> None:
+        super().__init__()
+        self.model, self.ids = transformers.AutoModelForMaskedLM.from_pretrained(model, dtype="float32"), ids
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+        def keep_masks(_module: Any, _inputs: Any, output: Any) -> None:
+            output.last_hidden_state = output[0].gather(1, positions[:, None, None].expand(-1, 1, output[0].shape[2]))
+
+        with self.model.base_model.register_forward_hook(keep_masks):
+            logits = self.model(input_ids=input_ids, attention_mask=attention_mask).logits
+        return logits[:, 0].log_softmax(-1)[:, self.ids]
+
+
+def onnx_runtime(model: str, dtype: str, _device: str) -> Job:
+    """With all its graph optimisations and, for int8, its dynamic quantisation as it comes."""
+    import onnxruntime
+    from onnxruntime.quantization import quantize_dynamic
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    ids = [tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in CONNECTIVES]
+
+    def inputs(texts: list[str]) -> dict[str, Any]:
+        masked = [text.replace("[MASK]", tokenizer.mask_token) for text in texts]
+        batch = tokenizer(masked, padding=True, return_token_type_ids=False, return_tensors="np")
+        return {**batch, "positions": (batch["input_ids"] == tokenizer.mask_token_id).argmax(axis=1)}
+
+    example = inputs(["It rained all day, [MASK] we left.", "We left [MASK] it rained."])
+    axes = {name: dict(enumerate(("texts", "tokens")[: array.ndim])) for name, array in example.items()}
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    with tempfile.TemporaryDirectory() as folder:
+        file, given = f"{folder}/model.onnx", tuple(map(torch.from_numpy, example.values()))
+        torch.onnx.export(AtMask(model, ids).eval(), given, file, input_names=[*axes], dynamic_axes=axes, dynamo=False)
+        if dtype == "int8":
+            quantize_dynamic(file, file := f"{folder}/int8.onnx")
+        session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+
+    def job(texts: list[str], size: int) -> Any:
+        batches = (texts[first : first + size] for first in range(0, len(texts), size))
+        return np.concatenate([session.run(None, inputs(batch))[0] for batch in batches])
+
+    return job
+
+
 def ours(model: str, dtype: str, device: str) -> Job:
     scorer = connectives.Scorer.from_pretrained(model, dtype=dtype, device=device, cache=False)
     return lambda texts, _size: scorer.score(texts, CONNECTIVES)
 
 
-LOOP, OURS = "authors' loop", "connectives"
-WAYS = {LOOP: pipeline, "pipeline": pipeline, "minicons": minicons, OURS: ours}
+LOOP, ONNX, OURS = "authors' loop", "onnxruntime", "connectives"
+WAYS = {LOOP: pipeline, "pipeline": pipeline, "minicons": minicons, ONNX: onnx_runtime, OURS: ours}
+FLOATS = ("float32", "bfloat16", "float16")
+DTYPES_OF = {LOOP: FLOATS[:1], "pipeline": FLOATS, "minicons": FLOATS, ONNX: ("float32", "int8"), OURS: hardware.DTYPES}
 
 
 def seconds(work: Callable[[], Any]) -> float:
@@ -114,6 +169,9 @@ class Runner:
         self.rows = min(len(self.texts), self.size * max(2, round(duration * rates[self.size] / self.size)))
         return {"texts": self.rows, **({"batch": self.size} if self.sizes[1:] else {})}
 
+    def scores(self) -> Any:
+        return self.job(self.texts[:DRIFT_TEXTS], self.size)
+
     def turn(self) -> tuple[float, float]:
         """Texts a second, and the process's peak memory in GiB."""
         self.job(self.texts[:1], self.size)  # mapped weights may have been paged out during the others' turns
@@ -139,7 +197,7 @@ def products(shape: tuple[int, int], rows: int, dtype: str, device: str) -> list
     """Each way that torch has to multiply by a weight of this shape."""
     weight, x = torch.randn(shape, device=device), torch.randn(rows, shape[1], device=device)
     if dtype == "int8":
-        layer, integers = int8.NativeInt8(linear.Weights(weight, None)), (20 * x).to(torch.int8)
+        layer, integers = int8.Int8(linear.Weights(weight, None), int8.weight_limit()), (20 * x).to(torch.int8)
         return [
             partial(layer.multiply, integers.view(torch.uint8), getattr(torch, hardware.floating_dtype(dtype))),
             partial(torch._int_mm, integers, (20 * weight).to(torch.int8).T),
@@ -187,14 +245,14 @@ def take_turns(workers: dict[Any, Any], limits: dict[str, Limit], args: argparse
 
 
 def measure(model: str, texts: list[str], device: str, args: argparse.Namespace) -> list[dict[str, Any]]:
-    fast = {"bfloat16": hardware.fast_at_bfloat16(device), "int8": device == "cpu" and int8.is_native()}
+    fast = {"bfloat16": hardware.fast_at_bfloat16(device), "int8": device == "cpu"}
     dtypes = [dtype for dtype in args.dtype if fast.get(dtype, True)]
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     encoded = tokenizer([text.replace("[MASK]", tokenizer.mask_token) for text in texts])["input_ids"]
     tokens = dict(zip(texts, map(len, encoded), strict=True))
     mean = statistics.mean(tokens.values())
-    keys = [(way, dtype) for way in args.ways for dtype in dtypes if dtype != "int8" or way == OURS]
-    keys = [(way, dtype) for way, dtype in keys if way != LOOP or dtype == "float32"]
+    ways = [way for way in args.ways if way != ONNX or device == "cpu"]
+    keys = [(way, dtype) for way in ways for dtype in dtypes if dtype in DTYPES_OF[way]]
     with ExitStack() as stack:
         workers = {
             key: stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))) for key in keys
@@ -208,6 +266,10 @@ def measure(model: str, texts: list[str], device: str, args: argparse.Namespace)
                 raise error
         limits = {dtype: Limit(model, dtype, device, mean) for dtype in dtypes if OURS in args.ways}
         rows = take_turns(workers, limits, args)
+        scores = {key: one.submit(ask, "scores").result() for key, one in workers.items() if key[0] in (ONNX, OURS)}
+    for (way, dtype), found in scores.items():
+        if dtype != "float32" and (way, "float32") in scores:
+            rows[way, dtype]["drift"] = float(np.abs(found - scores[way, "float32"]).mean())
     return [
         {"way": way, "dtype": dtype, "median": statistics.median(row["rates"]), "tokens_a_text": mean, **row}
         for (way, dtype), row in rows.items()
@@ -230,10 +292,13 @@ def table(rows: list[dict[str, Any]]) -> str:
             f"{row['median']:.1f} ({min(row['rates']):.1f} to {max(row['rates']):.1f})",
             f"{row['median'] / limits[row['dtype']]:.0%}" if limits else "-",
             f"{row['peak_gib']:.2f}" if "peak_gib" in row else "-",
+            f"{row['drift']:.2f}" if "drift" in row else "-",
         ]
         for row in rows
     ]
-    return format_table(["way", "dtype", "batch", "texts", "texts a second", "of the limit", "peak GiB"], lines)
+    return format_table(
+        ["way", "dtype", "batch", "texts", "texts a second", "of the limit", "peak GiB", "drift"], lines
+    )
 
 
 def add_to(file: Path, rows: list[dict[str, Any]]) -> None:
@@ -243,7 +308,7 @@ def add_to(file: Path, rows: list[dict[str, Any]]) -> None:
 
 
 def main() -> None:
-    installed = [way for way in WAYS if way != "minicons" or find_spec(way)]
+    installed = [way for way in WAYS if way not in ("minicons", ONNX) or find_spec(way)]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0] if __doc__ else None)
     parser.add_argument("--model", nargs="+", default=["FacebookAI/roberta-base", "answerdotai/ModernBERT-large"])
     parser.add_argument("--ways", nargs="+", choices=list(WAYS), default=installed)
@@ -265,6 +330,7 @@ def main() -> None:
     name = torch.cuda.get_device_name(device) if "cuda" in device else torch.cpu.get_capabilities().get("cpu_name")
     versions = {"torch": torch.__version__, "transformers": transformers.__version__}
     setting = {"machine": name or platform.machine(), "threads": threads, "random": args.random_weights, **versions}
+    setting["instructions"] = torch.backends.cpu.get_cpu_capability()
     for model in args.model:
         with tempfile.TemporaryDirectory() as folder:
             rows = measure(randomised(model, folder) if args.random_weights else model, texts, device, args)

@@ -29,6 +29,26 @@ def speed() -> Grid:
     return Grid(["model", *WAYS, "of the limit"], rows)
 
 
+def runtimes() -> Grid:
+    rows = []
+    for cpu, file in {"AVX-512 and VNNI": "speed-runtimes.json", "Held to AVX2": "speed-avx2.json"}.items():
+        measured = json.loads((RESULTS / file).read_text()) if (RESULTS / file).exists() else []
+        for way, name in {"connectives": "connectives", "onnxruntime": "ONNX Runtime"}.items():
+            if found := {row["dtype"]: row for row in measured if row["way"] == way}:
+                rates = (f"{found[dtype]['median']:.1f}" for dtype in ("float32", "int8"))
+                rows.append([cpu, name, *rates, f"{found['int8']['drift']:.2f}"])
+    return Grid(["CPU", "Runtime", "float32", "int8", "Drift of int8"], rows)
+
+
+def dtypes() -> Grid:
+    found = json.loads((RESULTS / "dtypes.json").read_text())
+    rows = [
+        [f"`{recipe}`", *(f"{one['macro_f1']:.3f} ({one['changed']})" for one in figures.values())]
+        for recipe, figures in found.items()
+    ]
+    return Grid(["Recipe", *found["zero-shot"]], rows)
+
+
 def overheads() -> Grid:
     found = json.loads((RESULTS / "overheads.json").read_text())
     host, entailment, start = (found[name] for name in ("host", "entailment", "start_up"))
@@ -58,4 +78,4 @@ def memory() -> Grid:
     )
 
 
-TABLES = {table.__name__: table for table in (speed, overheads, labeller, memory)}
+TABLES = {table.__name__: table for table in (speed, runtimes, dtypes, overheads, labeller, memory)}
