@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 log = logging.getLogger(__name__)
 
+TOP = 5  # So many of the likeliest tokens are read at least, so that those who want fewer share their cached passes.
 _BUNDLE_TOKENS = 16_384  # after so many, a prefix is computed again, which bounds the memory
 
 Tokens = NDArray[np.int32]
@@ -57,7 +58,7 @@ class Request(NamedTuple):
     shared: int = 0
     """As in `Term`."""
     top: int = 0
-    """How many of the likeliest tokens are wanted."""
+    """How many of the likeliest tokens are wanted at least."""
 
 
 def group_by_outputs(requests: Iterable[Request]) -> list[list[int]]:

@@ -14,7 +14,7 @@ import transformers
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from connectives.errors import InputError
-from ..passes import Readings, Request, group_by_outputs
+from ..passes import TOP, Readings, Request, group_by_outputs
 from . import hardware
 from .architectures import is_sharded
 from .backends import Loaded, check_tokens, choose_backend
@@ -135,7 +135,7 @@ class Engine:
         model, backend, _ = self.loaded()
         groups = [(rows, requests[rows[0]]) for rows in group_by_outputs(requests)]
         wanted = np.unique(np.concatenate([asked.tokens for _, asked in groups]))
-        top_count = max(asked.top for _, asked in groups)
+        top_count = max(TOP, most) if (most := max(asked.top for _, asked in groups)) else 0
         largest = max(wanted.max(initial=0), *(max(request.input.ids) for request in requests))
         check_tokens(self.checkpoint.name, model, largest)
         columns = torch.from_numpy(wanted).long()

@@ -18,7 +18,7 @@ from ..asking import ask, asking_work
 from ..base import ASK, USUAL_SPELLING, Model, Scores, Spelling, TopWords, Work
 from ..gaps import Place, Text, TidyGap, as_gaps
 from ..options import LocalOptions
-from ..passes import Floats, Pass, Readings, Request, Tokens
+from ..passes import TOP, Floats, Pass, Readings, Request, Tokens
 from .checkpoint import LiveModel
 from .engine import LiveEngine
 from .methods import GapTokenizer, Pick, Question, Term, choose_method
@@ -29,7 +29,6 @@ from .runner import PASSES_AT_ONCE, Runner
 log = logging.getLogger(__name__)
 
 
-_USUAL_TOP = 5  # of the likeliest tokens, so that tasks which want fewer share their cached passes
 _Uses = dict[Pass, list[tuple[int, Term]]]  # the rows that take something from a pass
 
 
@@ -233,7 +232,7 @@ class Scorer(Model):
             yield from self._runner.work(_requests(uses, self._top_count(top_words), vectors))
 
     def _top_count(self, wanted: int) -> int:
-        return min(max(wanted, _USUAL_TOP), len(self._tokenizer.tokenizer)) if wanted else 0
+        return min(max(wanted, TOP), len(self._tokenizer.tokenizer)) if wanted else 0
 
     def _top_words(self, top_tokens: Tokens, top_log_probs: Floats) -> list[TopWords]:
         decode = partial(self._tokenizer.tokenizer.decode, clean_up_tokenization_spaces=False)
