@@ -1,6 +1,7 @@
 """What a labelled table shows: each group's shares, their differences, and what is still missing for them."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -9,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..results.statistics import Matrix
-from ..tables.table import is_number
 from ..tables.writing import Columns
 from .coding import Coding
 from .estimating import (
@@ -152,8 +152,9 @@ class Findings:
         return len(np.unique(self.given.frame.copies[self.given.frame.is_comment]))
 
 
-def _natural(values: tuple[str, ...]) -> list[tuple[float, str]]:
-    return [(float(value) if is_number(value) else math.inf, value.casefold()) for value in values]
+def _natural(values: tuple[str, ...]) -> list[str]:
+    """Sort "District 2" before "District 10"."""
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), value.casefold()) for value in values]
 
 
 def _as_columns(names: list[str], lines: list[tuple[Any, ...]]) -> Columns:

@@ -20,7 +20,7 @@ from ..tables.table import UserTable, quoted
 from .estimating import Flags
 from .labels import commonest_spellings, is_blank
 from .options import SharesOptions
-from .sampling import RECORD, Frame, Sample, random_key
+from .sampling import RECORD, Frame, Sample, fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -242,11 +242,9 @@ def _marks(table: UserTable, own: OwnColumns) -> tuple[str | None, Flags]:
 def _fingerprints(table: UserTable, texts: Sequence[str] | None, recorded: Sequence[str]) -> list[str]:
     """The same words under another parent are another comment. Without texts, no row is a copy."""
     if texts is None:
-        return [known or f"t0{row:x}" for row, known in enumerate(recorded)]
-    return [
-        known or f"t{random_key(*(' '.join(part.casefold().split()) for part in parts)) % 16**12:x}"
-        for known, *parts in zip(recorded, texts, table.optional("parent") or [""] * len(table), strict=True)
-    ]
+        return [known or f"t{row:013x}" for row, known in enumerate(recorded)]
+    parents = table.optional("parent") or [""] * len(table)
+    return [known or fingerprint(text, parent) for known, text, parent in zip(recorded, texts, parents, strict=True)]
 
 
 def _in_one_spelling(cells: Sequence[str], keys: Mapping[str, str]) -> list[str]:

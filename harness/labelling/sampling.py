@@ -38,6 +38,12 @@ def random_key(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest())
 
 
+def fingerprint(text: str, parent: str = "") -> str:
+    """Give what the copies of a comment have in common. Tables store it, so it must never change."""
+    words = " ".join(f"{text} \0 {parent}".casefold().split())
+    return f"t{hashlib.blake2b(words.encode(), digest_size=6).hexdigest()}"
+
+
 def rows_by(keys: Sequence[T], rows: Iterable[int]) -> dict[T, list[int]]:
     found = defaultdict(list)
     for row in rows:
@@ -250,4 +256,4 @@ def pick_unsure(copies: Numbers, probabilities: Matrix, taken: Flags, count: int
 
 def draw_folds(comments: Sequence[Comment], seed: int) -> Numbers:
     """Give each row a fold for cross-fitting. Copies of a comment share theirs, so that none gives another away."""
-    return np.array([random_key(seed, " ".join(one.text.casefold().split())) % _FOLDS for one in comments])
+    return np.array([random_key(seed, fingerprint(one.text)) % _FOLDS for one in comments])

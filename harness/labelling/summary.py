@@ -137,9 +137,12 @@ def _by_group(found: Findings, header: Sequence[str], lines: Sequence[Sequence[o
 
 def _differences(found: Findings) -> list[str]:
     first = 0 if len({group.claim for group in found.groups}) > 1 else 1
+    pairs = list(zip(*found.differences.values(), strict=True))
+    if len(pairs) > MOST_LINES:  # The clearest are shown.
+        pairs.sort(key=lambda pair: (np.nan_to_num(pair[-1]), -abs(pair[-4])))
     lines = [
         (*(shorten(name, 40) for name in names[first:]), percentages(gap, low, high, unit=""), _p_value(p))
-        for *names, gap, low, high, p in zip(*found.differences.values(), strict=True)
+        for *names, gap, low, high, p in pairs
     ]
     title = "Differences in points, first minus second. Each p has Holm's correction, and the intervals have none:"
     header = ["claim", "label", "first", "second", "difference", "p"][first:]

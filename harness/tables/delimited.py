@@ -101,7 +101,7 @@ def delimited_sheet(path: Path, name: str, options: ReadOptions, search: HeaderS
     rows = chain([first := next(rows)], rows)
     if header.separator == "\t" and len(first) == 1 and name.lower().endswith(".csv"):
         rows = (["\t".join(row)] if row else row for row in rows)  # There, a tab is text.
-    cells = ([unguard_formula(cell) for cell in row] for row in rows)
+    cells = ([unguard_formula(cell) if "'" in cell else cell for cell in row] for row in rows)
     return Sheet(enumerate(cells, header.number), separator=header.separator, used_options=("encoding", "quoting"))
 
 

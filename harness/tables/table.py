@@ -95,6 +95,8 @@ def as_text(cell: Cell) -> str:
 
 def cell_text(value: Any) -> str:
     """A file's cell as `as_text` gives it, and without the apostrophes that a trip through another program has kept."""
+    if type(value) is str and value.isascii() and value.isprintable() and "'" not in value and "  " not in value:
+        return value.strip()  # Most cells need nothing more, and a table has millions.
     cell = as_cell(value)
     return as_text(_ALL_GUARDS.sub("", cell) if isinstance(cell, str) and "'" in cell else cell)
 
