@@ -100,6 +100,7 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
     if (whole := model.method == "sentence") and not lists_words:
         log.info("Each score covers the connective and the text after it. For the connective alone, use --method next.")
     scores = model.read(texts, words, top_words=options.top or 0)
+    scores.log_probs[scores.unanswered != ""] = np.nan
     built: Columns = {} if table and typed else {"masked": [MASK.join(sides) for sides in parts]}
     beside = _top_columns(scores, options.top) | _warning_columns(scores)
     if table and not options.long:
@@ -127,7 +128,7 @@ def _top_columns(scores: Scores, count: int | None) -> dict[str, Sequence[Any]]:
 
 def _warning_columns(scores: Scores) -> dict[str, Sequence[Any]]:
     """Mark the rows whose scores are not for the text as it was written, if there are any."""
-    flags = {"trimmed": scores.trimmed, "mostly_unknown": scores.unreadable}
+    flags = {"trimmed": scores.trimmed, "mostly_unknown": scores.unreadable, "skipped": scores.unanswered}
     return {name: rows.tolist() for name, rows in flags.items() if rows.any()}
 
 
@@ -220,7 +221,7 @@ def long_form(
         "log_probability": scores,
         "surprisal_bits": -scores / np.log(2),
         "renormalised_probability": softmax(scores, axis=1),
-        "rank": rankdata(-scores, "min", axis=1).astype(np.int64),
+        "rank": np.where(np.isnan(scores), np.array(None), rankdata(-np.nan_to_num(scores), "min", axis=1).astype(int)),
         **({} if tokens is None else {"tokens": tokens}),
     }
     return {name: values.ravel().tolist() for name, values in columns.items()}

@@ -8,7 +8,7 @@ from ..models.options import ModelOptions, share_of_cores
 from ..tables.sheets import ReadOptions
 from ..tables.writing import TableOutput
 from .flags import Keywords, add_flags, with_flags
-from .tables import write_output
+from .tables import print_costs, write_output
 
 
 def predict_command(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +16,9 @@ def predict_command(parser: argparse.ArgumentParser) -> None:
 
     def execute(keywords: Keywords) -> None:
         labelled, output = predict(**{"threads": share_of_cores(), **keywords}), TableOutput.pick(keywords)
+        if keywords.get("dry_run"):
+            print_costs(labelled.to_dict("records"))
+            return
         if output.path is None:
             write_output(output, labelled.columns)
         if labelled.summary:  # Without a file, the table has standard output to itself.
@@ -28,7 +31,7 @@ def predict_command(parser: argparse.ArgumentParser) -> None:
         "--model",
         action="append",
         metavar="M",
-        help="The model that scores the connectives, or where a classifier's is now.",
+        help="The chat model, the model that scores the connectives, or where a classifier's is now.",
     )
     add_flags(parser, PredictOptions, TableOutput, ReadOptions, ModelOptions)
     parser.set_defaults(execute=execute)

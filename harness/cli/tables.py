@@ -3,10 +3,14 @@
 import argparse
 import logging
 import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
 
 from connectives.files import naming
 from connectives.text import MASK
 from ..display.text import format_table
+from ..models.costs import Cost
 from ..models.options import ModelOptions, share_of_cores
 from ..options import declared
 from ..tables.sheets import FileOptions, ReadOptions
@@ -15,15 +19,18 @@ from .flags import Keywords, add_flags
 
 log = logging.getLogger(__name__)
 
+_USUAL_MODEL = "FacebookAI/xlm-roberta-base"
 _RANKING_FORMATS = {"log_probability": ".3f", "probability": ".3g", "renormalised_probability": ".3f"}
 
 
 def score_command(parser: argparse.ArgumentParser) -> None:
+    from ..models.loading import named_or_served
     from ..scores import ScoreOptions, score_table
 
     def execute(keywords: Keywords) -> None:
         (output := TableOutput.pick(keywords)).check(keywords.get("data"))
-        columns = score_table(keywords["model"], keywords["sentence"], {"threads": share_of_cores(), **keywords})
+        model = named_or_served(keywords["model"], ModelOptions.pick(keywords)) or _USUAL_MODEL
+        columns = score_table(str(model), keywords["sentence"], {"threads": share_of_cores(), **keywords})
         is_ranking = keywords["sentence"] is not None and not keywords.get("long")
         if output.path or not is_ranking:
             write_output(output, columns)
@@ -35,8 +42,7 @@ def score_command(parser: argparse.ArgumentParser) -> None:
     add("sentence", nargs="?", help=f"A text with one {MASK} or ___, such as 'It rained, {MASK} we left.'")
     add(
         "--model",
-        default="FacebookAI/xlm-roberta-base",
-        help="A masked, causal or T5-like model. Default: %(default)s.",
+        help=f"A masked, causal or T5-like model. Default: a server's only model, or {_USUAL_MODEL}.",
     )
     add_flags(parser, ScoreOptions, TableOutput, ReadOptions, ModelOptions)
     parser.epilog = "The default connectives are those of any columns count_WORD or rating_WORD, or so/but's four."
@@ -68,6 +74,13 @@ def rows_command(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="A finished run.")
     add_flags(parser, TableOutput)
     parser.set_defaults(execute=execute)
+
+
+def print_costs(costs: Sequence[Mapping[str, Any]]) -> None:
+    print(format_table([one.name for one in fields(Cost)], [list(cost.values()) for cost in costs]))
+    print("\nTokens are those of what is not cached. For requests and texts, they are estimated from the bytes.")
+    if any(cost["unit"] == "requests" for cost in costs):
+        print("A reply adds one token, or all of its reasoning if the model thinks.")
 
 
 def write_output(output: TableOutput, columns: Columns) -> None:

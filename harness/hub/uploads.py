@@ -160,6 +160,10 @@ def push_classifier(
         models = [replace(one, name=_pathless(one.name)) if one.name in paths else one for one in saved.models]
         saved = replace(saved, models=models)
         content = saved.content()
+    if (chat := saved.signals.get("chat")) and chat.codebook.examples and not push_words:
+        log.warning("The codebook's examples are your texts, and stay here. To upload them too, add `push_words=True`.")
+        saved = replace(saved, signals={"chat": chat.without_examples()})
+        content = saved.content()
     if saved.seen:  # They would tell anyone whether a given text was trained on.
         content = replace(saved, seen=None).content()
     files = {**saved.files, CLASSIFIER_FILE: content, CARD: _card(saved, repo.id).encode()}

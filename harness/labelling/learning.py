@@ -30,6 +30,8 @@ class Predictions(NamedTuple):
     provenance: dict[str, list[str]]
     adapts: bool
     """Whether the system learns from however few labels."""
+    unanswered: dict[int, str]
+    """By row, why a chat model gave no answer."""
 
 
 @kept_random_state()
@@ -50,6 +52,8 @@ def cross_fit(
         raise InputError(f'{system.name} needs {_FEWEST} labels of each side. Add some, or use `recipe="ensemble"`.')
 
     unlabelled = labeller.examples(read)
+    is_answered = unlabelled.table.unanswered == ""
+    labelled &= is_answered
     examples = replace(unlabelled, labels=labels, topics=[one.claim for one in read])
     probabilities, places = np.full((len(comments), len(coding.names)), np.nan), np.array(rows)
     probabilities[places] = 0
@@ -69,20 +73,29 @@ def cross_fit(
         system.fit(train)
     count = predict(np.ones(len(rows), np.bool_))
     probabilities[places[held_out]] = from_folds
+    probabilities[places[~is_answered]] = np.nan
+    unanswered = {row: why for row, why in zip(rows, unlabelled.table.unanswered, strict=True) if why}
 
     seen = np.zeros(len(comments), np.bool_)
     if fitted:
         seen[places] = classifier.saved_.may_have_seen(read)
     else:
-        classifier.keep(labeller, train.comments, list(range(count)))
+        classifier.keep(labeller, train.comments, system.label_names if classifier.codebook else range(count))
     explanations = dict(zip(rows, labeller.explanations(unlabelled, reasons), strict=True)) if reasons else {}
     provenance = _provenance(labeller) | ({"fit": ["cross"]} if learns else {})
     by_row = [explanations.get(row, []) for row in range(len(comments))]
-    return Predictions(probabilities, by_row, seen, columns[:count], provenance, system.adapts)
+    return Predictions(probabilities, by_row, seen, columns[:count], provenance, system.adapts, unanswered)
 
 
 def _provenance(labeller: Labeller) -> dict[str, list[str]]:
     """Name the recipe and its models. A local model's path stays at home."""
     models = [*labeller.models, *(model for _, model in labeller.system.own_sources if model)]
     names = (f"{Path(one.name).name if one.local else one.name}@{one.revision[:12]}" for one in models)
-    return {"recipe": [labeller.system.name], "model": list(dict.fromkeys(names))}
+    asked = [model for model in labeller.models if model.tally.asked]
+    return {
+        "recipe": [labeller.system.name],
+        "model": list(dict.fromkeys(names)),
+        "answers": [model.tally.way for model in asked],
+        "request": [model.request for model in asked if model.request],
+        "codebook": list(filter(None, [labeller.system.settings().get("codebook")])),
+    }

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from connectives.errors import InputError
 from connectives.files import write_bytes
 from connectives.languages import foreign_rows, has_stance_wording, identify
 from ..common_options import LanguageOption, RecipeOption, TaskOptions
-from ..models.base import Models
+from ..models.base import ASK, TEXT, Models
+from ..models.costs import add_up
 from ..models.options import ModelOptions
 from ..options import option, takes
 from ..results.store import CLASSIFIER_FILE
+from ..stance.codebook import Codebook, CodebookOption
 from ..stance.comments import Comment, comments_of_table
 from ..stance.recipes import TARGETS_WARNING, wording_warnings
 from ..tables.reading import Source, refusing_unused_options
@@ -52,11 +54,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 REASONS = 3
+_FIXED_BY_TRAINING = ("recipe", "codebook", "language", "keep_case")
+_NO_PROBABILITIES = (
+    "The answers were read from the text of the replies, with no probabilities. The columns p_ hold 1 and 0, until "
+    "your labels show how often each answer is right."
+)
 FEWEST_LABELS = 10  # in a language that has no recipe
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictOptions(SharesOptions, RecipeOption, LanguageOption, TaskOptions):
+class PredictOptions(SharesOptions, RecipeOption, CodebookOption, LanguageOption, TaskOptions):
     title = SharesOptions.title
 
     check: int | None = option(
@@ -68,6 +75,9 @@ class PredictOptions(SharesOptions, RecipeOption, LanguageOption, TaskOptions):
     save: str | Path | None = option(None, "Save the labeller, with what it has learnt, in a folder.", metavar="DIR")
     explain: bool = option(
         False, f"Add the {REASONS} signals that weighed most, and what each adds to the log-odds of support."
+    )
+    dry_run: bool = option(
+        False, "Only count each model's passes or requests and tokens, and what is cached. Python gives a DataFrame."
     )
 
     @property
@@ -107,11 +117,21 @@ def _shares(found: Findings) -> Columns:
     return {name: cells for name, cells in found.shares().items() if name not in ("comments", "labelled")}
 
 
+@overload
+def predict(
+    data: Source, classifier: str | Path | None = None, *, dry_run: Literal[True], **keywords: Any
+) -> "pandas.DataFrame": ...
+
+
+@overload
+def predict(data: Source, classifier: str | Path | None = None, **keywords: Any) -> Labelled: ...
+
+
 @takes(PredictOptions, TableOutput, ReadOptions, ModelOptions)
 def predict(
     data: Source, classifier: str | Path | None = None, *, model: Models | None = None, **keywords: Any
-) -> Labelled:
-    """Label comments as support, attack or neutral, and estimate the share of each.
+) -> "Labelled | pandas.DataFrame":
+    """Label comments as support, attack or neutral, or by a codebook, and estimate the share of each.
 
     Have the sample labelled, on coding sheets or in the column `label`, and call it again on its rows. It then learns
     from those labels, and gives shares with intervals.
@@ -119,10 +139,10 @@ def predict(
     Args:
         data: A file, a DataFrame or a Dataset with the column premise, text, comment or tweet, or with only one.
         classifier: The folder or Hub id of a saved labeller, which is applied as it is.
-        model: The language model that scores the connectives, or where a saved labeller's is now.
+        model: The chat model, the language model that scores the connectives, or where a saved labeller's is now.
     """
     options, reading, output = PredictOptions.pick(keywords), read_options(keywords), TableOutput.pick(keywords)
-    if classifier and (fixed := [name for name in ("recipe", "language", "keep_case") if name in options.given()]):
+    if classifier and (fixed := [name for name in _FIXED_BY_TRAINING if name in options.given()]):
         raise InputError(f"A saved classifier works as it did in training. Leave out `{fixed[0]}=`.")
     if options.claim and TARGETS_WARNING in wording_warnings([Comment(options.about, "")]):
         raise InputError(
@@ -142,9 +162,8 @@ def predict(
         system = labeller.saved_.restore(ModelOptions()) if classifier else labeller.new_system()
         coding = read_coding(given, LabelSet(_declared(given, system.label_names), reading.labels), reading, options)
     refuse_typed_predictions(given, coding.typed != UNLABELLED)
-    if not (
-        classifier or has_stance_wording(language) or (system.learns and (coding.given >= 0).sum() >= FEWEST_LABELS)
-    ):
+    knows_language = classifier or system.reads_any_language or has_stance_wording(language)
+    if not (knows_language or (system.learns and (coding.given >= 0).sum() >= FEWEST_LABELS)):
         raise InputError(
             f"The comments are in the language {language!r}, which has no recipe that works without labels. Label "
             f'at least {FEWEST_LABELS} of them in a column label, and use `recipe="ensemble"`. If they are in '
@@ -153,12 +172,23 @@ def predict(
     if options.shares and Path(options.shares).suffix.lower() in FIGURES:
         check_figure_size(len(coding.names) * len(set(zip(given.frame.claims, given.frame.groups, strict=True))))
     # The models for a language with no wording of its own read many, and so no row is foreign to them.
-    is_guessed = has_stance_wording(language) and not options.language
+    is_guessed = has_stance_wording(language) and not (options.language or system.reads_any_language)
     foreign = foreign_rows(_texts(given, comments), language) if is_guessed else {}
     skipped = {row: f"foreign ({code})" for row, code in foreign.items()} | given.unusable
+    if options.dry_run:
+        return _costs(labeller, [one for row, one in enumerate(comments) if row not in skipped])
     result = _label(given, comments, coding, labeller, skipped, options)
-    _write(result, options, output, update)
+    _write(result, options, output, update, getattr(system, "codebook", None))
     return result
+
+
+def _costs(classifier: "StanceClassifier", comments: Sequence[Comment]) -> "pandas.DataFrame":
+    """Count what labelling would compute or send, in the table that `run` gives."""
+    import pandas
+
+    sources = [source for source in classifier.labeller().sources if source.model]
+    costs = add_up(("predict", one.model.name, len(comments), one.work(comments)) for one in sources)
+    return pandas.DataFrame(list(map(asdict, costs)))
 
 
 def _check_outputs(
@@ -213,7 +243,9 @@ def _choose_labeller(
         return labeller, labeller.saved_.language
     language = options.language or identify(_texts(given, comments))
     settings |= {"seed": options.seed, "keep_case": options.keep_case, "language": language}
-    return StanceClassifier(model, options.one_recipe("zero-shot" if model else "ensemble"), **settings), language
+    is_chat = options.codebook is not None or ("base_url" in settings and settings.get("method", ASK) == ASK)
+    recipe = options.one_recipe("chat" if is_chat else "zero-shot" if model else "ensemble")
+    return StanceClassifier(model, recipe, codebook=options.codebook, **settings), language
 
 
 def _declared(given: CommentTable, known: Sequence[str]) -> list[str]:
@@ -237,7 +269,7 @@ def _label(
     # Reasons from an earlier run would no longer be the reasons for the predictions.
     reasons = REASONS if options.explain or given.own.find("contribution_1") else 0
     predicted = cross_fit(labeller, comments, rows, coding, reasons)
-    probabilities, names = predicted.probabilities, coding.names
+    probabilities, names, skipped = predicted.probabilities, coding.names, skipped | predicted.unanswered
 
     # A system that cannot learn from a few labels marks rows only on request.
     marks = predicted.adapts or options.asks_for_shares or bool(given.own or given.sample.sizes)
@@ -266,6 +298,7 @@ def _label(
         )
     quality = precision_and_recall(coding.given[tested & asked], likeliest[tested & asked], names)
     summary += quality_summary(quality) + shares_summary(found) if marks else []
+    summary += [_NO_PROBABILITIES] if predicted.provenance.get("answers") == [TEXT] else []
     summary += skipped_summary(skipped, given.frame.is_comment)
     return Labelled(with_predictions(given, columns), labeller, "\n\n".join(summary), found, quality)
 
@@ -292,14 +325,16 @@ def _with_sample(
     return replace(given, sample=sample, provenance={key: values for key, values in provenance.items() if values})
 
 
-def _write(result: Labelled, options: PredictOptions, output: TableOutput, update: Update | None) -> None:
+def _write(
+    result: Labelled, options: PredictOptions, output: TableOutput, update: Update | None, codebook: Codebook | None
+) -> None:
     found = result._found
     if update:
         update.write(found.given.table, result.columns, output.formula_guard)
     elif output.path:
         write_table(output.path, result.columns, output.formula_guard, output.overwrite)
     if options.coding_sheet:
-        write_sheet(Path(options.coding_sheet).expanduser(), found.given, found.coding, None)
+        write_sheet(Path(options.coding_sheet).expanduser(), found.given, found.coding, codebook)
     if options.shares and (suffix := Path(options.shares).suffix.lower()) in FIGURES:
         write_bytes(Path(options.shares).expanduser(), draw_shares(found, [suffix])[suffix])
     elif options.shares:

@@ -14,19 +14,19 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from connectives.errors import InputError
+from connectives.errors import InputError, unknown_name
 from connectives.languages import has_stance_wording, identify, language_named
 from ..migrations import current_state
 from ..models.base import Model, Models, as_models, kept_random_state
-from ..models.loading import open_model
+from ..models.loading import named_or_served, open_model
 from ..models.options import ModelOptions, without_login
 from ..options import Secret, TokenOption, takes
-from .comments import Comment, as_comments, columns_of, labels_of, stance_label
+from .comments import LABELS, Comment, as_comments, columns_of, labels_of, stance_label
 from .ensemble import announce_downloads
 from .recipes import wording_of
 from .registry import create_system
 from .saving import SavedClassifier
-from .signals.base import OwnModelSignal
+from .signals.base import OwnModelSignal, Source
 from .system import (
     Examples,
     Setup,
@@ -35,6 +35,7 @@ from .system import (
     cautions,
     read_examples,
     reads_users_models,
+    users_sources,
 )
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,10 @@ class Labeller(NamedTuple):
 
     system: System
     models: list[Model]
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*users_sources(self.system, self.models), *self.system.own_sources]
 
     def examples(self, comments: Sequence[Comment]) -> Examples:
         for caution in cautions(self.system, comments):
@@ -99,6 +104,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         keep_case: bool = False,
         language: str | None = None,
         epochs: int | None = None,
+        codebook: str | Path | dict[str, Any] | None = None,
         **keywords: Any,
     ) -> None:
         """Choose a model and a recipe. Nothing is loaded yet.
@@ -106,15 +112,17 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Args:
             model: A name, a `Scorer` or any other `ConnectiveModel`. The features of several are joined. By default
                 the language's own.
-            recipe: Any recipe or baseline of `run`. `ensemble`, `fast` and `zero-shot` need no `fit`.
+            recipe: Any recipe or baseline of `run`. `ensemble`, `fast`, `chat` and `zero-shot` need no `fit`.
             connectives: A list, or the name of one of the paper's sets, in place of the recipe's.
             vectors: Whether it also uses the model's vector at the mask.
             seed: The classifier's seed.
             keep_case: Never lower-case the first word of a second clause.
             language: A code such as ar. By default the language of the pairs in `fit`, or else English.
             epochs: How often the recipe `tuned` goes over the pairs. By default once, and more often if they are few.
+            codebook: A YAML file or a dict with instructions, labels and examples, for the recipe `chat`.
         """
         self.model, self.recipe, self.connectives, self.epochs = model, recipe, connectives, epochs
+        self.codebook = codebook
         self.vectors, self.seed, self.keep_case, self.language = vectors, seed, keep_case, language
         self.__dict__.update(vars(ModelOptions()), **keywords)
 
@@ -136,21 +144,24 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"There are {len(checked)} pairs, {len(given)} labels and {len(topics)} groups.")
         system = self.new_system(identify([one.text for one in checked]), neutral=len(set(given)) > 2)
         names = _renumbered_labels(system)
-        stances = {label: stance_label(names[label] if names else label) for label in given}
-        if sorted(stances.values()) not in ([0, 1], [0, 1, 2]):
+        places = {label: _place_of(names[label] if names else label, system) for label in given}
+        spellings = sorted(places, key=places.__getitem__)
+        if self.codebook is not None:
+            is_complete = sorted(places.values()) == list(range(len(system.label_names)))
+            spellings = spellings if is_complete else list(system.label_names)
+        elif sorted(places.values()) not in ([0, 1], [0, 1, 2]):
             raise InputError(
-                f"The labels are {list(stances)}. Give both attack and support, and perhaps neutral, "
+                f"The labels are {list(places)}. Give both attack and support, and perhaps neutral, "
                 "each in one spelling."
             )
-        spellings = sorted(stances, key=stances.__getitem__)
         if not system.learns and len(spellings) > 2:
             raise InputError(
                 f"The recipe {system.name} has two labels. Leave out the neutral rows, or use the recipe ensemble."
             )
         labeller = Labeller(system, self._new_models(system))
         if system.learns:
-            numbers = np.array([stances[label] for label in given], np.int64)
-            system.fit(replace(labeller.examples(checked), labels=numbers, topics=topics))
+            numbers = np.array([places[label] for label in given], np.int64)
+            system.fit(replace(labeller.examples(checked), labels=numbers, topics=topics).answered())
             for warning in system.warnings():
                 log.warning(warning)
         self.keep(labeller, checked if system.learns else [], spellings)
@@ -166,7 +177,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Take a system that has been fitted as its own. `spellings` are the labels for attack, support and neutral."""
         self.saved_ = SavedClassifier.of(labeller.system, labeller.models, train, spellings)
         self._places: list[Any] = [
-            stored.name if isinstance(given, str | Path) else given
+            stored.name if isinstance(given, str | Path) and not stored.served else given
             for given, stored in zip(self._given_models(labeller.system), self.saved_.models, strict=False)
         ]
         self._opened: tuple[dict[str, Any], Labeller] | None = (self.get_params(deep=False), labeller)
@@ -176,18 +187,27 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         words = {"set" if isinstance(self.connectives, str) else "connectives": self.connectives}
         options = SystemOptions.pick(vars(self) | {"connectives": None} | words)
         language = language_named(self.language or language)
-        return create_system(
-            self.recipe, Setup(options, ModelOptions.pick(vars(self)), language=language, neutral=neutral)
-        )
+        setup = Setup(options, ModelOptions.pick(vars(self)), language=language, neutral=neutral)
+        system = create_system(self.recipe, setup)
+        if self.codebook is not None and "codebook" not in system.used_options:
+            raise InputError(
+                f'The recipe {system.name} reads no codebook. Use `recipe="chat"`, or leave out `codebook=`.'
+            )
+        return system
 
     def _given_models(self, system: System) -> list[Any]:
         usual = wording_of(system.setup.language).model if has_stance_wording(system.setup.language) else None
-        return as_models(usual if self.model is None else self.model) if reads_users_models(system) else []
+        if not reads_users_models(system):
+            return []
+        if (named := named_or_served(self.model, ModelOptions.pick(vars(self)))) is None and system.method:
+            raise InputError(f"The recipe {system.name} needs a chat model. Give `model=`, or a server's `base_url=`.")
+        return as_models(usual if named is None else named)
 
     def _new_models(self, system: System) -> list[Model]:
         given, loading = self._given_models(system), ModelOptions.pick(vars(self))
-        if self.model is None and loading.base_url:
-            raise InputError("`base_url=` is for the models that you name. Name the server's model with `model=`.")
+        if loading.base_url and not given:
+            raise InputError(f'The recipe {system.name} uses no server. Leave out `base_url=`, or use `recipe="chat"`.')
+        loading = replace(loading, method=loading.method or system.method)
         announce_downloads([*given, *(one.model for one in system.signals if isinstance(one, OwnModelSignal))])
         if given[1:] and not system.joins_models:
             raise InputError(f"The recipe {system.name} takes one model, and `model=` names {len(given)}.")
@@ -217,7 +237,8 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The labels as the user spells them, in the order attack, support, neutral."""
         if hasattr(self, "saved_") or self.new_system().needs_labels:
             return list(self.saved_.labels)
-        return list(range(self.new_system().untrained_labels))
+        system = self.new_system()
+        return list(range(system.untrained_labels) if self.codebook is None else system.label_names)
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -230,34 +251,44 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"`top=` is {top}. Give a number of connectives, or None for all.")
         labeller, checked = self._labeller(), as_comments(pairs)
         is_untrained = not (hasattr(self, "saved_") and self.saved_.train_rows)
-        if is_untrained and not self.language and (found := identify([one.text for one in checked])) != "en":
+        is_guessed = not (self.language or labeller.system.reads_any_language)
+        if is_untrained and is_guessed and (found := identify([one.text for one in checked])) != "en":
             remedy = f'Give `language="{found}"`' if has_stance_wording(found) else "Fit the recipe ensemble on labels"
             raise InputError(
                 f"The premises are in the language {found!r}, and this classifier is for English. {remedy}."
             )
         examples = labeller.examples(checked)
         explanations = [[] for _ in examples.comments] if top == 0 else labeller.explanations(examples, top)
-        return labeller.system.predict_proba(examples), explanations
+        is_answered = examples.table.unanswered[:, None] == ""
+        return np.where(is_answered, labeller.system.predict_proba(examples), np.nan), explanations
 
     def support_probability(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
         """Give the probability of support, however the labels were spelt. `zero-shot` is not calibrated."""
         return self.decide(pairs)[0][:, 1]
 
     def predict_proba(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
-        """Give each pair's probabilities, with a column for each of `classes_`."""
+        """Give each pair's probabilities, with a column for each of `classes_`, or NaN if a chat model gave none."""
         return self.decide(pairs)[0][:, np.argsort(self._spellings())]
 
     def predict(self, pairs: Iterable[Pair]) -> NDArray[Any]:
-        """Label each pair, in the labels that `fit` was given. Without it, 1 is support and 0 attack."""
-        chosen = self.decide(pairs)[0].argmax(axis=1)
-        return np.asarray(np.asarray(self._spellings())[chosen])
+        """Label each pair, in the labels that `fit` was given. Without it, 1 is support and 0 attack.
+
+        A codebook's labels are given by their names. A pair for which a chat model gave no answer gets None.
+        """
+        chosen, spellings = self._chosen(pairs), self._spellings()
+        return np.asarray(np.asarray([*spellings, None] if chosen.min() < 0 else spellings)[chosen])
+
+    def _chosen(self, pairs: Iterable[Pair]) -> NDArray[np.intp]:
+        """Give the place of each pair's likeliest label, or -1."""
+        probabilities = self.decide(pairs)[0]
+        return np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
 
     def score(self, X: Iterable[Pair], y: Iterable[Any] | None = None, sample_weight: Any = None) -> float:
         """Give the accuracy on the pairs `X`, however the labels `y` are spelt. They default to a table's."""
-        checked, labels = as_comments(X), list(map(stance_label, labels_of(X, y)))
+        checked, labels = as_comments(X), [_place_of(one, self._labeller().system) for one in labels_of(X, y)]
         if len(checked) != len(labels):
             raise InputError(f"There are {len(checked)} pairs and {len(labels)} labels.")
-        return float(np.average(self.decide(checked)[0].argmax(axis=1) == labels, weights=sample_weight))
+        return float(np.average(self._chosen(checked) == labels, weights=sample_weight))
 
     def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[Explanation]:
         """Give, for each pair, the `top` connectives that moved its log-odds of support most, and how far.
@@ -292,7 +323,9 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(places) != len(saved.models):
             raise InputError(f"The classifier has {len(saved.models)} models, and `model=` names {len(places)}.")
         moved = [
-            replace(stored, name=str(place)) if isinstance(place, str | Path) and not stored.in_memory else stored
+            replace(stored, name=str(place))
+            if isinstance(place, str | Path) and not (stored.in_memory or stored.server)
+            else stored
             for stored, place in zip(saved.models, places, strict=True)
         ]
         parameters = {
@@ -314,7 +347,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             repo_id: OWNER/NAME, or NAME under your own account.
             public: Whether everyone may see it.
             token: By default the classifier's own, HF_TOKEN or the token from `hf auth login`.
-            push_words: Whether the words of the training texts may go up. Only `tfidf` holds them.
+            push_words: Whether your texts may go up: the words that `tfidf` holds, and a codebook's examples.
         """
         from ..hub.uploads import push_classifier  # hub/ stands above stance/
 
@@ -352,6 +385,16 @@ class _Address(str):
         return repr(without_login(self))
 
 
+def _place_of(label: Any, system: System) -> int:
+    """Find a label among a system's: by its name, or else as a stance in any usual spelling."""
+    names = [name.casefold() for name in system.label_names]
+    if (typed := str(label).strip().casefold()) in names:
+        return names.index(typed)
+    if list(map(LABELS.find, names)) != list(range(len(names))) or (place := stance_label(label)) >= len(names):
+        raise unknown_name("label", str(label), system.label_names)
+    return place
+
+
 def _renumbered_labels(system: System) -> list[Any]:
     """Give the labels as the user spelt them, if `cross_val_predict` has numbered them in alphabetical order.
 
@@ -386,17 +429,24 @@ def _reopened(saved: SavedClassifier, places: Sequence[Any], loading: ModelOptio
             raise InputError(f"The classifier needs the server that has {place}. Give its address with `base_url=`.")
         revision = None if stored.in_memory or stored.served else stored.revision
         models.append(open_model(place, replace(loading, method=stored.method), saved.dtype, revision))
+        if stored.server and not stored.name.startswith("local:"):  # which stands for a path on the Hub
+            models[-1].insist_on(stored.name)
+        if stored.server and models[-1].request != stored.request:
+            raise InputError(
+                f"The classifier was made with these fields in `request=`: {stored.request or 'none'}. Give the same."
+            )
     return models
 
 
 def _check_weights(saved: SavedClassifier, models: Sequence[Model]) -> None:
-    """A model in training changes between calls. With nothing fitted, any weights will do."""
-    for model, stored in zip(models, saved.models, strict=True) if saved.train_rows else ():
+    """A model in training changes between calls. With nothing fitted, any local weights will do."""
+    for model, stored in zip(models, saved.models, strict=True):
+        if not (saved.train_rows or stored.server):
+            continue
         if stored.prompt and not all(part in (model.prompt or "") for part in stored.prompt.split("+")):
-            raise InputError("The classifier was fitted with another prompt of the method ask. Fit it again.")
-        if model.in_memory != stored.in_memory or (
-            (model.served or stored.served) and model.revision != stored.revision
-        ):
+            raise InputError("The classifier was fitted with another prompt or chat template. Fit it again.")
+        has_moved = (model.served or stored.served) and model.server != stored.server
+        if model.in_memory != stored.in_memory or (has_moved and model.revision != stored.revision):
             log.warning("Cannot check that %s has the weights that the classifier was fitted on.", model.name)
         elif model.revision != stored.revision:
             raise InputError(

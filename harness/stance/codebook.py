@@ -8,9 +8,19 @@ from typing import Any, NoReturn
 import yaml
 
 from connectives.errors import InputError, unknown_name
+from ..options import Options, option
 from .comments import LABELS
 
 MOST_LABELS = 20  # each gets a letter, and a server gives the probabilities of at most 20 tokens
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodebookOption(Options):
+    title = "stance"
+
+    codebook: str | Path | dict[str, Any] | None = option(
+        None, "A YAML file with your instructions, labels and examples, for the recipe chat.", metavar="FILE"
+    )
 
 
 @dataclass(frozen=True)

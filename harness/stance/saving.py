@@ -32,12 +32,16 @@ class StoredModel:
     method: str = "mask"
     prompt: str | None = None
     served: bool = False
-    """The server's address is not stored, since a file from anyone must not decide where texts and keys go."""
+    server: str = ""
+    """Only a hash of the address, since a file from anyone must not decide where texts and keys go."""
+    request: str = ""
 
     @classmethod
     def of(cls, model: ModelInfo) -> "StoredModel":
+        revision = model.revision  # first, since a server is asked for it, and may then give its model another name
         name = str(Path(model.name).resolve()) if model.local and not model.in_memory else model.name
-        return cls(name, model.revision, model.local, model.in_memory, model.method, model.prompt, model.served)
+        where = model.served, model.server, model.request
+        return cls(name, revision, model.local, model.in_memory, model.method, model.prompt, *where)
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class SavedClassifier:
     train_rows: int
     seed: int
     labels: list[str | int | float | bool] = field(default_factory=lambda: [0, 1])
-    """How the training data spelt attack, support and any neutral."""
+    """How the training data spelt attack, support and any neutral, or a codebook's labels."""
     system: str = RECIPE_SYSTEM
     language: str = ""
     """The language of the texts that it is for. Formats 1 and 2 do not say."""

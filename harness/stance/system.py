@@ -16,6 +16,7 @@ from ..models.base import Model
 from ..models.options import ModelOptions
 from ..options import option
 from ..results.statistics import Matrix
+from .codebook import CodebookOption
 from .comments import LABELS, Comment
 from .recipes import SET_NAMES
 from .signals.base import Features, Signal, Source, read_sources
@@ -35,6 +36,10 @@ class Examples:
     models: Sequence[Model] = ()
     """The user's models that were read, for a system that trains one."""
 
+    def answered(self) -> "Examples":
+        """Leave out the labelled examples for which a chat model gave no answer."""
+        return self.take(np.flatnonzero(self.table.unanswered == "")) if self.table.unanswered.any() else self
+
     def take(self, rows: Rows) -> "Examples":
         """Give some of the labelled examples."""
         comments, topics = [self.comments[row] for row in rows], [self.topics[row] for row in rows]
@@ -42,7 +47,7 @@ class Examples:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SystemOptions(ConnectiveList, TaskOptions):
+class SystemOptions(ConnectiveList, CodebookOption, TaskOptions):
     """What a user may change in a system."""
 
     title = "stance"
@@ -115,6 +120,9 @@ class System(ABC):
     """The files that it keeps beside classifier.json."""
     dtype = "auto"
     """The dtype of the user's models, unless the user names one."""
+    method: str | None = None
+    """The method of the user's models, if it needs a certain one."""
+    reads_any_language = False
     used_options: Collection[str] = ()
     """The names of the options that change this system, `argument` among them. A run refuses any that none uses."""
     state_type: Any = dict

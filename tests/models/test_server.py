@@ -398,7 +398,7 @@ def test_choice_and_stance_follow_the_options_that_a_model_picks(server):
 
 
 def test_score_and_predict_take_a_server(server, tmp_path, capsys):
-    server.models, flags = [{"id": "served"}], ["--model", "served", "--base-url", server.url]
+    server.models, flags = [{"id": "served"}], ["--base-url", server.url]
     assert main(["score", *TEXT, "--connectives", "nevertheless", "so", *flags]) == 0
     printed = capsys.readouterr().out.split()
     assert printed.index("so") < printed.index("nevertheless")

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from ..base import Tally, Work
-from ..passes import Pass, Request, Tokens
+from ..base import Work
+from ..passes import TOP, Pass, Request, Tokens
 from ..questions import NO_ANSWER, NO_THINKING, TOO_LONG, Answer, Question, common_start, likeliest
 from .runner import Runner
 
@@ -28,11 +28,6 @@ class LocalRespondent:
         self._dated = _DATE_CALL.sub(lambda call: json.dumps(_TODAY.strftime(call[2])), self.template)
         self._is_causal = self._checkpoint.family.left_to_right
         self._tokens_of, self._decode = cache(self._letter_tokens), cache(lambda one: self._tokenizer.decode([one]))
-
-        self.tally = Tally()
-
-    def respondent(self) -> "LocalRespondent":
-        return self
 
     def _letter_tokens(self, letters: str) -> Tokens:
         """A letter counts with and without a space before it."""
@@ -64,7 +59,7 @@ class LocalRespondent:
                 if len(ids) <= self._checkpoint.max_length:
                     # An encoder-decoder's answer begins at its decoder's first position.
                     one = Pass(ids, len(ids) - 1 if self._is_causal else 0)
-                    requests[one] = Request(one, self._tokens_of(question.letters), False, shared, top=True)
+                    requests[one] = Request(one, self._tokens_of(question.letters), False, shared, top=TOP)
                     asked.setdefault(one, set()).add(question)
         return requests, asked
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from connectives import arabic
 from connectives.errors import InputError
+from connectives.files import digest
 from ...options import takes
 from ...progress import progress
 from ..asking import ask, asking_work
@@ -94,6 +95,15 @@ class Scorer(Model):
     @property
     def device(self) -> str:  # type: ignore[override]
         return self._runner.engine.device
+
+    @property
+    def prompt(self) -> str | None:
+        """A folder's revision does not cover its chat template, which only the method ask reads."""
+        template = self.respondent().template if self.method == ASK else ""
+        return f"{super().prompt}+{digest(template)[:6]}" if template else super().prompt
+
+    def respondent(self) -> LocalRespondent:
+        return LocalRespondent(self._runner)
 
     def __repr__(self) -> str:
         return f"Scorer({self.name!r}, method={self.method!r}, dtype={self.dtype!r}, device={self.device!r})"
@@ -196,7 +206,7 @@ class Scorer(Model):
     def _ask(self, texts: list[Text], connectives: list[str], spelling: Spelling) -> Scores:
         for word in connectives:
             self.spell(word)  # options of unknown tokens would all look alike
-        scores = ask(LocalRespondent(self._runner), texts, connectives, spelling)
+        scores = ask(self, texts, connectives, spelling)
         for row, gap in enumerate(as_gaps(texts, spelling.tidying, spelling.arabic)):
             scores.unreadable[row] = self._tokenizer.is_unreadable(*self._tokenizer.encode([gap.left + gap.right]))
         return scores
@@ -224,7 +234,7 @@ class Scorer(Model):
         spelling: Spelling = USUAL_SPELLING,
     ) -> Iterator[Work]:
         if self.method == ASK:
-            yield from asking_work(LocalRespondent(self._runner), texts, connectives, spelling)
+            yield from asking_work(self, texts, connectives, spelling)
             return
         question = Question(tuple(connectives), bool(top_words or vectors), spelling.bare_entries)
         gaps = list(dict.fromkeys(as_gaps(texts, spelling.tidying, spelling.arabic)))
