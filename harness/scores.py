@@ -15,7 +15,7 @@ from connectives.errors import InputError
 from connectives.languages import identify, no_wording, usual_connectives, words_for
 from connectives.text import MASK, Casing, Gap, so_but_parts, stance_parts
 from .common_options import CaseOption, ConnectiveList, LanguageOption, listed
-from .models.base import ASK, Scores
+from .models.base import ASK, Scores, Spelling
 from .models.loading import open_model
 from .models.options import ModelOptions
 from .options import option
@@ -99,17 +99,16 @@ def score_table(model_name: str, sentence: str | None, keywords: Mapping[str, An
         )
     if (whole := model.method == "sentence") and not lists_words:
         log.info("Each score covers the connective and the text after it. For the connective alone, use --method next.")
-    scores = model.read(texts, words, top_words=options.top or 0)
-    scores.log_probs[scores.unanswered != ""] = np.nan
+    scores = model.read(texts, words, top_words=options.top or 0, spelling=Spelling(language=language))
     built: Columns = {} if table and typed else {"masked": [MASK.join(sides) for sides in parts]}
     beside = _top_columns(scores, options.top) | _warning_columns(scores)
     if table and not options.long:
-        by_word = {f"logp_{word}": one.tolist() for word, one in zip(words, scores.log_probs.T, strict=True)}
+        by_word = {f"logp_{word}": one.tolist() for word, one in zip(words, scores.answered.T, strict=True)}
         return with_columns(table, {**built, **by_word, **beside})
     if scores.top_words and lists_words:
         likeliest, log_probs = zip(*scores.top_words[0][: options.top], strict=True)
         return {"word": likeliest, "log_probability": log_probs, "probability": list(map(math.exp, log_probs))}
-    long = long_form(words, scores.log_probs, model.token_counts(texts, words))
+    long = long_form(words, scores.answered, model.token_counts(texts, words))
     if not options.long:
         return _ranking(long, whole or model.method == ASK)
     # Named beside the user's columns first, so that theirs keep their names.

@@ -7,6 +7,7 @@ import connectives
 from connectives import InputError
 from connectives.harness.cli.main import main
 from connectives.languages import LANGUAGES, Language, foreign_rows, identify
+from tests.models.server import chat, serving
 from tests.pages import example
 
 GERMAN_PAIR = pd.DataFrame(
@@ -85,6 +86,31 @@ def test_stance_in_another_language_takes_the_users_words_or_english_on_request(
     for tables in ({"data": GERMAN_STANCE}, {"test": GERMAN_STANCE}):
         connectives.run(model := Model(), **tables, recipe="zero-shot", language="en")
         assert "However" in model.words
+
+
+def test_ask_puts_the_english_question_to_another_language_only_on_request(tmp_path, monkeypatch):
+    choices = pd.DataFrame(
+        {"masked": ["Es regnet, ___ wir bleiben.", "Es schneit, ___ wir gehen."], "answer": ["also", "aber"]}
+    )
+    with serving(lambda body: chat([("A", -0.1), ("B", -3.0)])) as server:
+        asking = {"base_url": server.url, "method": "ask", "cache": False}
+        for data in ({"data": GERMAN_PAIR, "so": "also", "but": "aber"}, {"data": choices}):
+            with pytest.raises(InputError, match=r"'de'.*no question"):
+                connectives.run("m", **data, **asking)
+        assert not [body for *_, body in server.requests if body and "regnet" in str(body)]
+        for data in ({"data": choices},):
+            connectives.run("m", **data, language="en", **asking)
+            assert server.requests[-1][2]["messages"][0]["content"].startswith("Which option")
+
+        [english] = connectives.run("m", task="en", limit=2, **asking)
+        (tmp_path / "fr.yaml").write_text(
+            example("Add a language", "yaml") + 'question: "Lequel ? {text} {options}"', "utf-8"
+        )
+        monkeypatch.setitem(LANGUAGES, "fr", Language.read(tmp_path / "fr.yaml"))
+        [french] = connectives.run("m", data=FRENCH_PAIR, **asking)
+        assert server.requests[-1][2]["messages"][0]["content"].startswith("Lequel ?")
+        assert connectives.run("m", task="en", limit=2, **asking)[0].signature == english.signature
+        assert french.provenance["prompt"] != english.provenance["prompt"]
 
 
 def test_a_built_in_task_has_its_own_language():

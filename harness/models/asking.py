@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from connectives import arabic
 from connectives.errors import InputError
-from connectives.languages import LANGUAGES
+from connectives.languages import LANGUAGES, identify, language_named, no_wording
 from .base import TEXT, Scores, Spelling, Work
 from .gaps import Place, Text, TidyGap, as_gaps
 from .questions import MOST_TOKENS, ChatModel, Question, Respondent, as_plain_text, choose
@@ -28,8 +27,8 @@ def ask(model: ChatModel, texts: Iterable[Text], connectives: Iterable[str], spe
     Where the model gives no probabilities, the score is the logarithm of the share of rotations in which it was chosen.
     """
     words, options, shown, rotations = _lettered(connectives)
-    respondent, prompt = model.respondent(), _prompt(options)
     gaps = list(as_gaps(texts, spelling.tidying, spelling.arabic))
+    prompt, respondent = _prompt(spelling.language, gaps), model.respondent()
     by_probability, by_votes = np.full((2, len(gaps), len(options)), -math.log(len(options)))
     scores = Scores(by_probability, np.zeros(len(gaps), np.bool_))
 
@@ -62,8 +61,9 @@ def asking_work(
     model: ChatModel, texts: Iterable[Text], connectives: Iterable[str], spelling: Spelling
 ) -> Iterator[Work]:
     """List what `ask` would compute or send."""
-    _, options, _, rotations = _lettered(connectives)
-    respondent, prompt, gaps = model.respondent(), _prompt(options), as_gaps(texts, spelling.tidying, spelling.arabic)
+    *_, rotations = _lettered(connectives)
+    gaps = list(as_gaps(texts, spelling.tidying, spelling.arabic))
+    prompt, respondent = _prompt(spelling.language, gaps), model.respondent()
     return respondent.answering_work([_questions(gap, prompt, rotations, respondent)[0] for gap in gaps])
 
 
@@ -78,12 +78,12 @@ def _lettered(connectives: Iterable[str]) -> tuple[list[str], list[str], NDArray
     return words, options, shown, [[options[one] for one in row] for row in shown]
 
 
-def _prompt(options: Sequence[str]) -> str:
-    """Choose the prompt of the options' language: by their script, and then by how many of them it lists."""
-    in_arabic, worded = arabic.is_arabic(" ".join(options)), [one for one in LANGUAGES.values() if one.question]
-    return max(
-        worded, key=lambda one: (one.in_arabic_script == in_arabic, sum(map(one.is_connective, options)))
-    ).question
+def _prompt(language: str | None, gaps: Sequence[TidyGap]) -> str:
+    """Give the question in a language, or else in the texts' language."""
+    code = language_named(language or identify([gap.left + gap.right for gap in gaps]))
+    if code not in LANGUAGES or not LANGUAGES[code].question:
+        raise no_wording(code, "is no question for the method ask", "Use another `method=`.")
+    return LANGUAGES[code].question
 
 
 def _questions(gap: TidyGap, prompt: str, rotations: list[list[str]], model: Respondent) -> tuple[list[Question], bool]:

@@ -21,7 +21,8 @@ from ..options import one_or_more
 from .gaps import Text, as_gaps
 
 ASK = "ask"  # the method under which a score depends on the other connectives
-PROMPT_HASH = "+".join(digest(language.question)[:6] for language in LANGUAGES.values() if language.question)
+# Every signature has the questions of the bundled tasks. Only a task in a further language adds that language's.
+PROMPT_HASH = "+".join(digest(LANGUAGES[language].question)[:6] for language in ("en", "arz"))
 PROBABILITIES, TEXT = "probabilities", "text"  # the two ways in which a chat model's answers are read
 _FEW = 0.05  # So many answers may lack probabilities, and count as certain, before all are read as text.
 
@@ -61,6 +62,8 @@ class Spelling(NamedTuple):
     """The version of the rules. The recipe paper and saved classifiers rest on the tokens of earlier ones."""
     bare_entries: frozenset[str] = frozenset()
     """Connectives to look up as the fill-mask pipeline does, for the recipe paper."""
+    language: str | None = None
+    """The language in which the method ask puts its question. By default it is detected."""
 
 
 USUAL_SPELLING = Spelling()
@@ -82,6 +85,11 @@ class Scores:
     def __post_init__(self) -> None:
         self.unreadable = np.zeros_like(self.trimmed)
         self.unanswered = np.full(len(self.trimmed), "", object)
+
+    @property
+    def answered(self) -> NDArray[np.float64]:
+        """The log-probabilities, with NaN in each row for which a chat model gave no answer."""
+        return np.where((self.unanswered != "")[:, None], np.nan, self.log_probs)
 
 
 class Work(NamedTuple):
@@ -170,18 +178,18 @@ class Model(ModelInfo, ABC):
         texts: Iterable[Text],
         connectives: Iterable[str],
         *,
-        top_words: bool = False,
+        top_words: int = 0,
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Scores:
-        """Score the connectives and, on request, give the likeliest words and the model's vector in the empty gap."""
+        """Score the connectives and, on request, give the gap's vector and at least `top_words` likeliest words."""
 
     def work(
         self,
         texts: Iterable[Text],
         connectives: Iterable[str],
         *,
-        top_words: bool = False,
+        top_words: int = 0,
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Iterator[Work]:
@@ -189,19 +197,20 @@ class Model(ModelInfo, ABC):
         for gap in as_gaps(texts, spelling.tidying, spelling.arabic):
             yield Work("texts", estimated_tokens(gap.left + gap.right))
 
-    def score(self, texts: Iterable[Text], connectives: Iterable[str]) -> NDArray[np.float64]:
+    def score(
+        self, texts: Iterable[Text], connectives: Iterable[str], language: str | None = None
+    ) -> NDArray[np.float64]:
         """Give the natural-log probability of each connective in each text's gap.
 
         Args:
             texts: Each holds `[MASK]` once, or is a `(left, right)` tuple in which everything is plain text.
             connectives: Words or phrases. Each takes the capital or small first letter that its gap calls for.
+            language: For the method ask, the language of its question, such as "en". By default it is the texts'.
 
         Returns:
             A row for each text and a column for each connective. A row is NaN if a chat model gave no answer.
         """
-        scores = self.read(texts, connectives)
-        scores.log_probs[scores.unanswered != ""] = np.nan
-        return scores.log_probs
+        return self.read(texts, connectives, spelling=Spelling(language=language)).answered
 
     def spell(self, connective: str) -> list[str] | None:
         """Give the tokens that a connective has after a word and a space."""

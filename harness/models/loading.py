@@ -90,7 +90,7 @@ class _UsersModel(Model):
         texts: Iterable[Text],
         connectives: Iterable[str],
         *,
-        top_words: bool = False,
+        top_words: int = 0,
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Scores:

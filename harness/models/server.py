@@ -59,7 +59,7 @@ class ServedModel(Model):
         texts: Iterable[Text],
         connectives: Iterable[str],
         *,
-        top_words: bool = False,
+        top_words: int = 0,
         vectors: bool = False,
         spelling: Spelling = USUAL_SPELLING,
     ) -> Scores:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import connectives
+from connectives.files import digest
+from connectives.languages import LANGUAGES
 from connectives.text import TIDYING
-from ..models.base import ModelInfo, Tally
+from ..models.base import ASK, ModelInfo, Tally
 from ..results.result import signature
 from ..results.store import Row
 from ..tables.table import Cell, UserTable, as_cell
@@ -88,6 +90,8 @@ class Corpus:
     def provenance(self, models: Sequence[ModelInfo], seed: int, **settings: Any) -> dict[str, Any]:
         methods = [model.method for model in models]
         prompts = [part for model in models if model.prompt for part in model.prompt.split("+")]
+        if ASK in methods and self.language in LANGUAGES:
+            prompts.append(digest(LANGUAGES[self.language].question)[:6])
         settings.setdefault("tidying", TIDYING)
         return {
             "models": [f"{model.name}@{model.revision}" for model in models],

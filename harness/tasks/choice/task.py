@@ -72,7 +72,7 @@ class _Job(GapJob[ChoiceRow, ChoiceOptions]):
     def evaluate(self, model: Model) -> Outcome:
         test, words = self._test, self._test.options
         gaps = [Gap(*item["masked"].split(MASK)) for item in test.items]
-        scores = model.read(gaps, words, spelling=Spelling(arabic=test.arabic))
+        scores = model.read(gaps, words, spelling=Spelling(arabic=test.arabic, language=test.corpus.language))
         rows = [
             cast(ChoiceRow, item | {"scores": dict(zip(words, line, strict=True))})
             for item, line in zip(test.items, scores.log_probs.tolist(), strict=True)

@@ -161,9 +161,10 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         super().__init__(task, corpus, options)
         self._language = LANGUAGES.get(corpus.language)
         self._connectives = _connectives(corpus, options, self._language)
-        # The script alone could be Persian or Urdu.
+        # Short Persian texts may be detected as Arabic, and must keep their letters.
         stated = options.language is not None or not corpus.user_data
-        self._spelling = Spelling(arabic=stated and self._language is not None and self._language.in_arabic_script)
+        is_arabic = stated and self._language is not None and self._language.in_arabic_script
+        self._spelling = Spelling(arabic=is_arabic, language=corpus.language)
         self._items = corpus.splits["test"]
         clauses = (item[part] for item in self._items for part in ("context", "arg1", "arg2"))
         self._inside = Casing.of(clauses, options.keep_case).inside
