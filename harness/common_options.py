@@ -1,8 +1,10 @@
 """The options that several tasks and commands share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from connectives.errors import InputError, unknown_name
 from connectives.languages import LANGUAGES, language_named
@@ -10,6 +12,8 @@ from .options import Options, one_or_more, option
 from .tables.table import as_text
 
 OTHER = "other"
+
+RecipeSource = str | Path | dict[str, Any]  # a name, a YAML file, or a dict with the keys of such a file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +33,10 @@ class TaskOptions(CaseOption, SeedOption):
 
 @dataclass(frozen=True, kw_only=True)
 class ConnectiveList(Options):
-    connectives: str | Sequence[str] | None = option(
+    connectives: str | Sequence[str] | dict[str, Sequence[str]] | None = option(
         None,
-        "Your own connectives: those to score, those of a stance recipe, or the options of a choice.",
+        "Your own connectives: those to score, those of a stance recipe, or the options of a choice. In Python, a "
+        "stance recipe also takes a dict with the sides supporting and opposing.",
         metavar="WORD",
     )
 
@@ -54,23 +59,26 @@ class LanguageOption(Options):
 class RecipeOption(Options):
     title = "stance"
 
-    recipe: str | Sequence[str] | None = option(
+    recipe: RecipeSource | Sequence[RecipeSource] | None = option(
         None,
-        "How stance is detected, such as best, zero-shot, ensemble, plain or paper. The default is best in run, paper "
-        "in analyse and search, and in predict ensemble, or zero-shot with `model=`. Only run takes several.",
+        "How stance is detected, such as best, zero-shot, ensemble, plain, paper, or a YAML file of your own. The "
+        "default is best in run, paper in analyse and search, and in predict ensemble, or zero-shot with `model=`. "
+        "Only run takes several.",
         metavar="R",
     )
 
-    def one_recipe(self, default: str) -> str:
+    def one_recipe(self, default: str) -> RecipeSource:
         """Give the recipe of a command that takes only one."""
         first, *others = one_or_more(self.recipe) or [default]
         if others:
             raise InputError("Only `run` takes several recipes. Name one with `recipe=`.")
-        return str(first)
+        return first if isinstance(first, dict | Path) else str(first)
 
 
-def listed(words: str | Sequence[str]) -> list[str]:
+def listed(words: str | Sequence[str] | Mapping[str, Any]) -> list[str]:
     """List the connectives that a user names. "so,but" is a list too, and would otherwise be scored as one odd word."""
+    if not all(isinstance(word, str) for word in one_or_more(words)):
+        raise InputError(f"`connectives=` has {words!r:.100}. Give a list of words. Only stance takes a dict of sides.")
     named = (as_text(part) for word in one_or_more(words) for part in word.replace("،", ",").split(","))
     if not (connectives := list(dict.fromkeys(filter(None, named)))):
         raise InputError('`connectives=` names no connective. Give some, as in `connectives=["so", "but"]`.')

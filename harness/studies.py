@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from connectives.errors import InputError
-from .common_options import RecipeOption
+from .common_options import RecipeOption, RecipeSource
 from .models.base import Models, as_models
 from .models.loading import open_model
 from .models.options import ModelOptions
@@ -38,7 +38,7 @@ class StudyOptions(RecipeOption):
     title = "the study"
 
     @property
-    def studied(self) -> str:
+    def studied(self) -> RecipeSource:
         return self.one_recipe("paper")
 
 

@@ -3,8 +3,11 @@
 Fitting runs on one thread, so that the same scores and seed give the same predictions on any number of cores.
 """
 
-from collections.abc import Iterator, Sequence
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -20,6 +23,20 @@ from .signals.connectives import contrast, feature_values
 from .system import LabelArray, Rows
 
 _VECTOR_SCALE = 0.15  # thousands of dimensions would otherwise drown the connectives
+
+_SETTINGS = {
+    "objective": "binary",
+    "deterministic": True,
+    "num_threads": 1,
+    "force_col_wise": True,
+    "feature_pre_filter": False,
+    "verbosity": -1,
+}
+# LightGBM's parameters that we set, that reach files or other machines, or under which it cannot explain a label.
+_FIXED = re.compile(
+    rf"{'|'.join(_SETTINGS)}|seed|num_class|force_row_wise|linear_tree|device_type|tree_learner|\w*machine\w*"
+    r"|\w+_file(name)?|\w+put_(model|result)|config|task|data|valid"
+)
 
 _FOLDS = 5
 _SPREAD = 0.5  # how far, before any label is seen, the intercept and the contrast's scale are expected to move
@@ -83,6 +100,32 @@ def _lightgbm() -> Any:
             "and on Debian or Ubuntu `apt install libgomp1`."
         ) from error
     return lightgbm
+
+
+def with_parameters(recipe: Recipe, given: Mapping[str, Any]) -> Recipe:
+    """Give a recipe with some of LightGBM's parameters changed. LightGBM itself would ignore a misspelt name."""
+    lightgbm = _lightgbm()
+    aliases = lightgbm.basic._ConfigAliases._get_all_param_aliases()  # It has no public list of them.
+    main_name = {alias: name for name, own in aliases.items() for alias in (name, *own)}
+    for name in given:
+        if name not in main_name:
+            hint = "".join(f" Did you mean {one!r}?" for one in get_close_matches(str(name), main_name, n=1))
+            raise InputError(f"LightGBM has no parameter {name!r}.{hint} See its manual's page Parameters.")
+        if _FIXED.fullmatch(main_name[name]):
+            raise InputError(f"LightGBM's parameter {name} cannot be changed here. Leave it out.")
+    if len(changed := {main_name[name] for name in given}) < len(given):
+        raise InputError(f"Two of {', '.join(given)} are names for one parameter of LightGBM. Keep one.")
+    kept = {name: value for name, value in recipe.lightgbm.items() if main_name[name] not in changed}
+    parameters = kept | {name: one.item() if isinstance(one, np.generic) else one for name, one in given.items()}
+    # A trial on made-up rows finds a bad value now, and not after hours of scoring.
+    inputs = np.random.default_rng(0).normal(size=(40, sum(len(one.connectives) for one in recipe.templates)))
+    try:
+        json.dumps(parameters, allow_nan=False)
+        lightgbm.train(parameters | _SETTINGS, lightgbm.Dataset(inputs, np.arange(40) % 2))
+    except (lightgbm.basic.LightGBMError, TypeError, ValueError) as error:
+        fault = str(error).split(" at /")[0].strip().rstrip(".")
+        raise InputError(f"LightGBM refuses the parameters {dict(given)}: {fault}. Correct them.") from None
+    return replace(recipe, lightgbm=parameters)
 
 
 @dataclass(frozen=True)
@@ -159,8 +202,7 @@ def fit_head(recipe: Recipe, table: Features, labels: LabelArray, topics: Sequen
     if recipe.linear:
         head, margins = _fit_linear(recipe, table, labels, topics, seed)
         start = logits(margins) if three else margins[:, 0]
-    parameters = {**recipe.lightgbm, "objective": "binary", "seed": seed, "deterministic": True}
-    parameters |= {"num_threads": 1, "force_col_wise": True, "feature_pre_filter": False, "verbosity": -1}
+    parameters = {**recipe.lightgbm, **_SETTINGS, "seed": seed}
     parameters |= {"objective": "multiclass", "num_class": 3} if three else {}
     weight = row_weights(labels) if three else None
     data = _lightgbm().Dataset(feature_values(recipe, table), labels, weight=weight, init_score=start)

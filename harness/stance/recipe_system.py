@@ -1,7 +1,8 @@
 """The systems that classify a language model's scores of connectives, as a recipe says."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,8 +12,8 @@ from connectives.languages import no_wording
 from ..common_options import listed
 from ..results.statistics import Matrix
 from ..tables.columns import has_words
-from .boosting import Head, fit_head, untrained_head
-from .recipes import RANDOM, RECIPES, Recipe, for_corpus, get_recipe, wording_of
+from .boosting import Head, fit_head, untrained_head, with_parameters
+from .recipes import RANDOM, Recipe, for_corpus, get_recipe, is_own_recipe, wording_of
 from .search import lightgbm_parameters
 from .signals.base import Column, Features
 from .signals.connectives import Connectives, PremiseAlone
@@ -27,6 +28,14 @@ class RecipeState:
     head: Head | None = None
 
 
+def _recipe_of(setup: Setup) -> Recipe:
+    if not is_own_recipe(setup.recipe):
+        return get_recipe(str(setup.recipe), language=setup.language)
+    from .own_recipes import read_recipe  # pydantic is slow to import
+
+    return read_recipe(setup.recipe, setup.language)
+
+
 def _signal_version(recipe: Recipe) -> int:
     """A recipe that tidies no text, such as paper, also reads each premise whole and as it is, as version 1 does."""
     return Connectives.latest if recipe.tidying else 1
@@ -36,20 +45,30 @@ class RecipeSystem(System):
     """Fills a recipe's templates, scores its connectives in their gaps, and classifies the scores."""
 
     state_type = RecipeState
-    used_options = ("set", "connectives", "vectors", "params", "keep_case")
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         options, corpus = setup.options, setup.corpus
-        recipe = get_recipe(setup.recipe, language=setup.language, vectors=options.vectors, keep_case=options.keep_case)
-        self._words = options.set if options.connectives is None else listed(options.connectives)
-        if self._words is not None:  # random sets are drawn from all
-            recipe = recipe.with_connectives("all" if self._words == RANDOM else self._words)
-        self._tuned = {}
+        recipe = _recipe_of(setup).varied(options.vectors, options.keep_case)
+        self._words, self._tuned = options.set, {}
+        if isinstance(options.connectives, Mapping):
+            recipe = recipe.with_sides({side: listed(words) for side, words in options.connectives.items()})
+            self._words = " against ".join("+".join(side) for side in (recipe.supporting, recipe.opposing))
+        elif options.connectives is not None:
+            recipe = recipe.with_connectives(words := listed(options.connectives))
+            self._words = "+".join(words)
+        elif options.set is not None:  # random sets are drawn from all
+            recipe = recipe.with_connectives("all" if options.set == RANDOM else options.set)
         if corpus is not None:
             recipe = for_corpus(recipe, corpus.name)
-            self._tuned = lightgbm_parameters(Path(options.params), recipe.name, [corpus]) if options.params else {}
-        self.signals = [self._signal(replace(recipe, lightgbm=recipe.lightgbm | self._tuned))]
+        self.used_options = ["set", "connectives", "vectors", "keep_case", *["params"] * recipe.trains]
+        if options.params and recipe.trains:
+            given = options.params
+            if not isinstance(given, Mapping):
+                given = lightgbm_parameters(Path(given).expanduser(), recipe.name, [corpus] if corpus else [])
+            recipe = with_parameters(recipe, given)
+            self._tuned = {name: recipe.lightgbm[name] for name in given}
+        self.signals = [self._signal(recipe)]
         self.load(RecipeState())
         self._train_rows = 0
 
@@ -60,7 +79,7 @@ class RecipeSystem(System):
         recipe, language = self.recipe, self.setup.language
         texts = [text for template in recipe.templates for text in (template.text, template.target_text)]
         is_wordless = not any(has_words(re.sub(r"{\w+}|\[MASK]", "", text)) for text in texts)
-        is_users = recipe.name not in RECIPES or (is_wordless and self.setup.options.connectives is not None)
+        is_users = "language" in recipe.written or (is_wordless and self.setup.options.connectives is not None)
         if recipe.language != language and not is_users:
             raise no_wording(
                 language,
@@ -105,18 +124,31 @@ class RecipeSystem(System):
 
     def settings(self) -> dict[str, Any]:
         return {
-            "set": "+".join(self._words) if isinstance(self._words, list) else self._words,
+            "content": self._content(),
+            "set": self._words,
             "params": digest(self._tuned) if self._tuned else None,
             "vectors": "yes" if self.recipe.vectors else None,
         }
 
+    def _content(self) -> str | None:
+        """Give a hash of all that a user's own recipe says, however it was laid out or named."""
+        if not self.recipe.written:
+            return None
+        return digest(asdict(replace(self.recipe.as_written, name="", written={})))
+
     def parameters(self) -> dict[str, Any]:
-        recipe = self.recipe
-        own = {"connectives": recipe.connectives} if recipe.has_own_connectives else {}
-        return {"recipe": self.name, "vectors": recipe.vectors, "keep_case": recipe.keeps_case, **own}
+        recipe, usual = self.recipe, self.recipe.as_written
+        found = {"recipe": recipe.written or self.name, "vectors": recipe.vectors, "keep_case": recipe.keeps_case}
+        sides = {"supporting": list(recipe.supporting), "opposing": list(recipe.opposing)}
+        if list(sides.values()) != [list(usual.supporting), list(usual.opposing)]:
+            found["connectives"] = sides
+        elif set(recipe.connectives) != set(usual.connectives):
+            found["connectives"] = recipe.connectives
+        changed = {name: value for name, value in recipe.lightgbm.items() if value != usual.lightgbm.get(name)}
+        return found | ({"params": changed} if changed else {})
 
     def provenance(self) -> dict[str, Any]:
-        return {"tidying": self.recipe.tidying or None}
+        return {"content": self._content(), "tidying": self.recipe.tidying or None}
 
     def warnings(self) -> list[str]:
         return self._state.head.warnings(self._train_rows) if self._state.head else []
@@ -135,6 +167,9 @@ class PremiseOnly(RecipeSystem):
     def load(self, state: RecipeState) -> None:
         super().load(state)
         self.name = "premise-only"
+
+    def parameters(self) -> dict[str, Any]:
+        return {"recipe": self.name} if self.recipe.written else super().parameters()
 
     def settings(self) -> dict[str, Any]:
         return {"of": self.recipe.name, **super().settings()}

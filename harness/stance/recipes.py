@@ -1,18 +1,19 @@
 """A recipe is all that turns a (claim, premise) pair into a prediction, as data: its templates, the steps that
-rewrite the pair for them, its connectives and its classifier's parameters. A new one is a row of `RECIPES`.
+rewrite the pair for them, its connectives and its classifier's parameters. The built-in ones are in recipes.yaml.
 """
 
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from connectives.errors import InputError, unknown_name
-from connectives.files import Checked
-from connectives.languages import LANGUAGES, StanceWording
+from connectives.files import Checked, read_yaml
+from connectives.languages import LANGUAGES, StanceWording, has_stance_wording
 from connectives.text import MASK, TIDYING, Casing, lower_first, strip_final_punctuation, unescape, upper_first
-from .comments import Comment
+from .comments import ATTACK, LABELS, SUPPORT, Comment
 
 _PLACEHOLDER = re.compile(r"\{claim\}|\{premise\}")
 
@@ -183,6 +184,15 @@ class Template:
     def spelt(self, connective: str) -> str:
         return upper_first(connective) if self.opens_sentence else connective
 
+    def scoring(self, connectives: Sequence[str], one_order: bool = False) -> "Template":
+        """Give it these connectives or, with `one_order`, the ones that the paper reads in its order."""
+        own = [
+            word
+            for word in connectives
+            if not one_order or LEXICON.get(word.lower(), Usage()).premise_first == self.premise_first
+        ]
+        return replace(self, connectives=_spellings(own, [self]))
+
     def fill(self, comment: Comment, keep_case: bool = False, tidying: int = TIDYING) -> tuple[str, str]:
         text, steps = (self.target_text, self.target) if comment.is_target else (self.text, self.claim)
         claim, premise = comment.claim, comment.text
@@ -197,6 +207,13 @@ class Template:
     @property
     def premise_first(self) -> bool:
         return self.text.index("{premise}") < self.text.index("{claim}")
+
+
+def _spellings(connectives: Sequence[str], templates: Sequence[Template]) -> list[str]:
+    return list(dict.fromkeys(template.spelt(word) for template in templates for word in connectives))
+
+
+_SIDES = {"supporting": SUPPORT, "opposing": ATTACK}
 
 
 @dataclass(frozen=True)
@@ -235,137 +252,165 @@ class Recipe:
     short_lists: dict[str, Sequence[str]] = field(default_factory=dict)
     """The methods besides `mask` that it takes. There each connective costs a pass, so each has a short list."""
     language: str = "en"
+    written: dict[str, Any] = field(default_factory=dict)
+    """The keys of a user's own recipe."""
 
     @property
     def connectives(self) -> list[str]:
         return list(dict.fromkeys(word for template in self.templates for word in template.connectives))
 
     @property
+    def as_written(self) -> "Recipe":
+        """The recipe before any option changed it."""
+        if self.written:
+            return written_recipe(self.name, with_base(self.written), self.language)
+        return get_recipe(self.name, language=self.language) if self.name in RECIPES else self
+
+    @property
     def has_own_connectives(self) -> bool:
         """Whether the user has put other connectives in the place of a built-in recipe's."""
-        usual = get_recipe(self.name, language=self.language) if self.name in RECIPES else self
-        return set(self.connectives) != set(usual.connectives)
+        return names_connectives(self.written) or set(self.connectives) != set(self.as_written.connectives)
 
     def with_connectives(self, connectives: str | Sequence[str]) -> "Recipe":
-        """The same recipe on one of the paper's sets, by name, or on a list of connectives."""
+        """Give the same recipe on one of the paper's sets, by name, or on a list of connectives."""
         if not self.trains:
-            raise InputError(f"The recipe {self.name} needs to know each connective's side. For your own, use best.")
+            raise InputError(
+                f"The recipe {self.name} needs to know each connective's side. Use the recipe best, or name the sides "
+                "supporting and opposing in a dict or in a recipe's file."
+            )
         if isinstance(connectives, str):
             if connectives not in SETS:
                 raise unknown_name("connective set", connectives, SETS)
             connectives = SETS[connectives]
+        return self._scoring(connectives)
+
+    def with_sides(self, sides: Mapping[str, Sequence[str]]) -> "Recipe":
+        """Give the same recipe on the connectives of the sides supporting and opposing, in any usual spelling."""
+        by_label = {_SIDES.get(str(side).lower(), LABELS.find(side)): words for side, words in sides.items()}
+        if len(sides) != 2 or by_label.keys() != {SUPPORT, ATTACK}:
+            raise InputError(f"`connectives=` has the sides {list(sides)}. Give supporting and opposing.")
+        if both := {*map(str.lower, by_label[SUPPORT])} & {*map(str.lower, by_label[ATTACK])}:
+            raise InputError(f"{min(both)!r} is on both sides of `connectives=`. Keep it on one.")
+        supporting, opposing = (_spellings(by_label[label], self.templates) for label in (SUPPORT, ATTACK))
+        return replace(self._scoring([*by_label[SUPPORT], *by_label[ATTACK]]), supporting=supporting, opposing=opposing)
+
+    def _scoring(self, connectives: Sequence[str]) -> "Recipe":
         # LightGBM samples columns by their place, so a set gets one order however it was listed.
         places = {word: place for place, word in enumerate(LEXICON)}
         words = sorted({word.strip() for word in connectives}, key=lambda w: (places.get(w.lower(), len(places)), w))
         if len(words) < 1 + self.centred:
             raise InputError(f"The recipe {self.name} needs at least {1 + self.centred} connectives. Name more.")
-        premise_first = {word for word in words if word.lower() in LEXICON and LEXICON[word.lower()].premise_first}
-        templates = []
-        for template in self.templates:
-            own = [word for word in words if not self.one_order or (word in premise_first) == template.premise_first]
-            templates.append(replace(template, connectives=list(dict.fromkeys(map(template.spelt, own)))))
+        templates = [one.scoring(words, self.one_order) for one in self.templates]
         # A connective that was asked for by name is never left out.
         return replace(self, templates=[one for one in templates if one.connectives], single_tokens=False)
 
-    def keeping_case(self) -> "Recipe":
-        """The same recipe, with each clause's first letter as it was written."""
-        if not any(INSIDE in template.premise or INSIDE in template.claim for template in self.templates):
+    def varied(self, vectors: bool, keep_case: bool) -> "Recipe":
+        """Give the same recipe with the options `vectors` and `keep_case`."""
+        if vectors and not self.linear:
+            raise InputError(f"The recipe {self.name} has no linear part to take the vectors. Use the recipe best.")
+        if keep_case and not any(INSIDE in one.premise or INSIDE in one.claim for one in self.templates):
             raise InputError(f"The recipe {self.name} has its own rule for capitals. Leave out `keep_case=`.")
-        return replace(self, keeps_case=True)
+        return replace(self, vectors=vectors, keeps_case=keep_case)
 
 
-# Appendix A, and `min_child_samples`, which only the authors' code has.
-_PAPER_LIGHTGBM = {
-    "num_iterations": 100,
-    "lambda_l1": 0.0001,
-    "lambda_l2": 0.002,
-    "num_leaves": 220,
-    "feature_fraction": 0.9,
-    "bagging_fraction": 0.8,
-    "bagging_freq": 2,
-    "min_child_samples": 50,
-}
+BUILT_IN: dict[str, dict[str, Any]] = read_yaml(Path(__file__).with_name("recipes.yaml"))
+"""Each built-in recipe as it is written."""
+_WORD_KEYS = ("supporting", "opposing", "connectives", "openers", "short_list")
+_SWITCHES = ("one_order", "any_language", "bare_entries", "selects_on_validation")
+_OTHER_METHODS = ("sentence", "infill", "ask")
+_ENDS_SENTENCE = re.compile(r"(?:^|[.!?؟。]\W*)$")
 
 
-def _both_orders(first: Sequence[str], second: Sequence[str]) -> list[Template]:
-    words = {order: [w for w in SETS["group1"] if LEXICON[w].premise_first == order] for order in (False, True)}
-    return [
-        Template("claim-premise", "{claim} [MASK] {premise}", first, second, words[False]),
-        Template("premise-claim", "{premise} [MASK] {claim}", second, first, words[True]),
+def names_connectives(content: Mapping[str, Any]) -> bool:
+    """Whether a written recipe has connectives of its own, in place of its language's."""
+    return any(key in content for key in _WORD_KEYS[:3]) or any(
+        "connectives" in t for t in content.get("templates", ())
+    )
+
+
+def with_base(own: Mapping[str, Any]) -> dict[str, Any]:
+    """Add to a user's keys the keys of the recipe that they start from. Their connectives replace all of its own."""
+    base = BUILT_IN.get(own.get("base", ""), {})
+    return {key: value for key, value in base.items() if key not in _WORD_KEYS or not names_connectives(own)} | {**own}
+
+
+def written_recipe(name: str, content: Mapping[str, Any], language: str) -> Recipe:
+    """Make a recipe from its keys in YAML. If it has no templates or no connectives, it takes the language's."""
+    wording, is_worded = wording_of(language), "templates" in content and names_connectives(content)
+    if not names_connectives(content):
+        short_list = wording.short_list or [*wording.supporting, *wording.opposing]
+        content = {"supporting": wording.supporting, "opposing": wording.opposing, "short_list": short_list, **content}
+    sides = [content.get(side, []) for side in _SIDES]
+    further, openers = content.get("connectives", []), content.get("openers") or []
+    words = [
+        *([*wording.lexicon, *wording.openers] if openers is True else openers),
+        *(SETS[further] if isinstance(further, str) else further),
+        *sides[0],
+        *sides[1],
     ]
-
-
-_BEST_LIGHTGBM = {
-    "num_iterations": 150,
-    "learning_rate": 0.03,
-    "num_leaves": 6,
-    "feature_fraction": 0.3,
-    "extra_trees": True,
-    "lambda_l2": 30,
-}
-
-
-def _contrast_recipes(language: str) -> dict[str, Recipe]:
-    """Make `best` and `zero-shot` from a language's wording.
-
-    Some premises make "however" likely after any claim. Both score the premise after the claim and after its denial,
-    and subtract, so that this cancels.
-    """
-    wording = wording_of(language)
-    sided = [*wording.supporting, *wording.opposing]
-    openers = list(dict.fromkeys([*map(upper_first, [*wording.lexicon, *wording.openers]), *sided]))
-    zero_shot = Recipe(
-        "zero-shot",
-        [Template(**template, connectives=sided) for template in wording.templates],
-        {},
-        dtype="auto",
-        one_order=False,
-        single_tokens=True,
-        centred=True,
-        tidying=TIDYING,
-        supporting=wording.supporting,
-        opposing=wording.opposing,
-        trains=False,
-        short_lists=dict.fromkeys(("sentence", "infill", "ask"), wording.short_list or sided),
-        language=language,
+    templates = [
+        _written_template({"name": f"template{number}", "sign": int(any(sides)), **keys}, words, content)
+        for number, keys in enumerate(content.get("templates", wording.templates), 1)
+    ]
+    return Recipe(
+        name,
+        [one for one in templates if one.connectives or not content.get("one_order")],
+        content.get("classifier", {}),
+        dtype=content.get("dtype", "auto"),
+        single_tokens=bool(content.get("short_list")),
+        centred=content.get("centred", True),
+        linear=content.get("linear", ()),
+        claim_steps=content.get("claim_steps", {}),
+        tidying=0 if content.get("verbatim") else TIDYING,
+        supporting=_spellings(sides[0], templates),
+        opposing=_spellings(sides[1], templates),
+        trains="classifier" in content,
+        short_lists=dict.fromkeys(
+            () if content.get("masked_only") else _OTHER_METHODS, _spellings(content.get("short_list", []), templates)
+        ),
+        language=language if is_worded or has_stance_wording(language) else "en",
+        **{switch: content.get(switch, False) for switch in _SWITCHES},
     )
-    best = replace(
-        zero_shot,
-        name="best",
-        templates=[replace(template, connectives=openers) for template in zero_shot.templates],
-        lightgbm=_BEST_LIGHTGBM,
-        linear=(0.0003, 0.003, 0.01, 0.03, 0.1, 0.3),
-        trains=True,
-    )
-    return {"best": best, "zero-shot": zero_shot}
 
 
-RECIPES = {
-    **_contrast_recipes("en"),
-    "plain": Recipe(
-        "plain", _both_orders(("strip", "open"), ("strip", INSIDE)), _PAPER_LIGHTGBM, any_language=True, tidying=TIDYING
-    ),
-    "paper": Recipe(
-        "paper",
-        _both_orders(("paper_first",), ("paper_second",)),
-        _PAPER_LIGHTGBM,
-        bare_entries=True,
-        selects_on_validation=True,
-        # The authors wrote argmin's claims with a space before the full stop.
-        claim_steps=dict.fromkeys(("argmin", "argmin_cross_topic"), ("spaced_stop",)),
-    ),
-}
+def _written_template(keys: dict[str, Any], words: Sequence[str], recipe: Mapping[str, Any]) -> Template:
+    """Fill in the keys that a template leaves out, from where its placeholders stand."""
+    text, target_text, words = keys["text"], keys.get("target_text"), keys.get("connectives", words)
+    left, _, right = text.partition(MASK)
+    if left.rstrip().endswith("}"):  # the part before the gap may end a sentence, or run on
+        opens = right.startswith(",") or (bool(words) and all(word[:1].isupper() for word in words))
+    else:
+        opens = bool(_ENDS_SENTENCE.search(left.strip()))
+    opens = keys.get("opens_sentence", opens)
+    usual = {"claim": _usual_steps(text, "{claim}", opens), "premise": _usual_steps(text, "{premise}", opens)}
+    usual |= {"target": ["detokenise", "open"] if target_text else ()}
+    template = Template(**usual | keys | {"opens_sentence": opens, "connectives": ()})
+    return template.scoring(words, recipe.get("one_order", False) and "connectives" not in keys)
+
+
+def _usual_steps(text: str, placeholder: str, gap_opens_sentence: bool) -> list[str]:
+    """Give the steps that make a part begin and end as its place in the text calls for."""
+    before, _, after = map(str.strip, text.partition(placeholder))
+    ends = gap_opens_sentence if after.startswith(MASK) else not after or after[0].isupper()
+    first = "upper_first" if _ENDS_SENTENCE.search(before) else INSIDE
+    return ["plain_motion", "detokenise", first, "closed" if ends else "open"]
+
+
+RECIPES = {name: written_recipe(name, content, "en") for name, content in BUILT_IN.items()}
+
+
+def is_own_recipe(recipe: object) -> bool:
+    """Whether `recipe=` is a dict or a file, and not a name."""
+    return isinstance(recipe, Mapping | Path) or str(recipe).lower().endswith((".yaml", ".yml", ".json"))
 
 
 def get_recipe(name: str, *, language: str | None = None, vectors: bool = False, keep_case: bool = False) -> Recipe:
-    """Give a recipe in a language's own wording where there is one, and otherwise in English."""
+    """Give a built-in recipe in a language's own wording where there is one, and otherwise in English."""
     if name not in RECIPES:
         raise unknown_name("recipe", name, RECIPES)
-    worded = _contrast_recipes(language) if language in LANGUAGES and LANGUAGES[language].stance else {}
-    recipe = worded.get(name, RECIPES[name])
-    if vectors and not recipe.linear:
-        raise InputError(f"The recipe {name} has no linear part to take the vectors. Use the recipe best.")
-    return replace(recipe.keeping_case() if keep_case else recipe, vectors=vectors)
+    is_worded = language and name in BUILT_IN and "templates" not in BUILT_IN[name]
+    recipe = written_recipe(name, BUILT_IN[name], str(language)) if is_worded else RECIPES[name]
+    return recipe.varied(vectors, keep_case)
 
 
 def for_corpus(recipe: Recipe, corpus: str) -> Recipe:
