@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from connectives.harness.models.base import ConnectiveModel
     from connectives.harness.models.local.scorer import Scorer
     from connectives.harness.stance.classifier import StanceClassifier
+    from connectives.harness.stance.transformer import ConnectiveFeatures
     from connectives.metrics import load_metric
     from .errors import InputError
 
 __all__ = [
+    "ConnectiveFeatures",
     "ConnectiveModel",
     "InputError",
     "Results",
@@ -33,6 +35,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "ConnectiveFeatures": "harness.stance.transformer",
     "ConnectiveModel": "harness.models.base",
     "InputError": "errors",
     "Results": "harness.api",

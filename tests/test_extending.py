@@ -67,7 +67,8 @@ def test_a_language(tiny_model, tmp_path, monkeypatch):
 
 
 def test_a_recipe(tiny_model, tmp_path, monkeypatch):
-    recipe = eval(example("Add a recipe"), vars(recipes))
+    [(name, keys)] = yaml.safe_load(example("Add a recipe", "yaml")).items()
+    recipe = recipes.written_recipe(name, keys, "en")
     monkeypatch.setitem(recipes.RECIPES, recipe.name, recipe)
     command = ["run", "--model", tiny_model, "--task", "sample", "--limit", "20", "--output", str(tmp_path)]
     assert main([*command, "--recipe", recipe.name]) == 0

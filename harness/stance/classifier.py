@@ -11,19 +11,21 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from connectives.errors import InputError, unknown_name
 from connectives.languages import has_stance_wording, identify, language_named
+from ..common_options import RecipeSource
 from ..migrations import current_state
 from ..models.base import Model, Models, as_models, kept_random_state
 from ..models.loading import named_or_served, open_model
-from ..models.options import ModelOptions, without_login
-from ..options import Secret, TokenOption, takes
+from ..models.options import ModelOptions
+from ..options import TokenOption, takes
 from .comments import LABELS, Comment, as_comments, columns_of, labels_of, stance_label
 from .ensemble import announce_downloads
-from .recipes import wording_of
+from .estimator import ModelEstimator, Pairs
+from .recipes import is_own_recipe, wording_of
 from .registry import create_system
 from .saving import SavedClassifier
 from .signals.base import OwnModelSignal, Source
@@ -43,7 +45,6 @@ log = logging.getLogger(__name__)
 VECTORS = "(vectors)"
 
 Explanation = list[tuple[str, float]]
-Pair = tuple[str, str] | Comment
 
 
 class Labeller(NamedTuple):
@@ -77,7 +78,7 @@ class Labeller(NamedTuple):
         return explanations
 
 
-class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class StanceClassifier(ClassifierMixin, ModelEstimator):  # type: ignore[misc]
     """Tells whether a premise supports or attacks a claim, from a language model's scores of connectives.
 
     >>> from connectives import load_corpus
@@ -96,9 +97,10 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         model: Models | None = None,
-        recipe: str = "best",
+        recipe: RecipeSource = "best",
         *,
-        connectives: str | Sequence[str] | None = None,
+        connectives: str | Sequence[str] | dict[str, Sequence[str]] | None = None,
+        params: str | Path | dict[str, Any] | None = None,
         vectors: bool = False,
         seed: int = 0,
         keep_case: bool = False,
@@ -112,8 +114,11 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Args:
             model: A name, a `Scorer` or any other `ConnectiveModel`. The features of several are joined. By default
                 the language's own.
-            recipe: Any recipe or baseline of `run`. `ensemble`, `fast`, `chat` and `zero-shot` need no `fit`.
-            connectives: A list, or the name of one of the paper's sets, in place of the recipe's.
+            recipe: Any recipe or baseline of `run`, or your own as a YAML file or a dict.
+                `ensemble`, `fast`, `chat` and `zero-shot` need no `fit`.
+            connectives: A list, a dict of the sides supporting and opposing, or the name of one of the paper's sets,
+                in place of the recipe's.
+            params: LightGBM's parameters, as a dict or as the folder of a search.
             vectors: Whether it also uses the model's vector at the mask.
             seed: The classifier's seed.
             keep_case: Never lower-case the first word of a second clause.
@@ -124,12 +129,11 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.model, self.recipe, self.connectives, self.epochs = model, recipe, connectives, epochs
         self.codebook = codebook
         self.vectors, self.seed, self.keep_case, self.language = vectors, seed, keep_case, language
+        self.params = params
         self.__dict__.update(vars(ModelOptions()), **keywords)
 
     @kept_random_state()
-    def fit(
-        self, pairs: Iterable[Pair], labels: Iterable[Any] | None = None, groups: Iterable[Any] | None = None
-    ) -> Self:
+    def fit(self, pairs: Pairs, labels: Iterable[Any] | None = None, groups: Iterable[Any] | None = None) -> Self:
         """Learn from labelled pairs.
 
         Args:
@@ -245,7 +249,7 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.sort(self._spellings())
 
     @kept_random_state()
-    def decide(self, pairs: Iterable[Pair], top: int | None = 0) -> tuple[NDArray[np.float64], list[Explanation]]:
+    def decide(self, pairs: Pairs, top: int | None = 0) -> tuple[NDArray[np.float64], list[Explanation]]:
         """Give, from one scoring, the probabilities of attack, support and any neutral, and what `explain` gives."""
         if top is not None and top < 0:
             raise InputError(f"`top=` is {top}. Give a number of connectives, or None for all.")
@@ -253,7 +257,8 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         is_untrained = not (hasattr(self, "saved_") and self.saved_.train_rows)
         is_guessed = not (self.language or labeller.system.reads_any_language)
         if is_untrained and is_guessed and (found := identify([one.text for one in checked])) != "en":
-            remedy = f'Give `language="{found}"`' if has_stance_wording(found) else "Fit the recipe ensemble on labels"
+            is_worded = has_stance_wording(found) or is_own_recipe(self.recipe)
+            remedy = f'Give `language="{found}"`' if is_worded else "Fit the recipe ensemble on labels"
             raise InputError(
                 f"The premises are in the language {found!r}, and this classifier is for English. {remedy}."
             )
@@ -262,15 +267,15 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         is_answered = examples.table.unanswered[:, None] == ""
         return np.where(is_answered, labeller.system.predict_proba(examples), np.nan), explanations
 
-    def support_probability(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
+    def support_probability(self, pairs: Pairs) -> NDArray[np.float64]:
         """Give the probability of support, however the labels were spelt. `zero-shot` is not calibrated."""
         return self.decide(pairs)[0][:, 1]
 
-    def predict_proba(self, pairs: Iterable[Pair]) -> NDArray[np.float64]:
+    def predict_proba(self, pairs: Pairs) -> NDArray[np.float64]:
         """Give each pair's probabilities, with a column for each of `classes_`, or NaN if a chat model gave none."""
         return self.decide(pairs)[0][:, np.argsort(self._spellings())]
 
-    def predict(self, pairs: Iterable[Pair]) -> NDArray[Any]:
+    def predict(self, pairs: Pairs) -> NDArray[Any]:
         """Label each pair, in the labels that `fit` was given. Without it, 1 is support and 0 attack.
 
         A codebook's labels are given by their names. A pair for which a chat model gave no answer gets None.
@@ -278,19 +283,19 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         chosen, spellings = self._chosen(pairs), self._spellings()
         return np.asarray(np.asarray([*spellings, None] if chosen.min() < 0 else spellings)[chosen])
 
-    def _chosen(self, pairs: Iterable[Pair]) -> NDArray[np.intp]:
+    def _chosen(self, pairs: Pairs) -> NDArray[np.intp]:
         """Give the place of each pair's likeliest label, or -1."""
         probabilities = self.decide(pairs)[0]
         return np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
 
-    def score(self, X: Iterable[Pair], y: Iterable[Any] | None = None, sample_weight: Any = None) -> float:
+    def score(self, X: Pairs, y: Iterable[Any] | None = None, sample_weight: Any = None) -> float:
         """Give the accuracy on the pairs `X`, however the labels `y` are spelt. They default to a table's."""
         checked, labels = as_comments(X), [_place_of(one, self._labeller().system) for one in labels_of(X, y)]
         if len(checked) != len(labels):
             raise InputError(f"There are {len(checked)} pairs and {len(labels)} labels.")
         return float(np.average(self._chosen(checked) == labels, weights=sample_weight))
 
-    def explain(self, pairs: Iterable[Pair], top: int | None = 3) -> list[Explanation]:
+    def explain(self, pairs: Pairs, top: int | None = 3) -> list[Explanation]:
         """Give, for each pair, the `top` connectives that moved its log-odds of support most, and how far.
 
         A connective counts by being unusually unlikely as well as likely: an unlikely "however" speaks for support.
@@ -356,19 +361,9 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             token = token or vars(self)["token"]
             return push_classifier(Path(folder), repo_id, public=public, token=token, push_words=push_words)
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Give the constructor's arguments. Whatever shows the estimator takes them from here."""
-        parameters: dict[str, Any] = super().get_params(deep)
-        if type(parameters["base_url"]) is str:
-            parameters["base_url"] = _Address(parameters["base_url"])
-        if type(parameters["token"]) is str:
-            parameters["token"] = Secret(parameters["token"])
-        return parameters
-
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the saved files' bytes, and no token, password or model that was opened by name."""
-        state = {name: value for name, value in vars(self).items() if name not in ("_opened", "token")}
-        state["base_url"] = state["base_url"] and without_login(str(state["base_url"]))
+        state = super().__getstate__()
         return state | {"saved_": self.saved_.content(), "files": self.saved_.files} if "saved_" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -376,13 +371,6 @@ class StanceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if "saved_" in vars(self):
             saved = SavedClassifier.from_content(vars(self)["saved_"], "The pickle")
             self.saved_ = replace(saved, files=vars(self).pop("files", {}))
-
-
-class _Address(str):
-    """A server's address that is shown without its password, since a notebook keeps what it shows."""
-
-    def __repr__(self) -> str:
-        return repr(without_login(self))
 
 
 def _place_of(label: Any, system: System) -> int:

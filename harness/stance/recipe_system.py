@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from connectives.errors import InputError
 from connectives.files import digest
-from connectives.languages import no_wording
+from connectives.languages import has_stance_wording, no_wording
 from ..common_options import listed
 from ..results.statistics import Matrix
 from ..tables.columns import has_words
@@ -94,6 +94,7 @@ class RecipeSystem(System):
         self._state, self.recipe = state, cast(Connectives, self.signals[0]).recipe
         self.name, self.dtype = self.recipe.name, self.recipe.dtype
         self.learns = self.needs_labels = self.recipe.trains
+        self.reads_any_language = bool(self.recipe.written) and not has_stance_wording(self.recipe.language)
         head = state.head
         if head and head.weights and not self.recipe.vectors and len(head.means) != len(state.features):
             raise InputError("The classifier needs a weight for each feature. Restore it, or save it again.")

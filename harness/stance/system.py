@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connectives.errors import InputError
-from ..common_options import ConnectiveList, TaskOptions
+from ..common_options import ConnectiveList, RecipeSource, TaskOptions
 from ..models.base import Model
 from ..models.options import ModelOptions
 from ..options import option
@@ -56,8 +56,10 @@ class SystemOptions(ConnectiveList, CodebookOption, TaskOptions):
         None, "One of the stance paper's sets, in place of the recipe's connectives.", choices=SET_NAMES
     )
     vectors: bool = option(False, "Add a result that also uses the vector at the mask.")
-    params: str | Path | None = option(
-        None, "The folder of a search, to take LightGBM's parameters from.", metavar="DIR"
+    params: str | Path | dict[str, Any] | None = option(
+        None,
+        "The folder of a search, to take LightGBM's parameters from. In Python, also a dict of them.",
+        metavar="DIR",
     )
     epochs: int | None = option(
         None, "How often the recipe tuned goes over train. By default once, and more often if train is small.", least=1
@@ -82,7 +84,7 @@ class Setup(NamedTuple):
     """For the signals' own models."""
     argument: str = ""
     """What follows its name, as in nli=MODEL."""
-    recipe: str = "best"
+    recipe: RecipeSource = "best"
     """For a system that builds on a recipe."""
     language: str = "en"
     corpus: CorpusVersion | None = None

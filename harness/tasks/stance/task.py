@@ -13,7 +13,7 @@ from ...results.result import Result, model_names
 from ...results.statistics import Statistic
 from ...results.store import Row
 from ...stance import comments
-from ...stance.recipes import RECIPES
+from ...stance.recipes import RECIPES, is_own_recipe
 from ...stance.registry import create_system, system_names
 from ...stance.system import CorpusVersion, Setup, SystemOptions
 from ...tables.sheets import ReadOptions
@@ -39,19 +39,20 @@ class StanceOptions(RecipeOption, LanguageOption, SystemOptions):
 
     def families(self, setup: Setup) -> list[SystemFamily]:
         """Make the systems that the user asked for. With `vectors`, each recipe gives two results from one scoring."""
-        recipes = list(dict.fromkeys(one_or_more(self.recipe))) or ["best"]
-        first = next((name for name in recipes if name in RECIPES), setup.recipe)
+        recipes = one_or_more(self.recipe) or ["best"]
+        first = next((one for one in recipes if is_own_recipe(one) or str(one) in RECIPES), setup.recipe)
         plain = setup._replace(options=replace(self, vectors=False), recipe=first)
         families = []
         for kind, names in (("recipe", recipes), ("baseline", one_or_more(self.baseline))):
-            for name in dict.fromkeys(names):
+            for name in {str(one): one for one in names}.values():
                 systems = [create_system(name, plain, kind)]
                 if self.vectors and "vectors" in systems[0].used_options and not systems[0].is_baseline:
                     systems.append(create_system(name, plain._replace(options=self), kind))
                 families.append(SystemFamily(systems[-1], systems))
         used_options = {"seed", *(name for widest, _ in families for name in widest.used_options)}
         if idle := [name for name in SystemOptions.pick(vars(self)).given() if name not in used_options]:
-            raise InputError(f"`{idle[0]}=` changes nothing in {' or '.join(recipes)}. Leave it out.")
+            named = dict.fromkeys(widest.name for widest, _ in families)
+            raise InputError(f"`{idle[0]}=` changes nothing in {' or '.join(named)}. Leave it out.")
         return families
 
 
