@@ -40,7 +40,7 @@ class Example(NamedTuple):
     weight: float = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Training:
     """How an adapter is trained."""
 

@@ -2,24 +2,31 @@
 
 from connectives.errors import InputError, unknown_name
 from .baselines import Majority, Nli, TfIdf
+from .chat import ChatSystem
 from .ensemble import Ensemble
 from .recipe_system import PremiseOnly, RecipeSystem
 from .recipes import RECIPES
 from .signals.base import Signal
+from .signals.chat import Chat
 from .signals.connectives import Connectives, Contrast, PremiseAlone
 from .signals.entailment import Entailment, NliScores
 from .signals.similarity import Similarity
+from .signals.tuned import TunedGap
 from .system import Setup, System
+from .tuned import Tuned
 
 RECIPE_SYSTEM = "recipe"  # the system of every row of `RECIPES`
 
 SIGNALS: dict[str, type[Signal]] = {
-    signal.name: signal for signal in (Connectives, Contrast, PremiseAlone, Entailment, NliScores, Similarity)
+    signal.name: signal
+    for signal in (Connectives, Contrast, PremiseAlone, Entailment, NliScores, Similarity, TunedGap, Chat)
 }
 
 SYSTEMS: dict[str, type[System]] = {
     RECIPE_SYSTEM: RecipeSystem,
     "ensemble": Ensemble,
+    "tuned": Tuned,
+    "chat": ChatSystem,
     "majority": Majority,
     "tfidf": TfIdf,
     "premise-only": PremiseOnly,
