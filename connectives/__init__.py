@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from connectives.harness.mining import mine
     from connectives.harness.models.base import ConnectiveModel
     from connectives.harness.models.local.scorer import Scorer
+    from connectives.harness.review import compare, report
     from connectives.harness.stance.classifier import StanceClassifier
     from connectives.harness.stance.transformer import ConnectiveFeatures
+    from connectives.harness.studies import analyse, search
     from connectives.metrics import load_metric
     from .errors import InputError
 
@@ -25,12 +27,16 @@ __all__ = [
     "Scorer",
     "StanceClassifier",
     "TrainerCallback",
+    "analyse",
+    "compare",
     "load_corpus",
     "load_metric",
     "load_results",
     "mine",
     "predict",
+    "report",
     "run",
+    "search",
     "shares",
 ]
 
@@ -42,13 +48,17 @@ _MODULES = {
     "Scorer": "harness.models.local.scorer",
     "StanceClassifier": "harness.stance.classifier",
     "TrainerCallback": "harness.callback",
+    "analyse": "harness.studies",
+    "compare": "harness.review",
     "load_corpus": "dataset_scripts.corpora",
     "load_metric": "metrics",
     "load_results": "harness.api",
     "mine": "harness.mining",
     "predict": "harness.labelling.predicting",
+    "report": "harness.review",
     "run": "harness.api",
     "shares": "harness.labelling.publishing",
+    "search": "harness.studies",
 }
 
 

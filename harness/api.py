@@ -3,24 +3,25 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from connectives.errors import InputError
-from .display.text import format_table
+from .display.text import counted, format_table
 from .display.verdict import verdict
 from .hub.publishing import Upload
 from .models.base import Models, kept_random_state
 from .models.options import ModelOptions
-from .options import Options, option, takes
+from .options import Options, declared, one_or_more, option, takes
 from .results.result import Result, Suite, labels
 from .results.store import (
     CLASSIFIER_FILE,
     OWN_COLUMNS,
     Outcome,
     OutputOptions,
+    RunFolder,
     check_output,
     load_rows,
     member,
@@ -30,7 +31,8 @@ from .tables.sheets import ReadOptions
 from .tables.table import unused_name
 from .tasks.registry import TASKS, checked_results, task_of
 from .tasks.runner import DataOptions, Plan
-from .tasks.suite import ALL, OVERALL, suite_runs
+from .tasks.suite import ALL, suite_runs
+from .tasks.sweep import NameOption, SweepError
 
 if TYPE_CHECKING:
     import pandas
@@ -43,10 +45,10 @@ class Results(Sequence[Result]):
     """A sequence of `Result`, each with the fields of `results.json`. A notebook shows it as a table."""
 
     def __init__(self, outcomes: Sequence[Outcome], verbose: bool = False) -> None:
-        self._outcomes, self._verbose = list(outcomes), verbose
+        self.outcomes, self._verbose = list(outcomes), verbose
 
     def __len__(self) -> int:
-        return len(self._outcomes)
+        return len(self.outcomes)
 
     @overload
     def __getitem__(self, index: int) -> Result: ...
@@ -56,13 +58,13 @@ class Results(Sequence[Result]):
 
     def __getitem__(self, index: int | slice) -> "Result | Results":
         if isinstance(index, slice):
-            return Results(self._outcomes[index], self._verbose)
-        return self._outcomes[index].result
+            return Results(self.outcomes[index], self._verbose)
+        return self.outcomes[index].result
 
     def __add__(self, other: "Results") -> "Results":
         if not isinstance(other, Results):
             return NotImplemented
-        return Results(self._outcomes + other._outcomes, self._verbose or other._verbose)
+        return Results(self.outcomes + other.outcomes, self._verbose or other._verbose)
 
     def __radd__(self, other: int) -> "Results":
         """`sum` starts from 0."""
@@ -70,23 +72,27 @@ class Results(Sequence[Result]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Give a row for each result and metric, with its value and its 95% interval from `low` to `high`."""
-        return _frame(
+        return frame(
             [
                 which | {"metric": name, **asdict(estimate)}
                 for which, result in self._labelled()
                 for name, estimate in result.shown.items()
             ]
-            + [which | {"metric": OVERALL, **asdict(suite.overall)} for which, suite in self._suites() if suite.overall]
+            + [
+                which | {"metric": name, **asdict(estimate)}
+                for which, suite in self._suites()
+                for name, estimate in suite.scores.items()
+            ]
         )
 
     def rows(self) -> "pandas.DataFrame":
         """Give a row for each result and test item: its fields, its scores as `logp_...` and the user's columns."""
-        return _frame(self.columns(flat=False))
+        return frame(self.columns(flat=False))
 
     def columns(self, flat: bool = True) -> dict[str, list[Any]]:
         """Give the same table as a list for each column. If `flat`, no cell holds a list or a mapping."""
         records, cells = [], []
-        for (which, result), outcome in zip(self._labelled(), self._outcomes, strict=True):
+        for (which, result), outcome in zip(self._labelled(), self.outcomes, strict=True):
             if outcome.rows is None and result.rows_file:
                 raise InputError(f"The rows of {result.name} are missing. Restore {result.rows_file}, or run it again.")
             names = [f"logp_{name}" for name in task_of(result).score_names(result)]
@@ -113,7 +119,7 @@ class Results(Sequence[Result]):
                 for name, estimate in condition.metrics.items():
                     ours = which | {"rows": condition.rows, "metric": name, **asdict(estimate)}
                     records.append({unused_name(key, ours): value for key, value in condition.values.items()} | ours)
-        return _frame(records)
+        return frame(records)
 
     def save(self, folder: str | Path | None = None, *, overwrite: bool = False) -> Path:
         """Write the results with their rows and classifiers, by default into the next free `results/run-NNN`.
@@ -122,7 +128,7 @@ class Results(Sequence[Result]):
         """
         folder = None if folder is None else Path(folder).expanduser()
         check_output(folder, overwrite)
-        return save_run(self._outcomes, folder, overwrite)
+        return save_run(self.outcomes, folder, overwrite)
 
     def _labelled(self) -> list[tuple[dict[str, Any], Result]]:
         """Each result, after the columns that say which it is."""
@@ -147,7 +153,11 @@ class Results(Sequence[Result]):
             for metric in (one.shown if self._verbose else task_of(one).metrics.summarised(one))
         ] + [
             {name: value or "" for name, value in which.items()}
-            | {"rows": "", "metric": OVERALL, "value [95% interval]": str(suite.overall or "none")}
+            | {
+                "rows": "",
+                "metric": suite.headline,
+                "value [95% interval]": str(suite.scores.get(suite.headline, "none")),
+            }
             | {"verdict": suite.verdict, "warnings": ""}
             for which, suite in self._suites()
         ]
@@ -157,7 +167,7 @@ class Results(Sequence[Result]):
         return format_table(list(lines[0]), [list(line.values()) for line in lines]) if lines else "Results([])"
 
     def _repr_html_(self) -> str:
-        return str(_frame(self._headlines()).to_html(index=False))
+        return str(frame(self._headlines()).to_html(index=False))
 
 
 def _flattened(fields: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -169,7 +179,7 @@ def _flattened(fields: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[st
             yield f"{prefix}{key}", value
 
 
-def _frame(records: list[dict[str, Any]] | dict[str, list[Any]]) -> "pandas.DataFrame":
+def frame(records: list[dict[str, Any]] | dict[str, list[Any]]) -> "pandas.DataFrame":
     import pandas
 
     return pandas.DataFrame(records)
@@ -187,7 +197,7 @@ class SummaryOptions(Options):
 
 
 _TASK_OPTIONS: list[type[Options]] = [task.options_type for task in TASKS.values()]
-EVALUATION_OPTIONS: tuple[type[Options], ...] = (DataOptions, *_TASK_OPTIONS, ModelOptions, ReadOptions)
+EVALUATION_OPTIONS: tuple[type[Options], ...] = (DataOptions, *_TASK_OPTIONS, ModelOptions, NameOption, ReadOptions)
 RUN_OPTIONS: tuple[type[Options], ...] = (*EVALUATION_OPTIONS, OutputOptions, SummaryOptions, Upload)
 
 
@@ -210,23 +220,60 @@ def run(model: Models, **keywords: Any) -> "Results | pandas.DataFrame":
 
     Args:
         model: A Hub id, `id@revision`, a folder, a `Scorer` or any other `ConnectiveModel`, or a list of them.
-            For stance, several are also joined.
+            For a stance recipe that is fitted, several are also joined.
+
+    If some of several models fail, the rest are still evaluated and saved. The `InputError` that is then raised lists
+    the failures, and has the others' `results`.
+
+    Keyword Args:
     """
     if SummaryOptions.pick(keywords).dry_run:
-        return _frame(list(map(asdict, Plan(keywords).costs(model))))
-    output, upload = OutputOptions.pick(keywords), Upload.pick(keywords)
-    if output.folder is not None:
-        check_output(output.folder, output.overwrite)
+        return frame(list(map(asdict, Plan(keywords).costs(model))))
+    upload = Upload.pick(keywords)
+    folder = None if keywords.get("output") is None else run_folder_for("run", model, keywords)
     upload.check()
-    results = Results(Plan(keywords).run(model), SummaryOptions.pick(keywords).verbose)
-    if output.folder is not None or upload.push_to_hub is not None:
+    results = collect(Plan(keywords).sweep(model), folder, SummaryOptions.pick(keywords).verbose)
+    if upload.push_to_hub is not None:
         # A failed upload keeps even a temporary folder, and names it.
-        folder = results.save(output.folder or tempfile.mkdtemp(prefix="connectives-"), overwrite=output.overwrite)
-        for line in upload.push(folder):
+        saved = folder.path if folder else results.save(tempfile.mkdtemp(prefix="connectives-"))
+        for line in upload.push(saved):
             log.info(line)
-        if output.folder is None:
-            shutil.rmtree(folder)
+        if folder is None:
+            shutil.rmtree(saved)
     return results
+
+
+def run_folder_for(command: str, models: Any, keywords: Mapping[str, Any]) -> RunFolder:
+    """Check the folder that the keywords name. It knows the same command again by all that could change its results."""
+    output = OutputOptions.pick(keywords)
+    others = {
+        "model",
+        "device",
+        "threads",
+        "concurrency",
+        "timeout",
+        *declared([OutputOptions, SummaryOptions, Upload]),
+    }
+    asked = {name: keywords[name] for name in sorted(keywords.keys() - others)}
+    return RunFolder(output.folder, output.overwrite, repr([command, one_or_more(models), asked]))
+
+
+def collect(sweep: Iterable[Sequence[Outcome]], folder: RunFolder | None, verbose: bool = False) -> Results:
+    """Do a sweep, and save each result as it comes."""
+    outcomes: Sequence[Outcome] = []
+    try:
+        for outcomes in sweep:
+            if folder:
+                folder.update(outcomes)
+    except SweepError as error:
+        if folder and outcomes:
+            kept = f"Saved {counted(len(outcomes), 'result')} in {folder.close(outcomes, complete=False)}."
+            error.args = (f"{error}\n{kept} The same command tries again, with the cached scores.",)
+        error.results = Results(outcomes, verbose)
+        raise
+    if folder:
+        folder.close(outcomes)
+    return Results(outcomes, verbose)
 
 
 def load_results(folder: str | Path) -> Results:

@@ -108,9 +108,9 @@ def declared(groups: Iterable[type[Options]]) -> dict[str, Field[Any]]:
     return {one.name: one for group in groups for one in fields(group)}
 
 
-def takes(*groups: type[Options]) -> Callable[[F], F]:
+def takes(*groups: type[Options], without: Collection[str] = ()) -> Callable[[F], F]:
     """List the groups' options in the signature and docstring of a function with `**keywords`, and refuse any other."""
-    options = declared(groups)
+    options = {name: one for name, one in declared(groups).items() if name not in without}
 
     def decorate(function: F) -> F:
         signature = inspect.signature(function)

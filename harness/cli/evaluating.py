@@ -8,26 +8,21 @@ from pathlib import Path
 from textwrap import fill
 
 from .. import api, studies
-from ..common_options import SeedOption
 from ..display.text import format_table, one_line
 from ..display.verdict import method_of, system_labels, verdict
 from ..hub.publishing import Upload
 from ..models.costs import Cost
-from ..models.options import ModelOptions
-from ..options import declared
+from ..options import Options, declared
 from ..results.result import Result
-from ..results.store import OutputOptions, check_output, save_run
-from ..tables.sheets import ReadOptions
 from ..tasks.registry import task_of
-from ..tasks.runner import DataOptions, Plan
-from ..tasks.stance import paper
-from ..tasks.suite import ALL, OVERALL, suite_runs
+from ..tasks.runner import Plan
+from ..tasks.suite import ALL, suite_runs
+from ..tasks.sweep import SweepError
 from .flags import Keywords, add_flags, with_flags
 
 log = logging.getLogger(__name__)
 
 _HEADER = ("task", "system", "method", "metric", "value [95% interval]", "verdict")
-_STUDY_INPUTS = ("task", "data", "source", "limit", "train_limit")
 
 
 def run_command(parser: argparse.ArgumentParser) -> None:
@@ -38,21 +33,23 @@ def run_command(parser: argparse.ArgumentParser) -> None:
 
 def analyse_command(parser: argparse.ArgumentParser) -> None:
     _add_models(parser, _analyse, required=False)
-    add_flags(parser, DataOptions, only=_STUDY_INPUTS)
-    add_flags(parser, studies.AnalysisOptions, SeedOption, ModelOptions, ReadOptions, OutputOptions)
+    _add_study_flags(parser, studies.ANALYSIS_OPTIONS)
     parser.epilog = "By default it takes the paper's seven models, on ibmcs and perspectrum."
 
 
 def search_command(parser: argparse.ArgumentParser) -> None:
     _add_models(parser, _search)
     parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="A search that is there is resumed.")
-    add_flags(parser, DataOptions, only=_STUDY_INPUTS)
-    add_flags(parser, studies.SearchOptions, SeedOption, ModelOptions, ReadOptions)
+    _add_study_flags(parser, studies.SEARCH_OPTIONS)
     parser.epilog = "By default it takes the bundled sample."
 
 
+def _add_study_flags(parser: argparse.ArgumentParser, groups: Sequence[type[Options]]) -> None:
+    add_flags(parser, *groups, only=declared(groups).keys() - set(studies.UNUSED))
+
+
 def _add_models(parser: argparse.ArgumentParser, job: Callable[[Keywords], None], required: bool = True) -> None:
-    meaning = "A Hub id, ID@REVISION or a folder. For stance, several are also joined."
+    meaning = "A Hub id, ID@REVISION or a folder. A stance recipe that is fitted also joins several."
     parser.add_argument("--model", nargs="+", action="extend", required=required, metavar="M", help=meaning)
     parser.set_defaults(execute=job)
 
@@ -63,16 +60,17 @@ def _run(keywords: Keywords) -> None:
         print(format_table([one.name for one in fields(Cost)], list(map(astuple, costs))))
         print("\nTokens are those of what is not cached. For requests and texts, they are estimated from the bytes.")
         return
-    output, upload = OutputOptions.pick(keywords), Upload.pick(keywords)
-    check_output(output.folder, output.overwrite)
+    folder, upload = api.run_folder_for("run", keywords["model"], keywords), Upload.pick(keywords)
     upload.check()
-    # The summary is printed between saving and the upload, which may fail.
-    later = declared([OutputOptions, Upload])
-    results = api.run(**{name: value for name, value in keywords.items() if name not in later})
-    folder = results.save(output.folder, overwrite=output.overwrite)
-    print(summary(results, api.SummaryOptions.pick(keywords).verbose))
-    print(f"Saved in {folder}")
-    for line in upload.push(folder):
+    verbose = api.SummaryOptions.pick(keywords).verbose
+    try:
+        print(summary(api.collect(Plan(keywords).sweep(keywords["model"]), folder), verbose))
+    except SweepError as error:
+        if error.results:
+            print(summary(error.results, verbose))
+        raise
+    print(f"Saved in {folder.path}")
+    for line in upload.push(folder.path):
         print(line)
 
 
@@ -86,8 +84,9 @@ def summary(results: Sequence[Result], verbose: bool = False) -> str:
     gap = "\n\n" if verbose else "\n"
     about = gap.join(part for labelled in by_data.values() for part in _about(labelled, verbose))
     overall = [
-        [ALL, run.label, run.method, OVERALL, run.suite.overall or "none", run.suite.verdict]
+        [ALL, run.label, run.method, name, run.suite.scores.get(name, "none"), run.suite.verdict]
         for run in suite_runs(results)
+        for name in [run.suite.headline]
     ]
     table = format_table(_HEADER, [*lines, *overall])
     return f"\n{about}\n\n{table}\n" if overall else f"\n{table}\n\n{about}\n"
@@ -128,36 +127,16 @@ def _condition_table(result: Result, label: str, verbose: bool) -> str:
 
 
 def _analyse(keywords: Keywords) -> None:
-    output = OutputOptions.pick(keywords)
-    check_output(output.folder, output.overwrite)
-    outcomes = studies.analyse(keywords["model"] or list(paper.MODELS.values()), keywords)
-    folder = save_run(outcomes, output.folder, output.overwrite)
-
-    def show(title: str, grid: paper.Grid) -> None:
+    folder = api.run_folder_for("analyse", keywords["model"], keywords)
+    results = api.collect(studies.analysis_sweep(keywords["model"], keywords), folder)
+    for title, grid in studies.Analysis(results.outcomes).grids():
         print(f"\n{title}\n\n{format_table(*grid)}")
-
-    show("Test macro-F1 (Tables 2, 4 and 6)", paper.macro_f1_grid([outcome.result for outcome in outcomes]))
-    on_group1 = [outcome for outcome in outcomes if paper.connective_set(outcome.result) == "group1"]
-    singles = [outcome for outcome in on_group1 if len(outcome.result.models) == 1]
-    names = [paper.system(outcome.result) for outcome in singles]
-    # Table 3 is RoBERTa-large's. The other models' correlations are in results.json.
-    shown = "RoBERTa-large" if "RoBERTa-large" in names else names[0]
-    chosen = [outcome for outcome, name in zip(singles, names, strict=True) if name == shown]
-    correlations = paper.correlation_grid([outcome.result for outcome in chosen])
-    over = "all splits" if studies.AnalysisOptions.pick(keywords).validation else "train and test"
-    show(f"Spearman's rho with stance over {over}, {shown} (Table 3)", correlations)
-    for outcome in chosen:
-        examples = paper.example_grid(outcome.result, outcome.rows or [])
-        show(f"Probabilities for example rows of {outcome.result.task}, {shown} (Table 5)", examples)
-    for task, result in {outcome.result.task: outcome.result for outcome in on_group1}.items():
-        show(f"Feature importance on {task}, {paper.system(result)}", paper.importance_grid(result))
-    print(f"\nSaved in {folder}")
+    print(f"\nSaved in {folder.path}")
 
 
 def _search(keywords: Keywords) -> None:
     folder, recipe = keywords["output"], studies.SearchOptions.pick(keywords).studied
-    check_output(folder, overwrite=True)
-    state = studies.search(keywords["model"], keywords, folder)
+    state = studies.tune(keywords["model"], keywords, folder)
     lines = []
     for classifier, trials in state.trials.items():
         best = state.best(classifier)

@@ -1,7 +1,6 @@
 """The commands that load no model: `compare` and `report` for finished runs, and `build` and `push` for the Hub."""
 
 import argparse
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,6 @@ from ..common_options import SeedOption
 from ..display.text import format_table
 from ..hub.publishing import Upload, Visibility
 from ..options import TokenOption, declared
-from ..results.store import MANIFEST, RESULTS_FILE, run_folder
 from .flags import Keywords, add_flags, with_flags
 
 if TYPE_CHECKING:
@@ -31,26 +29,22 @@ def compare_command(parser: argparse.ArgumentParser) -> None:
     for side in ("first", "second"):
         meaning = f"On the {side} side, take only names with TEXT, or a baseline such as majority."
         parser.add_argument(f"--{side}", default="", metavar="TEXT", help=meaning)
-    parser.add_argument("--metric", help="By default the results' headline.")
+    parser.add_argument("--metric", help="By default the results' headline. overall or overall_en for --task all.")
     add_flags(parser, SeedOption)
     parser.set_defaults(execute=_compare)
 
 
 def _compare(keywords: Keywords) -> None:
-    from ..tasks.comparison import comparable, compare, matching
+    from ..review import paired_tests
 
-    firsts = matching(keywords["folder"], keywords["first"])
-    seconds = matching(keywords["other"] or keywords["folder"], keywords["second"])
-    lines = []
-    for first, second in comparable(firsts, seconds):
-        one, two = first.result, second.result
-        metric, test = compare(first, second, keywords["metric"], SeedOption.pick(keywords).seed)
-        values = [f"{result.metrics[metric].value:.4f}" for result in (one, two)]
-        difference = f"{test.value:+.4f} [{test.low:+.4f}, {test.high:+.4f}]"
-        names = [
-            side.name if first.folder == second.folder else f"{side.folder}: {side.name}" for side in (first, second)
+    folder, other, first, second, metric = (keywords[name] for name in ("folder", "other", "first", "second", "metric"))
+    lines = [
+        [
+            *(one.first, one.second, one.metric, f"{one.first_value:.4f}", f"{one.second_value:.4f}"),
+            *(f"{one.difference:+.4f} [{one.low:+.4f}, {one.high:+.4f}]", f"{one.p:.4f}", one.resampled),
         ]
-        lines.append([*names, metric, *values, difference, f"{test.p_value:.4f}", one.interval_unit])
+        for one in paired_tests(folder, other, first, second, metric, SeedOption.pick(keywords).seed)
+    ]
     print(format_table(["first", "second", "metric", "first", "second", "difference", "p", "resampled"], lines))
     if any(line[-1] == "row" for line in lines):
         print("\nWhere rows are resampled, p speaks of further rows on the same topics, and not of other topics.")
@@ -72,28 +66,10 @@ def report_command(parser: argparse.ArgumentParser) -> None:
 
 
 def _report(keywords: Keywords) -> None:
-    given = keywords["runs"]
-    output = keywords["output"] or (run_folder(given[0]) if len(given) == 1 else Path()) / "report"
-    if output.suffix.lower() in (".html", ".htm"):
-        raise InputError(f"--output names a folder, not the page. Try --output {output.with_suffix('')}.")
-    # `results/*` also names an earlier report.
-    wanted = [path for path in given if _runs_in(path) or not (path / MANIFEST).is_file()] or given
-    runs = [run for path in wanted for run in _runs_in(path) or [path]]
+    from ..review import report
 
-    from ..report.page import write_report
-
-    print(f"Wrote {write_report(runs, output, keywords['quote'])}, with its figures and tables beside it.")
-
-
-def _runs_in(path: Path) -> list[Path]:
-    if (path / RESULTS_FILE).is_file():
-        return [path]
-    inside = []
-    for folder, subfolders, _ in os.walk(path):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        linked = [Path(folder, name) for name in subfolders if Path(folder, name).is_symlink()]
-        inside += [one for one in (Path(folder), *linked) if (one / RESULTS_FILE).is_file()]
-    return inside
+    page = report(keywords["runs"], output=keywords["output"], quote=keywords["quote"])
+    print(f"Wrote {page}, with its figures and tables beside it.")
 
 
 def build_command(parser: argparse.ArgumentParser) -> None:

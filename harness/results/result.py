@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 if TYPE_CHECKING:
     from connectives.dataset_scripts.builder import Config
@@ -31,17 +31,30 @@ class Estimate:
 class Suite:
     """One model's run of `task="all"`. Each of that run's results holds the same one."""
 
+    SCORES: ClassVar[tuple[str, str]] = ("overall", "overall_en")  # what `overall` and `english` are shown as
+
     version: int
     run: str  # a hash that tells it from other runs
     overall: Estimate | None  # 0 is chance, and 1 is perfect. None if a task was skipped.
     skipped: dict[str, str]  # the reason for each task
+    english: Estimate | None = None  # the same score over the English tasks alone
+
+    @property
+    def scores(self) -> dict[str, Estimate]:
+        """The scores that it has, by their names."""
+        return {name: one for name, one in zip(self.SCORES, (self.overall, self.english), strict=True) if one}
+
+    @property
+    def headline(self) -> str:
+        """The name of the score to lead with. Even that may be missing."""
+        return next(iter(self.scores), self.SCORES[0])
 
     @property
     def verdict(self) -> str:
-        """Say what the overall score means, or why there is none."""
+        """Say what the score means, and which tasks were skipped."""
         tasks = {why: [task for task in self.skipped if self.skipped[task] == why] for why in self.skipped.values()}
-        skipped = "; ".join(f"skipped {', '.join(names)}: {why}" for why, names in tasks.items())
-        return skipped or "0 is chance, and 1 is perfect"
+        skipped = [f"skipped {', '.join(names)}: {why}" for why, names in tasks.items()]
+        return "; ".join(["0 is chance, and 1 is perfect", *skipped] if self.scores else skipped)
 
 
 @dataclass(frozen=True)

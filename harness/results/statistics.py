@@ -25,13 +25,8 @@ class Difference(NamedTuple):
     p_value: float
 
 
-def bootstrap(statistic: Statistic, groups: Sequence[Any], seed: int) -> Matrix:
-    """Give the statistic's value on each of the samples that an interval rests on."""
-    return _resampled(statistic, groups, INTERVAL_SAMPLES, seed)
-
-
 def interval(statistic: Statistic, groups: Sequence[Any], seed: int) -> tuple[float, float]:
-    return _middle(bootstrap(statistic, groups, seed))
+    return middle(bootstrap(statistic, groups, INTERVAL_SAMPLES, seed))
 
 
 def paired_test(first: Statistic, second: Statistic, groups: Sequence[Any], seed: int) -> Difference:
@@ -41,19 +36,24 @@ def paired_test(first: Statistic, second: Statistic, groups: Sequence[Any], seed
         value, low, high, p_value = paired_test(second, first, groups, seed)
         return Difference(0 - value, 0 - high, 0 - low, p_value)  # a plain minus would give -0.0
     difference = combined([first, second], lambda values: values[0] - values[1])
-    differences = _resampled(difference, groups, TEST_SAMPLES, seed)
-    differences = differences[~np.isnan(differences)]
-    rarer = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
-    p_value = min(1.0, 2 * (rarer + 1) / (len(differences) + 1))
-    return Difference(first.value - second.value, *_middle(differences), p_value)
+    return difference_of(first.value - second.value, bootstrap(difference, groups, TEST_SAMPLES, seed))
 
 
-def _middle(values: Matrix) -> tuple[float, float]:
+def difference_of(value: float, samples: Matrix) -> Difference:
+    """Give a difference its interval and its p-value, from its values on the bootstrap samples."""
+    samples = samples[~np.isnan(samples)]
+    rarer = min(int((samples <= 0).sum()), int((samples >= 0).sum()))
+    return Difference(value, *middle(samples), min(1.0, 2 * (rarer + 1) / (len(samples) + 1)))
+
+
+def middle(values: Matrix) -> tuple[float, float]:
+    """Give the ends of the middle 95% of the values."""
     low, high = np.nanpercentile(values, [2.5, 97.5])
     return float(low), float(high)
 
 
-def _resampled(statistic: Statistic, groups: Sequence[Any], samples: int, seed: int) -> Matrix:
+def bootstrap(statistic: Statistic, groups: Sequence[Any], samples: int, seed: int) -> Matrix:
+    """Give the statistic's value on each of so many samples of the groups."""
     if isinstance(statistic, Summed):
         return np.concatenate([statistic.of_sums(sums) for sums in _sums(statistic.counts, groups, samples, seed)])
     return np.concatenate([statistic.of_weights(weights) for weights in _weights(groups, samples, seed)])

@@ -24,6 +24,7 @@ from .result import Result, labels
 log = logging.getLogger(__name__)
 
 RESULTS_FILE = "results.json"
+UNFINISHED = ".unfinished"  # marks a run that has not ended well, and holds a hash of what was asked of it
 REMEDY = "Restore it, or run the evaluation again."
 
 Row = Mapping[str, Any]  # each task has a TypedDict of its own
@@ -170,32 +171,74 @@ def check_output(folder: Path | None, overwrite: bool) -> None:
         raise InputError(f"Cannot write to {target} ({error.strerror}). Name another `output=`.") from error
 
 
-def save_run(outcomes: Sequence[Outcome], folder: Path | None, overwrite: bool) -> Path:
+class RunFolder:
+    """Saves a run's results as they come. Until the run has ended well, the same command may replace them."""
+
+    def __init__(self, path: Path | None, overwrite: bool, command: str) -> None:
+        """`path` is None for the next free folder. `command` is equal for runs that ask for the same."""
+        self._path, self._command, self._saved = path, digest(command), 0
+        marker = path / UNFINISHED if path else None
+        resumes = bool(marker and marker.is_file() and marker.read_text(encoding="utf-8") == self._command)
+        self._overwrite = overwrite or resumes
+        check_output(path, self._overwrite)
+        self._holds_other_run = bool(path and (path / RESULTS_FILE).exists() and not resumes)
+
+    @property
+    def path(self) -> Path:
+        """The folder. One that the user did not name is made on first use."""
+        self._path = self._path or _next_free_folder()
+        return self._path
+
+    def update(self, outcomes: Sequence[Outcome]) -> None:
+        """Save the results so far. Another run's results stay until the end, so that a kill leaves either run whole."""
+        if len(outcomes) > self._saved and not self._holds_other_run:
+            save_run(outcomes, self.path, self._overwrite, self._command, adding=self._saved > 0)
+            self._overwrite, self._saved = True, len(outcomes)
+
+    def close(self, outcomes: Sequence[Outcome], complete: bool = True) -> Path:
+        return save_run(outcomes, self.path, self._overwrite, None if complete else self._command)
+
+
+def save_run(
+    outcomes: Sequence[Outcome],
+    folder: Path | None,
+    overwrite: bool,
+    unfinished: str | None = None,
+    adding: bool = False,
+) -> Path:
     """Replace all that an earlier run and its report wrote, and nothing else.
 
     Wherever this stops, `results.json` is the earlier one or the new one, and the files that it names are its own.
+    `unfinished` is the text of that marker. With `adding`, results that are in the folder already keep their files.
     """
     folder = folder or _next_free_folder()
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         check_output(folder, overwrite)  # another run may have finished in the meantime
         replacing = (folder / RESULTS_FILE).exists()
-        displaced = _replace(outcomes, folder)
+        if unfinished:
+            write_text(folder / UNFINISHED, unfinished)
+        displaced = _replace(outcomes, folder, adding)
+        if not unfinished:
+            (folder / UNFINISHED).unlink(missing_ok=True)
         if replacing:
             remove_report(folder / "report")
             remove_report(folder)
-        if displaced:  # An earlier classifier held a new one's usual name until now.
+        if displaced and not adding:  # An earlier classifier held a new one's usual name until now.
             _replace(outcomes, folder)
     return folder
 
 
-def _replace(outcomes: Sequence[Outcome], folder: Path) -> bool:
+def _replace(outcomes: Sequence[Outcome], folder: Path, adding: bool = False) -> bool:
     """Write beside the earlier results, switch to the new ones, and tidy up. Whether a classifier's name was taken."""
     earlier, displaced = _members(folder), False
     written: set[Path] = set()
     try:
         for outcome, label in zip(outcomes, labels([outcome.result for outcome in outcomes]), strict=True):
             result = outcome.result
+            if adding and (files := _files_of([result], folder)):
+                written |= files
+                continue
             result.rows_file = result.classifier = None
             if outcome.rows is not None:
                 written.add(save_rows(folder, result, outcome.rows, label.name).resolve())
@@ -217,7 +260,7 @@ def _replace(outcomes: Sequence[Outcome], folder: Path) -> bool:
 
 
 def _remove(files: set[Path], folder: Path) -> None:
-    """With the folders that this leaves empty."""
+    """Remove the files, and the folders that this leaves empty."""
     for file in files:
         file.unlink(missing_ok=True)
         with suppress(OSError):
@@ -242,6 +285,10 @@ def _members(folder: Path) -> set[Path]:
         results = Format(_Listed, FORMAT.version, FORMAT.remedy).read(folder / RESULTS_FILE).results
     except (InputError, FileNotFoundError):
         return set()
+    return _files_of(results, folder)
+
+
+def _files_of(results: Sequence[Result | _Paths], folder: Path) -> set[Path]:
     names = [one.rows_file for one in results]
     names += [
         f"{one.classifier}/{name}" for one in results if one.classifier for name in (CLASSIFIER_FILE, *ADAPTER_FILES)
@@ -283,7 +330,7 @@ def write_manifest(folder: Path, hashes: Hashes) -> None:
 
 
 def unedited(folder: Path, listed: Hashes) -> Hashes:
-    """Those of the listed files that are still as a report wrote them."""
+    """Find the listed files that are still as a report wrote them."""
     # Found on disk, so that no path in the manifest can lead out of the folder.
     present = [folder / PAGE, *(path for name in SUBFOLDERS for path in (folder / name).glob("*"))]
     ours = {}

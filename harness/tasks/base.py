@@ -53,21 +53,25 @@ class Job(Protocol):
 
     @property
     def dtype(self) -> str:
-        """The one that its models run in, unless the user names one."""
+        """The dtype that its models run in, unless the user names one."""
 
     @property
     def rows(self) -> int:
-        """How many it scores."""
+        """How many rows it scores."""
 
     def check(self, model: Model) -> None:
         """Raise `UnspellableError` if the model cannot do the job."""
 
+    def score_with_own_models(self) -> None:
+        """Score with the models that it opens itself. This comes first."""
+
     def score(self, model: Model) -> None: ...
 
-    def score_with_own_models(self) -> None:
-        """Score with the models that it opens itself, after all of the user's."""
+    def join_models(self) -> None:
+        """Add any outcomes that need all the models. This comes last."""
 
-    def outcomes(self) -> list[Outcome]: ...
+    def outcomes(self) -> list[Outcome]:
+        """List the outcomes so far."""
 
     def work(self, model: Model) -> Iterable[Work]:
         """List what `score` would compute or send."""
@@ -175,6 +179,9 @@ class GapJob(ABC, Generic[RowT, OptionsT]):
         self._done.append(self.evaluate(model))
 
     def score_with_own_models(self) -> None:
+        return
+
+    def join_models(self) -> None:
         return
 
     def outcomes(self) -> list[Outcome]:

@@ -1,8 +1,9 @@
-"""A whole run: find its corpora and models, and score every model on every corpus, one model at a time."""
+"""A whole run: find its corpora, plan their jobs, and give the outcomes their conditions and the user's columns."""
 
 import logging
 import math
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +12,9 @@ from typing import Any
 from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.dataset_scripts.sources import DownloadError
 from connectives.errors import InputError, unknown_name
-from connectives.languages import LANGUAGES
 from ..common_options import LanguageOption, TaskOptions
-from ..models.base import Model, Models, UnspellableError, as_models
+from ..models.base import Models
 from ..models.costs import Cost, add_up
-from ..models.loading import open_model
 from ..models.options import ModelOptions
 from ..options import Options, declared, one_or_more, option
 from ..results.result import FEWEST_GROUPS, Condition, Result
@@ -25,15 +24,13 @@ from ..tables.reading import Source, refusing_unused_options
 from ..tables.sheets import ReadOptions
 from ..tables.table import as_cell, as_text, name_key
 from . import suite
-from .base import Job, why_unreadable
 from .corpus import Corpus
 from .registry import TASKS, builtin_corpus, config_names, user_corpus
+from .sweep import Jobs, NameOption, Sweep, distinct
 
 log = logging.getLogger(__name__)
 
 _NAMED_AS_SPLIT = re.compile(r"(?<![a-z])(train|test|dev|val)(id|idation|ing|set|data)?(?![a-z])", re.IGNORECASE)
-
-Jobs = Sequence[tuple[Corpus, Job]]
 
 MAX_CONDITIONS = 500
 
@@ -117,41 +114,57 @@ class Plan:
 
     def check(self, models: Models) -> None:
         """Raise what `run` would raise before it scores."""
-        list(_checked(as_models(models), ModelOptions.pick(self._keywords), self.jobs(), self.optional))
+        self._sweep(models, self.jobs()).steps()
+
+    def _sweep(self, models: Models, jobs: Jobs) -> Sweep:
+        return Sweep(models, ModelOptions.pick(self._keywords), jobs, self.optional, NameOption.pick(self._keywords))
 
     def run(self, models: Models) -> list[Outcome]:
-        """Evaluate the models. The suite's outcomes are ordered by model, and none is of several models joined."""
-        outcomes = evaluate(models, ModelOptions.pick(self._keywords), self.jobs(), self.optional)
-        seed, corpora = TaskOptions.pick(self._keywords).seed, {one.name: one for one in self.corpora}
+        """Evaluate the models, and give all their outcomes."""
+        return deque(self.sweep(models), maxlen=1).pop()
+
+    def sweep(self, models: Models) -> Iterator[list[Outcome]]:
+        """Evaluate the models, and give the outcomes so far after each step. The suite's are ordered by model."""
+        sweep, finished = self._sweep(models, self.jobs()), dict[int, Outcome]()
+        for outcomes in sweep:
+            finished |= {id(one): self._finish(one) for one in outcomes if id(one) not in finished}
+            so_far = [finished[id(one)] for one in outcomes]
+            yield self._by_model(so_far, sweep) if self._is_suite else so_far
+
+    def _finish(self, outcome: Outcome) -> Outcome:
+        result, seed = outcome.result, TaskOptions.pick(self._keywords).seed
+        if self._conditions and outcome.rows:
+            _add_conditions(result, outcome.rows, self._conditions[result.task], seed)
+        return _with_own_columns(outcome, next(one for one in self.corpora if one.name == result.task))
+
+    def _by_model(self, outcomes: Sequence[Outcome], sweep: Sweep) -> list[Outcome]:
+        """Order the suite's outcomes by model, and score each model that has no step left."""
+        by_model: dict[int, list[Outcome]] = {}
         for outcome in outcomes:
-            if self._conditions and outcome.rows:
-                _add_conditions(outcome.result, outcome.rows, self._conditions[outcome.result.task], seed)
-        outcomes = [_with_own_columns(one, corpora[one.result.task]) for one in outcomes]
-        if not self._is_suite:
-            return outcomes
-        by_model: dict[object, list[Outcome]] = {}
-        for outcome in outcomes:
-            if len(outcome.result.models) == 1:
-                provenance = outcome.result.provenance
-                by_model.setdefault((*provenance["models"], provenance["method"]), []).append(outcome)
-        return [one for own in by_model.values() for one in suite.as_suite(own, self._skipped(own), seed)]
+            by_model.setdefault(sweep.owners[id(outcome.result)], []).append(outcome)
+        for given, own in by_model.items():
+            planned = {step.corpus.name for step in sweep.planned if step.given == given}
+            if not own[0].result.suite and (len(own) == len(planned) or given in sweep.failures):
+                suite.mark_as_suite(own, self._skipped(own, planned), TaskOptions.pick(self._keywords).seed)
+        return [outcome for given in sorted(by_model) for outcome in by_model[given]]
 
     def costs(self, models: Models) -> list[Cost]:
         """Count what `run` would score."""
-        given, jobs = _distinct(as_models(models)), self.jobs()
-        steps = _checked(given, ModelOptions.pick(self._keywords), jobs, self.optional)
-        users = [(corpus.name, model.name, job.rows, job.work(model)) for model, corpus, job in steps]
+        steps = self._sweep(models, jobs := self.jobs()).steps()
+        users = [(corpus.name, model.name, job.rows, job.work(model)) for _, model, corpus, job in steps]
         own = [(corpus.name, name, job.rows, work) for corpus, job in jobs for name, work in job.own_work()]
         return add_up(users + own)
 
-    def _skipped(self, outcomes: Sequence[Outcome]) -> dict[str, str]:
+    def _skipped(self, outcomes: Sequence[Outcome], planned: Collection[str]) -> dict[str, str]:
         """Say why one model lacks each task. These words are stored, so unlike the log's they name no path."""
+
+        def reason(corpus: Corpus) -> str:
+            if corpus.name in planned:
+                return "the model failed"
+            return f"the model cannot {'score the connectives' if corpus.language == 'en' else 'read the language'}"
+
         done = {outcome.result.task for outcome in outcomes}
-        return self._missing | {
-            one.name: f"the model cannot {'score the connectives' if one.language == 'en' else 'read the language'}"
-            for one in self.corpora
-            if one.name not in done
-        }
+        return self._missing | {one.name: reason(one) for one in self.corpora if one.name not in done}
 
 
 def _with_own_columns(outcome: Outcome, corpus: Corpus) -> Outcome:
@@ -226,7 +239,7 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
             for side in ("test", "train")
         )
     _refuse_split_files([corpus.name for corpus in corpora if "train" in corpus.splits])
-    corpora += [builtin_corpus(name, asked.source, reading.token) for name in _distinct(names) if name not in kinds]
+    corpora += [builtin_corpus(name, asked.source, reading.token) for name in distinct(names) if name not in kinds]
     if asked.source and all(one.user_data for one in corpora + tests + train):
         raise InputError("`source=` is for built-in configs, and none is read. Leave it out.")
     if language and all(one.language != language for one in corpora + tests + train):
@@ -255,7 +268,7 @@ def _refuse_split_files(names: Sequence[str]) -> None:
 
 def _named(argument: str, given: Any) -> list[tuple[str, Source]]:
     """The tables of an argument, each after the name that it gets if it is in memory."""
-    tables = _distinct(one_or_more(given))
+    tables = distinct(one_or_more(given))
     return [(f"{argument}-{number}" if tables[1:] else argument, one) for number, one in enumerate(tables, 1)]
 
 
@@ -264,11 +277,6 @@ def _means_a_config(given: Source) -> bool:
     if not isinstance(given, str):
         return False
     return given in config_names() or not (Path(given).exists() or re.search(r"[./\\]", given))
-
-
-def _distinct(values: Sequence[Any]) -> list[Any]:
-    """Names and paths are told apart by their text, and objects by their identity."""
-    return list({str(one) if isinstance(one, str | Path) else id(one): one for one in values}.values())
 
 
 def plan_jobs(corpora: Sequence[Corpus], keywords: Mapping[str, Any]) -> Jobs:
@@ -293,56 +301,3 @@ def plan_jobs(corpora: Sequence[Corpus], keywords: Mapping[str, Any]) -> Jobs:
         (corpus, task.job(corpus, task.options_type.pick(keywords), loading))
         for corpus, task in zip(corpora, tasks, strict=True)
     ]
-
-
-def evaluate(models: Models, loading: ModelOptions, jobs: Jobs, optional: Collection[str] = ()) -> list[Outcome]:
-    """Do the jobs, and give their outcomes by corpus, then by model.
-
-    A model passes over those of the `optional` corpora whose language it does not know.
-    """
-    given = _distinct(as_models(models))
-    steps = list(_checked(given, loading, jobs, optional))
-    if not steps:
-        raise InputError("No model can read any of these tasks. Name your own data with `data=`.")
-    for number, (model, corpus, job) in enumerate(steps, 1):
-        place = f", in {model.dtype} on {model.device}" if model.device else ""
-        log.info("[%d/%d] %s on %s%s", number, len(steps), model.name, corpus.name, place)
-        job.score(model)
-        if (number == len(steps) or steps[number][0] is not model) and given != [model]:
-            model.unload()
-    for _, job in jobs:
-        job.score_with_own_models()
-    outcomes = [outcome for _, job in jobs for outcome in job.outcomes()]
-    for outcome in outcomes:
-        if outcome.rows:
-            TASKS[outcome.result.kind].test_against_baselines(outcome.result, outcome.rows)
-    return outcomes
-
-
-def _checked(
-    given: Sequence[Any], loading: ModelOptions, jobs: Jobs, optional: Collection[str]
-) -> Iterator[tuple[Model, Corpus, Job]]:
-    """Find every model and check its vocabulary, before the first one is run."""
-    found: dict[str, int] = {}
-    for number, one in enumerate(given):
-        by_dtype = {dtype: open_model(one, loading, dtype) for dtype in {job.dtype for _, job in jobs}}
-        for corpus, job in jobs:
-            model = by_dtype[job.dtype]
-            if model.in_memory and found.setdefault(model.name, number) != number:
-                raise InputError(f"Two models are called {model.name}. Give each a name, as `Scorer.from_model` takes.")
-            try:
-                job.check(model)
-                if corpus.name in optional and corpus.language in LANGUAGES:
-                    _check_language(model, corpus)
-            except UnspellableError as error:
-                if corpus.name not in optional:
-                    raise
-                log.warning("Skipping %s: %s", corpus.name, error)
-            else:
-                yield model, corpus, job
-
-
-def _check_language(model: Model, corpus: Corpus) -> None:
-    words = LANGUAGES[corpus.language].options
-    if reason := why_unreadable(model, [words["causal"], words["concessive"]]):
-        raise UnspellableError(f"{reason} To run it all the same, add {corpus.name} to `task=`.")

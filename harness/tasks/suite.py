@@ -1,22 +1,23 @@
 """`task="all"`: a fixed suite of the tasks that need no training, and one overall score for them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
 from connectives.files import digest
 from ..display.verdict import chance_of, method_of
 from ..models.base import TEXT
 from ..options import declared, one_or_more
 from ..results.result import Estimate, Result, Suite, labels
-from ..results.statistics import Matrix, Statistic, bootstrap
-from ..results.store import Outcome
+from ..results.statistics import INTERVAL_SAMPLES, Matrix, Statistic, bootstrap, middle
+from ..results.store import Outcome, Row
 from .registry import TASKS, task_of
 
-ALL, OVERALL = "all", "overall"
+ALL = "all"
+OVERALL, ENGLISH = Suite.SCORES
 # Overall scores compare only within a version. Raise it with any change to the tasks, their metrics or the options.
 VERSION = 1
 
@@ -38,6 +39,8 @@ MEMBERS = {
     "perspectrum": Member("macro_f1"),
     "argkp": Member("macro_f1"),
 }
+# The tasks that each score is the mean of.
+SCORES = {OVERALL: list(MEMBERS), ENGLISH: [name for name in MEMBERS if CONFIGS[name].language == "en"]}
 OPTIONS: dict[str, dict[str, Any]] = {"stance": {"recipe": "zero-shot"}, "preference": {"two_way": True}}  # by kind
 
 
@@ -56,46 +59,47 @@ def suite_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in keywords.items() if name not in own}
 
 
-def as_suite(outcomes: Sequence[Outcome], skipped: Mapping[str, str], seed: int) -> list[Outcome]:
-    """Mark one model's outcomes as a run of the suite. They get an overall score unless a task was skipped."""
-    skipped = dict(skipped)
+def mark_as_suite(outcomes: Sequence[Outcome], skipped: Mapping[str, str], seed: int) -> None:
+    """Mark one model's results as a run of the suite, with each score whose tasks are all there."""
+    samples, skipped = {}, dict(skipped)
     for outcome in outcomes:
-        result = outcome.result
+        result, rows = outcome.result, outcome.rows or []
         if (metric := MEMBERS[result.task].metric) not in result.metrics and result.provenance.get("answers") == TEXT:
             skipped[result.task] = "its figure needs probabilities, which the model does not give"
             continue
         if metric not in result.metrics:
             raise InputError(f"The sample of {result.task} is too small for its metric. Raise `limit=`.")
         result.headline = metric
-        task_of(result).test_against_baselines(result, outcome.rows or [])
+        task_of(result).test_against_baselines(result, rows)
+        samples[result.task] = scaled_samples(result, rows, INTERVAL_SAMPLES, seed)
+    means = {
+        name: np.mean([samples[task] for task in tasks], axis=0)
+        for name, tasks in SCORES.items()
+        if samples.keys() >= set(tasks)
+    }
+    scores = {name: Estimate(float(mean[0]), *middle(mean[1:])) for name, mean in means.items()}
     suite = Suite(
         version=VERSION,
         run=digest([(outcome.result.signature, outcome.result.metrics) for outcome in outcomes]),
-        overall=None if skipped else overall_score(outcomes, seed),
+        overall=scores.get(OVERALL),
         skipped={name: skipped[name] for name in MEMBERS if name in skipped},
+        english=scores.get(ENGLISH),
     )
-    return [replace(outcome, result=replace(outcome.result, suite=suite)) for outcome in outcomes]
-
-
-def overall_score(outcomes: Sequence[Outcome], seed: int) -> Estimate:
-    """Average the tasks' scores, each on a scale on which chance is 0 and a perfect score is 1."""
-    values, samples = [], []
     for outcome in outcomes:
-        result, rows, task = outcome.result, outcome.rows or [], task_of(outcome.result)
-        statistic = task.statistics(rows)[result.headline]
-        stream = list(MEMBERS).index(MEMBERS[result.task].translation_of or result.task)
-        # A plain `Statistic` draws groups by name, so that the same seed draws the same items in a translation.
-        by_name = Statistic(statistic.rows, statistic.of_weights)
-        drawn = bootstrap(by_name, task.groups(result.interval_unit, rows), seed * len(MEMBERS) + stream)
-        values.append(_above_chance(result, np.array(statistic.value)))
-        samples.append(_above_chance(result, drawn))
-    low, high = np.nanpercentile(np.mean(samples, axis=0), [2.5, 97.5])
-    return Estimate(float(np.mean(values)), float(low), float(high))
+        outcome.result.suite = suite
 
 
-def _above_chance(result: Result, values: Matrix) -> Matrix:
-    chance = chance_of(result, result.headline) or 0
-    return (values - chance) / (1 - chance)
+def scaled_samples(result: Result, rows: Sequence[Row], samples: int, seed: int) -> Matrix:
+    """Give a task's score, and then its value on each bootstrap sample, on a scale where chance is 0 and perfect is 1.
+
+    The same seed draws the same items for every model, and for a task's translation.
+    """
+    task, member = task_of(result), MEMBERS[result.task]
+    statistic, stream = task.statistics(rows)[member.metric], list(MEMBERS).index(member.translation_of or result.task)
+    by_name = Statistic(statistic.rows, statistic.of_weights)  # a `Summed` one would draw groups by their counts
+    drawn = bootstrap(by_name, task.groups(result.interval_unit, rows), samples, seed * len(MEMBERS) + stream)
+    chance = chance_of(result, member.metric) or 0
+    return (np.append(statistic.value, drawn) - chance) / (1 - chance)
 
 
 class SuiteRun(NamedTuple):
@@ -108,9 +112,12 @@ class SuiteRun(NamedTuple):
 
     @property
     def variant(self) -> str:
-        """Its limit, if that cut any task."""
-        limits = (result.test_set.sample and result.limits["limit"] for result in self.results.values())
-        return next((f"limit={limit}" for limit in limits if limit), "")
+        """Its limit, if that cut any task, and then its seed, unless that is the usual one."""
+        sampled = next((result for result in self.results.values() if result.test_set.sample), None)
+        if sampled is None:
+            return ""
+        seed = sampled.provenance.get("seed")
+        return f"limit={sampled.limits['limit']}" + (f", seed={seed}" if seed else "")
 
     @property
     def label(self) -> str:

@@ -79,6 +79,21 @@ def test_a_limit_keeps_both_labels_and_whole_pairs(limit):
     assert stance == limited("sample", 1) != limited("sample", 2)
 
 
+@pytest.mark.parametrize(
+    ("header", "line", "options"),
+    [
+        ("masked,answer", "{text} [MASK] {text},{word}", []),
+        ("claim,premise,label", "It is so.,{text},{label}", ["--recipe", "zero-shot", "--language", "en"]),
+    ],
+)
+def test_rows_of_unknown_tokens_are_counted_in_the_result_and_its_summary(header, line, options, run, tmp_path, capsys):
+    texts = [f"{'☃ ' * 30}a {n}" for n in range(3)] + ["It rains a lot"]
+    lines = [line.format(text=text, word=("so", "but")[n % 2], label=n % 2) for n, text in enumerate(texts)]
+    (tmp_path / "own.csv").write_text("\n".join([header, *lines]), encoding="utf-8")
+    [result] = run("--data", tmp_path / "own.csv", *options)
+    assert result.details["unreadable"] == 3 and "3 of 4 rows are largely unknown tokens" in capsys.readouterr().out
+
+
 def test_the_smallest_run_works(run):
     assert [result.rows for result in run("--limit", 2)] == [2, 2, 2]
 

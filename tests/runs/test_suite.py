@@ -12,11 +12,11 @@ import connectives
 from connectives import InputError
 from connectives.dataset_scripts.sources import DownloadError, Upstream
 from connectives.harness.cli.evaluating import summary
+from connectives.harness.cli.main import main
 from connectives.harness.hub.entries import HubResult
 from connectives.harness.hub.leaderboard import leaderboard_files
-from connectives.harness.results.store import Outcome
 from connectives.harness.stance.recipes import RECIPES
-from connectives.harness.tasks.suite import overall_score
+from connectives.harness.tasks.suite import scaled_samples
 from tests import tiny
 
 TASKS = ["en", "arz", "explica", "gum", "arz_wiki", "ibmcs", "perspectrum", "argkp"]
@@ -70,14 +70,54 @@ def test_each_model_gets_every_task_and_the_mean_above_chance(results):
 
 def test_token_counts_do_not_move_it(results):
     wordy = results[8:]
-    assert wordy[0].details["biased_metrics"]
+    assert wordy[0].calibrated and wordy[2].biased
     assert vars(wordy[0].suite.overall) == pytest.approx(vars(results[0].suite.overall))
 
 
 def test_a_translation_is_resampled_with_its_original(results):
     rows, twin = results[:1].rows().to_dict("records"), replace(results[0], task="arz")
-    alone = [Outcome(results[0], rows)]
-    assert overall_score([*alone, Outcome(twin, rows)], 0) == overall_score(alone, 0)
+    assert (scaled_samples(twin, rows, 500, 0) == scaled_samples(results[0], rows, 500, 0)).all()
+
+
+class English(Noise):
+    """Leans the right way on the English so/but items."""
+
+    name = "english"
+
+    def __init__(self):
+        items = connectives.load_corpus("en")["test"]
+        self.causal = {item["masked"] for item in items if item["label"]}
+
+    def score(self, texts, connectives):
+        bonus = [[9 * ("[MASK]".join(text) in self.causal and word == "so") for word in connectives] for text in texts]
+        return np.array(super().score(texts, connectives)) + bonus - 9
+
+
+def test_a_model_without_arabic_gets_a_score_for_english_that_compares_with_any_other(results, corpora, monkeypatch):
+    def unreadable(model, words):
+        return "It knows no Arabic." if words[0] != "so" else None
+
+    monkeypatch.setattr("connectives.harness.tasks.sweep.why_unreadable", unreadable)
+    english = connectives.run(English(), task="all", limit=80, source=corpora)
+    suite, other = english[0].suite, results[0].suite
+    assert list(suite.scores) == ["overall_en"] and list(other.scores) == ["overall", "overall_en"]
+    # It differs from the noise in one task of six, which it gets right.
+    gain = (1 - results[0].metrics["shift_accuracy"].value) * 2 / 6
+    assert suite.english.value == pytest.approx(other.english.value + gain)
+    assert all(part in summary(english).splitlines()[-1] for part in ("overall_en", str(suite.english), "arz_wiki"))
+    assert english.to_pandas().iloc[-1][["metric", "value"]].tolist() == ["overall_en", suite.english.value]
+
+    [test] = connectives.compare(english, results[:8], metric="overall_en").itertuples()
+    assert test.difference == pytest.approx(gain) and 0 < test.low < gain < test.high and test.p < 0.001
+    with pytest.raises(InputError, match="overall_en"):
+        connectives.compare(english, results, metric="overall")
+
+
+def test_overall_scores_are_compared_on_the_same_samples(results, tmp_path, capsys):
+    assert main(["compare", str(results.save(tmp_path)), "--metric", "overall"]) == 0
+    line, value = capsys.readouterr().out.splitlines()[2].split(), f"{results[0].suite.overall.value:.4f}"
+    assert line[:5] == ["noise,", "limit=80", "wordy,", "limit=80", "overall"] and line[5:7] == [value, value]
+    assert [abs(float(end.strip("[],"))) for end in line[7:10]] == [0, 0, 0], "the two give the same answers"
 
 
 def test_the_overall_score_is_stored_and_shown_everywhere(results, tmp_path):

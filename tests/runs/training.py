@@ -23,7 +23,7 @@ class Logger(transformers.TrainerCallback):
         self.logs.append(dict(logs))
 
 
-def train(model, folder, *callbacks, **arguments):
+def train(model, folder, *callbacks, resume=None, **arguments):
     """With dropout, shuffling and random masks, so that any draw from a generator would show."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     texts = [tokenizer(f"It rained {n} days, so we left early.") for n in range(32)]
@@ -37,7 +37,7 @@ def train(model, folder, *callbacks, **arguments):
         processing_class=tokenizer,
         callbacks=list(callbacks),
     )
-    trainer.train()
+    trainer.train(resume)
     return trainer
 
 

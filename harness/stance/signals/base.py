@@ -48,9 +48,13 @@ class Features:
     trimmed: NDArray[np.bool_]
     unanswered: NDArray[np.object_] = field(default_factory=lambda: np.zeros(0, object))
     """Why a chat model gave no answer for a row, whose values then mean nothing. It is empty for other rows."""
+    unreadable: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
+    """Whether a row is largely unknown tokens to a model."""
     passages: Passages | None = None
 
     def __post_init__(self) -> None:
+        if not self.unreadable.size:
+            object.__setattr__(self, "unreadable", np.zeros_like(self.trimmed))
         if not self.unanswered.size:
             object.__setattr__(self, "unanswered", np.full(len(self.trimmed), "", object))
 
@@ -75,7 +79,8 @@ class Features:
         return self.values[:, [column.name for column in self.columns].index(name)]
 
     def rows(self, rows: slice | NDArray[np.intp]) -> "Features":
-        return Features(self.columns, self.values[rows], self.vectors[rows], self.trimmed[rows], self.unanswered[rows])
+        arrays: Sequence[Any] = self.values, self.vectors, self.trimmed, self.unanswered, self.unreadable
+        return Features(self.columns, *(array[rows] for array in arrays))
 
     def keeping(self, wanted: Callable[[Column], bool]) -> "Features":
         kept = [index for index, column in enumerate(self.columns) if wanted(column)]
@@ -96,6 +101,7 @@ def side_by_side(tables: Sequence[Features]) -> Features:
         np.hstack([table.vectors for table in tables]),
         np.logical_or.reduce([table.trimmed for table in tables]),
         np.maximum.reduce([table.unanswered for table in tables]),
+        np.logical_or.reduce([table.unreadable for table in tables]),
     )
 
 
@@ -223,7 +229,7 @@ def _weighted_means(table: Features, weights: Matrix, starts: NDArray[np.intp]) 
         np.add.reduceat(array * weights[:, None].astype(array.dtype), starts) for array in (table.values, table.vectors)
     )
     flags = np.logical_or.reduceat(table.trimmed, starts), np.maximum.reduceat(table.unanswered, starts)
-    return Features(table.columns, values, vectors, *flags)
+    return Features(table.columns, values, vectors, *flags, np.logical_or.reduceat(table.unreadable, starts))
 
 
 def read_sources(sources: Sequence[Source], comments: Sequence[Comment]) -> Features:

@@ -108,7 +108,7 @@ def _score(model: Model, recipe: Recipe, templates: list[Template], comments: Se
     if recipe.vectors and scores.vectors is None:
         raise InputError(f"{model.name} gives no vectors. Leave out `vectors=`.")
     vectors = np.zeros((len(scores.trimmed), 0), np.float32) if scores.vectors is None else scores.vectors
-    whole = scores.log_probs[:, : len(words)], vectors, scores.trimmed, scores.unanswered
+    whole = scores.log_probs[:, : len(words)], vectors, scores.trimmed, scores.unanswered, scores.unreadable
     parts = (np.split(array, len(templates)) for array in whole)
     for template, *arrays in zip(templates, *parts, strict=True):
         yield Features([Column(0, template.name, word) for word in words], *arrays)

@@ -20,6 +20,7 @@ from ...stance.saving import SavedClassifier
 from ...stance.signals.base import Features, Source, join
 from ...stance.system import Examples, Rows, System, cautions, reads_users_models, users_sources
 from ...tables.columns import clause_key
+from ..base import reading_notes
 from ..corpus import Corpus
 from .metrics import (
     FeatureDetails,
@@ -126,7 +127,7 @@ class SystemFamily(NamedTuple):
 
 @dataclass
 class StanceJob:
-    """Stance on one corpus: every system with each model alone, and then with all of them joined."""
+    """Stance on one corpus: every system with each model alone and, if it is fitted, with all of them joined."""
 
     corpus: Corpus
     design: Design
@@ -141,6 +142,8 @@ class StanceJob:
     def __post_init__(self) -> None:
         self._tables: dict[System, list[tuple[Model, list[Features]]]] = defaultdict(list)
         self._own_sources: dict[System, list[Source]] = {}
+        self._own: dict[System, list[Features]] = defaultdict(list)
+        self._done: dict[System, list[Outcome]] = defaultdict(list)
         for widest, _ in self.families:
             self._own_sources[widest] = widest.own_sources  # so that a missing model is found before any scoring
             if widest.learns:
@@ -168,18 +171,27 @@ class StanceJob:
             for signal, _ in users_sources(widest, [model]):
                 signal.check(model, self._comments(widest))
 
-    def score(self, model: Model) -> None:
-        for widest, _ in self.families:
-            if sources := users_sources(widest, [model]):
-                self._tables[widest].append((model, [one.read(self._comments(widest)) for one in sources]))
-
     def score_with_own_models(self) -> None:
-        self._own: dict[System, list[Features]] = defaultdict(list)
-        for widest, sources in self._own_sources.items():
-            for source in sources:
-                self._own[widest].append(source.read(self._comments(widest)))
+        for family in self.families:
+            for source in self._own_sources[family.widest]:
+                self._own[family.widest].append(source.read(self._comments(family.widest)))
                 if source.model:
                     source.model.unload()
+            if not reads_users_models(family.widest):
+                self._test(family, [])
+
+    def score(self, model: Model) -> None:
+        for family in self.families:
+            if sources := users_sources(widest := family.widest, [model]):
+                read = model, [one.read(self._comments(widest)) for one in sources]
+                self._test(family, [read])
+                if widest.learns and len(self.design.folds[0][0]):  # Only a fit can weigh several models.
+                    self._tables[widest].append(read)
+
+    def join_models(self) -> None:
+        for family in self.families:
+            if len(self._tables[family.widest]) > 1:
+                self._test(family, self._tables[family.widest])
 
     def work(self, model: Model) -> Iterable[Work]:
         for widest, _ in self.families:
@@ -191,14 +203,15 @@ class StanceJob:
             yield from ((one.model.name, one.work(self._comments(widest))) for one in sources if one.model)
 
     def outcomes(self) -> list[Outcome]:
-        outcomes = []
-        for widest, systems in self.families:
-            singles, own = self._tables[widest], self._own[widest]
-            sets = [[single] for single in singles] if reads_users_models(widest) else [[]]
-            for together in [*sets, singles] if len(singles) > 1 else sets:
-                table = join([*(table for _, tables in together for table in tables), *own], len(self._needed(widest)))
-                outcomes += [self._outcome(system, [model for model, _ in together], table) for system in systems]
-        return outcomes
+        return [outcome for widest, _ in self.families for outcome in self._done[widest]]
+
+    def _test(self, family: SystemFamily, read: Sequence[tuple[Model, list[Features]]]) -> None:
+        """Add the outcome of each of a family's systems, on these models' tables and its own."""
+        widest, models = family.widest, [model for model, _ in read]
+        table = join(
+            [*(table for _, tables in read for table in tables), *self._own[widest]], len(self._needed(widest))
+        )
+        self._done[widest] += [self._outcome(system, models, table) for system in family.systems]
 
     def _outcome(self, system: System, models: Sequence[Model], table: Features) -> Outcome:
         """Fit and test one system. `table` has the rows that it needs, and at least its columns."""
@@ -226,7 +239,8 @@ class StanceJob:
             if system.learns and (train_rows := len(needed)):
                 system.fit(examples)
 
-        details = StanceDetails(train_rows=train_rows, trimmed=int(table.trimmed.sum()))
+        trimmed, unreadable = int(table.trimmed.sum()), int(table.unreadable.sum())
+        details = StanceDetails(train_rows=train_rows, trimmed=trimmed, unreadable=unreadable)
         details.update(self._features(system, [*users_sources(system, models), *system.own_sources], examples, tested))
         if by_fold:
             details["folds"] = by_fold
@@ -320,8 +334,7 @@ class StanceJob:
                 f"wrong. {own if self.corpus.user_data else 'Use a config with two labels'}, "
                 "or use the recipe ensemble."
             )
-        if trimmed := details["trimmed"]:
-            warnings.append(f"{trimmed} pairs were too long for the model and were trimmed at their far ends.")
+        warnings += reading_notes(len(comments), details["trimmed"], details["unreadable"])
         constant = stance_statistics([row | {"prediction": row["majority"]} for row in rows])
         majority = {name: constant[name].value for name in ("macro_f1", "accuracy")}
         return Result(
@@ -355,7 +368,8 @@ class StanceJob:
         each = list(map(stance_statistics, rows))
         statistics = {name: mean_of([one[name] for one in each]) for name in first.metrics}
         metrics = estimates(statistics, groups(first.interval_unit, rows[0]), self.seed)
-        details = {"draws": list(map(list, sets)), **{key: first.details[key] for key in ("train_rows", "resampled")}}
+        kept = ("train_rows", "resampled", "trimmed", "unreadable")
+        details = {"draws": list(map(list, sets)), **{key: first.details[key] for key in kept}}
         return Outcome(replace(first, **self._identity(system, models), metrics=metrics, details=details))
 
 
