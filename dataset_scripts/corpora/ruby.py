@@ -5,7 +5,7 @@ import csv
 from connectives.text import split_target
 from ..builder import SO_BUT_FEATURES, Config, CorpusBuilder, Examples, features_of
 from ..readers import DATA, read_table, translate, verify
-from ..rows import SO_BUT_LABELS, item_id, so_but_row
+from ..rows import SO_BUT_LABELS, Row, item_id, so_but_row
 from ..sources import Copy, Upstream
 
 AUTHORS = "Ruby et al. (2023)"
@@ -48,6 +48,6 @@ class Original(CorpusBuilder):
         judged = {(row["pair"], row["label"]): row for _, row in tables if row["language"] == "en"}
         for index, (context, target, label) in enumerate(items):
             pair_id, (arg1, arg2) = f"ruby{index // 2 + 1:02}", split_target(target)
-            ids = {"id": item_id(pair_id, label), "pair_id": pair_id, "scenario_id": pair_id}
-            texts = {"context": context, "arg1": arg1, "arg2": arg2, "source": AUTHORS}
+            ids: Row = {"id": item_id(pair_id, label), "pair_id": pair_id, "scenario_id": pair_id}
+            texts: Row = {"context": context, "arg1": arg1, "arg2": arg2, "source": AUTHORS}
             yield ids["id"], so_but_row(**judged[index // 2 + 1, label] | ids | texts)

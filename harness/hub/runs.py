@@ -110,7 +110,7 @@ def _stored(snapshot: Snapshot) -> _Records:
 def _adding(new: Sequence[HubResult], rows: dict[str, bytes], snapshot: Snapshot) -> Files:
     records = _stored(snapshot)
     for entry in new:
-        written, stored = records.get(entry.id, ({"id": entry.id}, None))
+        written, stored = records.get(entry.id, (dict[str, Any](id=entry.id), None))
         # Rows that come later bring along what was withheld without them.
         if stored is None or entry.result.rows_file:
             records[entry.id] = written | asdict(entry.result), entry

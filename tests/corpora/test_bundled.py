@@ -6,11 +6,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.naive_bayes import BernoulliNB
 
+import connectives
 from connectives.dataset_scripts.build import build
 from connectives.dataset_scripts.corpora import CONFIGS, load_corpus
 from connectives.dataset_scripts.rows import content_revision
 from connectives.errors import InputError
 from tests.conftest import ROOT
+from tests.hub.test_privacy import Lengths
 
 SO_BUT_DATASET = "ambiguous_implicit_relations"
 
@@ -124,3 +126,13 @@ def test_the_bare_name_loads_in_a_clone(name, monkeypatch):
 def test_a_content_revision_is_the_same_on_every_machine():
     splits = datasets.DatasetDict(test=datasets.Dataset.from_list([{"text": "لكن", "label": 1}]))
     assert content_revision(splits) == "d201402e919d"
+
+
+def test_a_surveys_dataset_carries_its_agreement_into_a_run():
+    folder = ROOT / "tests/formats/1/survey/results/dataset"
+    judged = datasets.load_dataset(str(folder), "all", split="test").to_pandas().set_index("id")
+    least = judged["agreement"].min()
+    rows = connectives.run(Lengths("1"), data=folder, min_agreement=least).rows().set_index("id")
+    assert len(rows) == len(judged) == 4
+    columns = ["participants", "agreement"]
+    assert rows[columns].to_numpy().tolist() == judged.loc[rows.index, columns].to_numpy().tolist()

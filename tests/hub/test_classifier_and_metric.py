@@ -8,6 +8,7 @@ from connectives.errors import InputError
 from connectives.harness.hub.uploads import push_classifier
 from connectives.harness.stance.saving import SavedClassifier, StoredModel
 from tests.hub.server import TOKEN
+from tests.pages import blocks
 
 PAIRS = [(f"We should plant {n} trees.", premise) for n in range(10) for premise in ("They give shade.", "No.")]
 
@@ -109,3 +110,14 @@ def test_the_metric_loads_back_from_its_space(hub, cli, tmp_path, monkeypatch):
     downloads = evaluate.utils.file_utils.DownloadConfig(cache_dir=str(tmp_path))
     metric = evaluate.load("ada/connective_score", module_type="metric", download_config=downloads, keep_in_memory=True)
     assert metric.compute(predictions=[1, 0, 1, 1], references=[1, 0, 0, 1])["accuracy"] == 0.75
+
+
+def test_the_example_on_a_classifiers_card_runs(hub, tiny_model):
+    from connectives import StanceClassifier
+
+    hub.add("model", "maker/tiny", {file.name: file.read_bytes() for file in Path(tiny_model).iterdir()})
+    StanceClassifier("maker/tiny", "zero-shot").push_to_hub("ada/stance")
+    card, namespace = hub.repos["model", "ada/stance"].text(), {}
+    *setup, call = blocks(card, "python")[0].splitlines()
+    exec("\n".join(setup), namespace)
+    assert eval(call, namespace).shape == (1, 2) and blocks(card, "bibtex")
