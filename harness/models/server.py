@@ -75,7 +75,7 @@ class ServedModel(Model):
         return Scores(np.array(rows, np.float64).reshape(len(gaps), len(words)), np.zeros(len(gaps), np.bool_))
 
     def work(
-        self, texts: Iterable[Text], connectives: Iterable[str], *, spelling: Spelling = USUAL_SPELLING, **extras: bool
+        self, texts: Iterable[Text], connectives: Iterable[str], *, spelling: Spelling = USUAL_SPELLING, **extras: int
     ) -> Iterator[Work]:
         if self.method == ASK:
             return asking_work(self, texts, connectives, spelling)

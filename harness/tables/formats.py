@@ -106,6 +106,7 @@ def _value(cell: Any, typed: Any) -> Any:
     """A cell's saved value. Programs write any text that begins with "=" as a formula, with no value or with 0."""
     from openpyxl.utils.escape import unescape
 
+    typed = getattr(typed, "text", typed)  # an array formula
     if isinstance(typed, str) and typed.startswith("=") and cell.data_type == "n" and not cell.value:
         if _CALCULATION.search(typed):
             return Uncalculated(typed) if cell.value is None else cell.value

@@ -22,7 +22,6 @@ from .table import (
     UserTable,
     as_cell,
     guard_formula,
-    name_key,
     quoted,
     unused_name,
 )
@@ -248,27 +247,6 @@ def _write_workbook(path: Path, columns: Columns) -> None:
                 cell.data_type = "s"  # openpyxl makes a formula of text that begins with "=".
         sheet.append(cells)
     workbook.save(path)
-
-
-def update_workbook(path: Path, sheet_name: str | None, table: UserTable, columns: Columns) -> None:
-    """Put columns of our own text and numbers into the workbook that `table` was read from, and keep all else."""
-    import openpyxl
-
-    workbook, header = openpyxl.load_workbook(path, rich_text=True), set(filter(None, table.header))
-    sheets = [one for one in workbook.worksheets if name_key(one.title) == name_key(sheet_name or one.title)]
-    sheet, names = next(
-        (one, row)
-        for one in sheets
-        for row in one.iter_rows(max_row=table.numbers[0] - 1)
-        if (sheet_name or one.sheet_state == "visible") and header & {*columns} <= {cell.value for cell in row}
-    )
-    places = {cell.value: cell.column for cell in names}
-    for name, cells in columns.items():
-        place = places.get(name) or sheet.max_column + 1
-        for number, cell in zip([names[0].row, *table.numbers], [name, *cells], strict=True):
-            sheet.cell(number, place).value = None if cell == "" else cell
-    with atomic_path(path) as temporary:
-        workbook.save(temporary)
 
 
 def workbook_value(value: Any) -> Any:

@@ -130,6 +130,12 @@ def test_a_text_file_keeps_its_separator_mode_and_links(tmp_path, separator):
     assert (real.stat().st_mode & 0o777, path.is_symlink()) == (0o600, True)
 
 
+def test_an_array_formula_with_no_saved_value_is_no_empty_cell(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", lambda sheet: sheet.__setitem__("B3", ArrayFormula("B3", "=B2")))
+    with pytest.raises(InputError, match="row 3: the label is a formula with no saved value"):
+        read_table(path, PLAIN, [("premise",)]).filled("label", or_empty=True)
+
+
 def test_a_title_above_a_text_files_header_is_not_lost(tmp_path):
     (path := tmp_path / "a.csv").write_text("Our study\nid,comment\n1,Go on.\n")
     with pytest.raises(InputError, match="lines above its header"):
