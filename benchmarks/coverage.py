@@ -1,7 +1,8 @@
 """How often the intervals of shares and differences hold the truth: `python -m benchmarks.coverage`.
 
-The default labeller reads the test tweets of `semeval` once. Each seeded round then takes them through `predict` and
-`shares` as one file, with the tweets' targets as its groups and the corpus's labels in the place of a coder's.
+The default labeller reads a seeded part of `semeval`'s test tweets once. Each seeded round draws a file from them with
+replacement, and takes it through `predict` and `shares`. The tweets' targets are its groups, and the corpus's labels
+stand in for a coder's.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from connectives.harness.stance.comments import LABELS, comments_of_rows
 from connectives.harness.stance.system import Examples
 
 RESULTS = Path(__file__).parents[1] / "docs/results/coverage.json"
+TWEETS, ROWS = 300, 800
 LETTERS = [182, 60, 30, *[12] * 4, *[5] * 10, *[2] * 30]  # how often each form letter is sent
 SETTINGS = {
     "By group": {},
@@ -52,7 +54,7 @@ def one_round(tweets, seed, spread=False, drops=False, letters=False, appends=Fa
         tweets = tweets.assign(
             truth=tweets.truth.mask(random.random(len(tweets)) < np.where(tweets.truth == "neutral", 0.5, 0.1), "drop")
         )
-    file = tweets.sample(400, replace=True, random_state=seed) if counting.get("population") else tweets
+    file = tweets.sample(ROWS, replace=True, random_state=seed)
     signals = random.permutation(file.index) if useless else file.index
     file = file.assign(comment=[f"{row} is comment {number}" for number, row in enumerate(signals)])
     if letters:
@@ -71,7 +73,9 @@ def one_round(tweets, seed, spread=False, drops=False, letters=False, appends=Fa
     whole = connectives.predict(rows, **settings, **counting)
     found = connectives.shares(whole.rows(), by="group", **counting)
 
-    counted = (tweets if counting else file).query("truth != 'drop'")
+    counted = (tweets if "population" in counting else file.drop_duplicates() if counting else file).query(
+        "truth != 'drop'"
+    )
     true = pd.crosstab(counted.group, counted.truth, normalize="index").stack().to_dict()
     overall, groups, gaps = whole.shares(), found.table(), found.differences()
     return [
@@ -82,7 +86,7 @@ def one_round(tweets, seed, spread=False, drops=False, letters=False, appends=Fa
 
 
 def measure(rounds):
-    corpus = connectives.load_corpus("semeval")["test"]
+    corpus = connectives.load_corpus("semeval")["test"].shuffle(seed=0).select(range(TWEETS))
     names = [LABELS.names[label] for label in corpus["label"]]
     tweets = pd.DataFrame({"group": list(corpus["target"]), "truth": names})
     labeller = StanceClassifier(recipe="ensemble").labeller()
@@ -100,7 +104,7 @@ def measure(rounds):
             "width": (tables[0].high - tables[0].low).mean(),
         }
         print(name, figures[name], flush=True)
-    return {"rounds": rounds, "tweets": len(tweets), "settings": figures}
+    return {"rounds": rounds, "tweets": TWEETS, "rows": ROWS, "settings": figures}
 
 
 if __name__ == "__main__":

@@ -139,9 +139,9 @@ def label_column(given: CommentTable, labels: LabelSet) -> str | None:
     if (role := label_role(table)) not in LABEL_ROLES:
         return None
     cells = [cell for cell in set(table[role]) if not is_blank(cell)]
-    if not cells or labels.mapping or role in table.roles or any(labels.find(cell) is not None for cell in cells):
+    if not cells or role in table.roles or any(labels.find(cell) is not None for cell in cells):
         return table.name_of(role)
-    if given.check_column or "premise" not in table.layout:
+    if given.check_column or labels.mapping or "premise" not in table.layout:
         return table.name_of("label_2") or table.name_of(role)
     log.warning("%s: no %s is a stance. To use them, map them with `label=`.", table.source, role)
     return None

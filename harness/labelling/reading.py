@@ -25,6 +25,7 @@ from .sampling import RECORD, Frame, Sample, fingerprint
 log = logging.getLogger(__name__)
 
 SAMPLE, UNSURE = "sample", "unsure"  # in the column `check`
+SAMPLE_NOTES = ("seed", "by", "size")  # the keys of the provenance that describe the sample
 MOST_GROUPS = 200
 
 _NO_COMMENTS = ("empty", "no words", "link", "placeholder")  # in the column `skipped`. Any other row counts.
@@ -37,6 +38,7 @@ _PLACEHOLDER = re.compile(
     r"|(?:(?:my |our )?(?:file|document|letter|comment)s? (?:is |are )?)?attached\.?|n/?a|nan|null",
     re.IGNORECASE,
 )
+_NOTED = re.compile(r"\blabel=.*&label=")  # in the column `provenance`
 _MOVABLE = ("prediction", "check", "draw", "provenance")  # and the probabilities
 _RESULT_COLUMNS = ("claim", "label", "share", "low", "high", "comments", "labelled", "prediction", "check", "draw")
 
@@ -46,10 +48,11 @@ class OwnColumns:
 
     def __init__(self, table: UserTable) -> None:
         self._table = table
-        records = [place for place, name in self._named("draw") if any(map(RECORD.fullmatch, table.columns[name]))]
-        self._anchor = min([*records[-1:], *(place for place, _ in self._named("p_neutral")[-1:])], default=None)
-        if not (records or self._named("check")):
-            self._anchor = None
+        anchors = [place for place, name in self._named("draw") if any(map(RECORD.fullmatch, table.columns[name]))]
+        anchors += [place for place, name in self._named("provenance") if any(map(_NOTED.search, table.columns[name]))]
+        if anchors or self._named("check"):  # Tables of the first release have no record.
+            anchors += [place for place, _ in self._named("p_neutral")[-1:]]
+        self._anchor = min(anchors, default=None)
 
     def __bool__(self) -> bool:
         return self._anchor is not None
@@ -129,11 +132,7 @@ def read_comments(source: Source, reading: ReadOptions, options: SharesOptions, 
     unusable = {row: reason for row, reason in enumerate(reasons) if reason}
     if len(unusable) == len(table):
         raise InputError(f"No comment in {table.source} has a word. Name the comments' column with `column=`.")
-    sample, recorded = Sample.read(own.cells("draw") if own.find("draw") else [""] * len(table))
-    # A row of the sample keeps its fingerprint, so that an edit changes nothing.
-    keeps = sample.asked if to_score else np.ones(len(table), np.bool_)
-    fingerprints = _fingerprints(table, texts, [one if kept else "" for one, kept in zip(recorded, keeps, strict=True)])
-
+    recorded, fingerprints = _record(table, own, texts, to_score)
     by, groups = _groups(table, options.groups, text_column)
     spelt = _in_one_spelling(claims, {claim: clause_key(claim) for claim in set(claims)})
     firsts: dict[tuple[str, str], int] = {}
@@ -144,8 +143,12 @@ def read_comments(source: Source, reading: ReadOptions, options: SharesOptions, 
     # A user's own sample may hold rows without a comment. One with a prediction has been emptied since.
     emptied = [row for row, reason in unusable.items() if reason == "empty" and own and not unread[row]]
     marked &= frame.is_comment | np.isin(np.arange(len(table)), emptied)
-    sample = sample.with_marks(frame, marked, unread)
-    if check_column and (cleared := int((sample.asked & frame.is_comment & ~marked).sum())):
+    sample = recorded.with_marks(frame, marked, unread)
+    if sample.sizes.keys().isdisjoint(recorded.sizes):  # The notes on our sample do not hold for another.
+        provenance = {key: values for key, values in provenance.items() if key not in SAMPLE_NOTES}
+    elif added := (marked & ~recorded.asked).sum():
+        log.warning("%s: the %d rows that you have marked as sample count as drawn at random.", table.source, added)
+    if check_column and (cleared := (sample.asked & frame.is_comment & ~marked).sum()):
         log.warning(
             "%s: check is not sample in %d rows of the recorded sample, and they stay in it. "
             "If you have marked a random sample of your own, delete the column draw.",
@@ -239,12 +242,22 @@ def _marks(table: UserTable, own: OwnColumns) -> tuple[str | None, Flags]:
     return name, np.array([cell == SAMPLE for cell in cells])
 
 
-def _fingerprints(table: UserTable, texts: Sequence[str] | None, recorded: Sequence[str]) -> list[str]:
-    """The same words under another parent are another comment. Without texts, no row is a copy."""
+def _record(table: UserTable, own: OwnColumns, texts: Sequence[str] | None, renew: bool) -> tuple[Sample, list[str]]:
+    """Read the column `draw`, and give each row's fingerprint. With `renew`, they are made anew from the texts.
+
+    A row of the sample keeps its fingerprint, so that an edit changes nothing. Without texts, no new row is a copy.
+    """
+    cells = own.cells("draw") if own.find("draw") else [""] * len(table)
+    sample, stored = Sample.read(cells)
     if texts is None:
-        return [known or f"t{row:013x}" for row, known in enumerate(recorded)]
-    parents = table.optional("parent") or [""] * len(table)
-    return [known or fingerprint(text, parent) for known, text, parent in zip(recorded, texts, parents, strict=True)]
+        return sample, [known or f"t{row:013x}" for row, known in enumerate(stored)]
+    parts = zip(stored, texts, table.optional("parent") or [""] * len(table), strict=True)
+    current = [known if known and not renew else fingerprint(text, parent) for known, text, parent in parts]
+    # Whoever copies a row to type a new comment into it has copied its record too.
+    genuine = {cell for cell, old, new in zip(cells, stored, current, strict=True) if old == new}
+    if pasted := {row for row, cell in enumerate(cells) if cell in genuine and stored[row] != current[row]}:
+        sample, stored = Sample.read(["" if row in pasted else cell for row, cell in enumerate(cells)])
+    return sample, [old if is_asked else new for old, new, is_asked in zip(stored, current, sample.asked, strict=True)]
 
 
 def _in_one_spelling(cells: Sequence[str], keys: Mapping[str, str]) -> list[str]:

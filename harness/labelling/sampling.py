@@ -125,11 +125,11 @@ class Sample:
             rows = np.array(listed)
             if not (marked[rows] & (places[rows] <= 0)).any():
                 continue
+            new = rows[[not strata[row] for row in rows]]
+            outside = [] if (marked & unread)[new].any() else new[unread[new]]
             if _is_another_sample(marked[rows], places[rows] > 0):
                 places[rows], new = 0, rows
-            else:
-                new = rows[[not strata[row] for row in rows]]
-            new = new if (marked & unread)[new].any() else new[~unread[new]]
+            new = np.setdiff1d(new, outside)
             name = _stratum_name(_OTHERS, claim, len(new), new[marked[new]].tolist())
             for row in new if marked[new].any() else ():
                 strata[row] = name

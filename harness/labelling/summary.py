@@ -271,6 +271,10 @@ def _on_comments(found: Findings) -> Iterator[str]:
     models = [model.replace("@", ", revision ") for model in noted.get("model", ())]
     named = f" ({'; '.join(models)})" if models else ""
     yield f"The recipe {', '.join(noted['recipe'])}{named} predicted each comment's label."
+    if "codebook" in noted:
+        yield f"The model was shown the codebook (hash {', '.join(noted['codebook'])})."
+    if "request" in noted:
+        yield f"Its requests had the settings {', '.join(noted['request'])}."
     if "fit" in noted:
         yield "It learnt from the human labels, and each labelled comment was predicted by a fit that had not seen it."
 
