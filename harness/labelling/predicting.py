@@ -11,6 +11,7 @@ import numpy as np
 from connectives.errors import InputError
 from connectives.files import write_bytes
 from connectives.languages import foreign_rows, has_stance_wording, identify
+from connectives.text import SENTENCE_ENDS
 from ..common_options import LanguageOption, RecipeOption, TaskOptions
 from ..models.base import ASK, TEXT, Models
 from ..models.costs import add_up
@@ -31,7 +32,7 @@ from .figure import FIGURES, check_figure_path, check_figure_size, draw_shares
 from .findings import SEEN, Findings
 from .labels import LabelSet
 from .options import SharesOptions
-from .reading import CommentTable, read_comments, read_options
+from .reading import SAMPLE_NOTES, CommentTable, read_comments, read_options
 from .sampling import SAMPLE_SIZE, draw_sample, pick_unsure
 from .summary import accuracy_summary, precision_and_recall, quality_summary, shares_summary, skipped_summary
 from .writing import (
@@ -144,7 +145,8 @@ def predict(
     options, reading, output = PredictOptions.pick(keywords), read_options(keywords), TableOutput.pick(keywords)
     if classifier and (fixed := [name for name in _FIXED_BY_TRAINING if name in options.given()]):
         raise InputError(f"A saved classifier works as it did in training. Leave out `{fixed[0]}=`.")
-    if options.claim and TARGETS_WARNING in wording_warnings([Comment(options.about, "")]):
+    is_bare = options.claim and options.about[-1] not in SENTENCE_ENDS
+    if is_bare and TARGETS_WARNING in wording_warnings([Comment(options.about, "")]):
         raise InputError(
             f"The claim {quoted(options.about)} looks like a noun phrase. If it is one, give it as `target=`. "
             "If it is a sentence, end it with a full stop."
@@ -308,15 +310,15 @@ def _with_sample(
 ) -> CommentTable:
     """Draw the sample or extend it, and note how this run came about."""
     sample, had = given.sample, int(given.sample.asked.sum())
-    noted = {key: values for key, values in given.provenance.items() if had and key in ("seed", "by", "size")}
+    noted = {key: values for key, values in given.provenance.items() if had and key in SAMPLE_NOTES}
     # A sample that has lost rows stays as it is, so that the loss is noticed again.
     if not sample.vanished(given.frame):
         size = (had or SAMPLE_SIZE) if options.check is None else options.check
         # Appended comments enlarge a sample, so the `check=` that once drew it must not shrink it.
-        shrink = size < min(had, *(int(one) for one in noted.get("size", ()) if one.isdecimal()), had)
+        shrink = size < min([had, *(int(one) for one in noted.get("size", ()) if one.isdecimal())])
         texts, labelled = [one.text for one in comments], coding.labels != UNLABELLED
         sample = draw_sample(sample, given.frame, texts, labelled, size, options.seed, shrink)
-        noted |= {"size": [str(size)]} if options.check is not None or not had else {}
+        noted |= {"size": [str(size)]} if options.check is not None or "size" not in noted else {}
         if sample.asked.sum() > had:
             noted["seed"] = list(dict.fromkeys([*noted.get("seed", ()), str(options.seed)]))
             noted["by"] = list(dict.fromkeys([*noted.get("by", ()), *given.by]))

@@ -75,6 +75,7 @@ def test_before_there_are_labels_the_claim_may_change_and_the_new_one_is_recorde
 def test_a_noun_phrase_is_no_claim():
     with pytest.raises(InputError, match=r"`target=`.*full stop"):
         predict(comments(), claim="nuclear power")
+    assert len(predict(comments(5), claim="公交车应该免费。").rows()) == 5
 
 
 def test_claims_that_differ_by_case_or_a_full_stop_are_one():
@@ -141,6 +142,15 @@ def test_a_sample_of_ones_own_is_kept(table):
     done = predict(rows.assign(label=truth(rows.comment).where(rows.check.notna())), seed=5)
     assert list(done.rows().check == "sample") == list(marks == "Sample")
     assert covers(done.shares(), true_shares(rows.comment))
+    assert "seed" not in connectives.shares(done.rows()).methods()
+
+
+def test_a_sample_that_has_lost_rows_can_be_drawn_anew_and_keeps_the_labels():
+    rows = labelled().query("label != 'neutral'")
+    again = predict(rows.drop(columns=["check", "draw"]), seed=1).rows()
+    assert set(again) == set(rows)
+    assert again.label.count() == rows.label.count()
+    assert covers(predict(filled(again)).shares(), true_shares(rows.comment))
 
 
 def test_the_formula_guard_and_another_seed_redraw_nothing(tmp_path):
@@ -256,6 +266,14 @@ def test_appended_comments_get_their_own_sample_which_the_first_check_does_not_s
     done = predict(rows, check=100)
     assert sample(done.rows()) == sample(rows)
     assert covers(done.shares(), true_shares(rows.comment))
+
+
+def test_a_row_that_was_copied_to_type_a_new_comment_is_an_appended_one():
+    old = labelled()
+    pasted = old[:150].assign(comment=list(comments(150, first=1000).comment), label=None, check=None)
+    rows = predict(pd.concat([old, pasted])).rows()
+    assert (sample(rows[:300]), len(sample(rows[300:]))) == (sample(old), 50)
+    assert set(rows.draw[300:].str[14:24]).isdisjoint(old.draw.str[14:24])
 
 
 def test_a_few_appended_comments_only_widen_the_interval():

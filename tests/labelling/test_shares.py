@@ -43,6 +43,13 @@ def test_hard_labels_narrow_the_intervals_of_the_sample_alone():
     assert (widths(helped) < 0.75 * widths(alone)).all()
 
 
+@pytest.mark.parametrize("name", ["bare.csv", "bare.xlsx"])
+def test_in_a_file_of_labels_and_marks_alone_an_empty_row_is_a_comment(name, tmp_path):
+    table, file = anyones()[["label", "check"]].sort_values("check"), tmp_path / name
+    (table.to_csv if name.endswith("csv") else table.to_excel)(file, index=False)
+    assert set(connectives.shares(file).table().comments) == {1000}
+
+
 def test_a_column_of_notes_and_a_p_value_change_nothing():
     table = anyones()[["prediction", "label", "check"]]
     notes = table.assign(comment=["unclear", *[None] * 999], p_value=0.3)
