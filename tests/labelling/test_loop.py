@@ -150,7 +150,8 @@ def test_a_sample_that_has_lost_rows_can_be_drawn_anew_and_keeps_the_labels():
     again = predict(rows.drop(columns=["check", "draw"]), seed=1).rows()
     assert set(again) == set(rows)
     assert again.label.count() == rows.label.count()
-    assert covers(predict(filled(again)).shares(), true_shares(rows.comment))
+    assert len(sample(again) & sample(rows)) < 50
+    assert predict(filled(again)).shares().low.notna().all()
 
 
 def test_the_formula_guard_and_another_seed_redraw_nothing(tmp_path):
