@@ -29,6 +29,7 @@ from .results.store import (
 )
 from .tables.sheets import ReadOptions
 from .tables.table import unused_name
+from .tables.writing import data_frame
 from .tasks.registry import TASKS, checked_results, task_of
 from .tasks.runner import DataOptions, Plan
 from .tasks.suite import ALL, suite_runs
@@ -182,7 +183,7 @@ def _flattened(fields: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[st
 def frame(records: list[dict[str, Any]] | dict[str, list[Any]]) -> "pandas.DataFrame":
     import pandas
 
-    return pandas.DataFrame(records)
+    return data_frame(records) if isinstance(records, dict) else pandas.DataFrame(records)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -98,7 +98,7 @@ def test_ask_puts_the_english_question_to_another_language_only_on_request(tmp_p
             with pytest.raises(InputError, match=r"'de'.*no question"):
                 connectives.run("m", **data, **asking)
         assert not [body for *_, body in server.requests if body and "regnet" in str(body)]
-        for data in ({"data": choices},):
+        for data in ({"data": choices}, {"test": GERMAN_STANCE, "recipe": "zero-shot"}):
             connectives.run("m", **data, language="en", **asking)
             assert server.requests[-1][2]["messages"][0]["content"].startswith("Which option")
 

@@ -226,7 +226,7 @@ def load_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Co
     language = LanguageOption.pick(keywords).language
     with refusing_unused_options(reading):
         corpora = [
-            user_corpus(one, reading, keywords, name, *kinds, language=language)
+            user_corpus(one, reading, keywords, name, next(iter(kinds), None), language)
             for name, one in _named("data", asked.data)
         ]
         tests, train = (

@@ -7,11 +7,13 @@ import json
 import pandas
 import pytest
 
+import connectives
 from connectives import InputError
 from connectives.harness.tables.reading import read_table
 from connectives.harness.tables.sheets import ReadOptions
 from connectives.harness.tables.writing import TableOutput, csv_text, data_frame, with_columns, write_table
 from tests.tables.samples import PLAIN
+from tests.test_languages import Model
 
 COMMENTS = [{"id": 1, "text": "Make buses free."}, {"id": 2, "text": "Fares keep buses clean."}]
 TEXTS = [one["text"] for one in COMMENTS]
@@ -125,3 +127,9 @@ def test_a_text_is_the_same_after_trips_through_pandas_and_a_workbook(tmp_path):
         (frame := pandas.read_csv(path)).to_excel(tmp_path / "a.xlsx", index=False)
         write_table(path, with_columns(read(frame), {}))
         assert read(frame)["premise"] == read(tmp_path / "a.xlsx")["premise"] == read(path)["premise"] == texts
+
+
+def test_the_rows_of_a_run_keep_a_long_id():
+    table = {"masked": ["It rained, ___ we left.", "We go, ___ it rains."], "answer": ["so", "but"]}
+    table = data_frame(table | {"tweet_id": [1823034723867713701, None]})
+    assert connectives.run(Model(), data=table).rows().tweet_id.tolist()[0] == 1823034723867713701

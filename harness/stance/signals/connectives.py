@@ -103,7 +103,11 @@ def _score(model: Model, recipe: Recipe, templates: list[Template], comments: Se
         (template.fill(one, recipe.keeps_case, recipe.tidying) for template in templates for one in comments),
         words + spare,
         vectors=recipe.vectors,
-        spelling=Spelling(tidying=recipe.tidying, bare_entries=frozenset(LEXICON if recipe.bare_entries else ())),
+        spelling=Spelling(
+            tidying=recipe.tidying,
+            bare_entries=frozenset(LEXICON if recipe.bare_entries else ()),
+            language=recipe.language,
+        ),
     )
     if recipe.vectors and scores.vectors is None:
         raise InputError(f"{model.name} gives no vectors. Leave out `vectors=`.")
