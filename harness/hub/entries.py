@@ -35,12 +35,7 @@ class HubResult:
 
 def public_entries(api: HfApi, results: Sequence[Result]) -> list[HubResult]:
     models = sorted({model for result in filter(has_model, results) for model in result.pinned_models})
-    named = {name for result in results for name in result.provenance.get("named", ())}  # by the user, with `name=`
-    local = {
-        name: LOCAL + (name if name in named and not PATH.match(name) else folder_name(name))
-        for name, revision in models
-        if name in named or not _is_on_hub(api, name, revision)
-    }
+    local = {name: LOCAL + folder_name(name) for name, revision in models if not _is_on_hub(api, name, revision)}
     for name, label in local.items():
         log.info("%s is not a model on the Hub, so it is listed as %s.", name, label)
     return [HubResult(_identify(result), _without_paths(result, local)) for result in results]
@@ -67,7 +62,10 @@ def _is_on_hub(api: HfApi, name: str, revision: str) -> bool:
         return False
     if isinstance(try_to_load_from_cache(name, "config.json", revision=revision or None), str):
         return True
-    return not Path(name).is_dir() and retry(name, partial(api.revision_exists, name, revision or "main"))
+    # The Hub's own models have an owner, so a bare word that is not in the cache is a folder or from `name=`.
+    if "/" not in name or Path(name).is_dir():
+        return False
+    return retry(name, partial(api.revision_exists, name, revision or "main"))
 
 
 def _identify(result: Result) -> str:

@@ -8,16 +8,15 @@ from typing import Any
 from connectives.cards import render
 from connectives.files import digest
 from ..display.verdict import direction, has_model, is_baseline, method_of
-from ..results.result import Metrics
+from ..results.result import Metrics, Suite
 from ..tasks.registry import TASKS, task_of
-from ..tasks.suite import OVERALL, SuiteRun, suite_runs
+from ..tasks.suite import SuiteRun, suite_runs
 from .entries import HubResult
 from .repeats import measurement
 from .repo import CARD, ROWS_PREFIX, dump_yaml, is_hub_id
 
 TABLE = "leaderboard.jsonl"
 
-_OVERALL = (OVERALL,)
 _ENDS = {"": "value", "_low": "low", "_high": "high"}  # of the columns for one estimate
 
 _COLUMNS = {
@@ -49,7 +48,7 @@ def leaderboard_files(entries: Sequence[HubResult], repo_id: str) -> dict[str, b
         known.update(task.metrics)
     metrics = known.in_order(name for entry in entries for name in entry.result.shown)
     table = "".join(json.dumps(_row(entry, metrics), ensure_ascii=False) + "\n" for entry in entries)
-    numbers = {f"{name}{end}": {"dtype": "float64"} for name in [*metrics, *_OVERALL] for end in _ENDS}
+    numbers = {f"{name}{end}": {"dtype": "float64"} for name in [*metrics, *Suite.SCORES] for end in _ENDS}
     with_rows = [entry for entry in entries if entry.result.rows_file]
     metadata = {
         "pretty_name": "Connectives results",
@@ -103,8 +102,8 @@ def _row(entry: HubResult, metrics: Sequence[str]) -> dict[str, Any]:
         "suite_version": result.suite and result.suite.version,
     }
     row = {name: fields[name] for name in _COLUMNS}
-    estimates = result.shown | {OVERALL: result.suite and result.suite.overall}
-    for name in [*metrics, *_OVERALL]:
+    estimates = result.shown | (result.suite.scores if result.suite else {})
+    for name in [*metrics, *Suite.SCORES]:
         for end, part in _ENDS.items():
             row[name + end] = getattr(estimates.get(name), part, None)
     return row
@@ -118,7 +117,7 @@ def _suites(entries: Sequence[HubResult]) -> dict[str, list[SuiteRun]]:
         return f", limit={cut[0]['limit']}, seed={cut[0].get('seed')}" if cut else ""
 
     def rank(run: SuiteRun) -> tuple[object, ...]:
-        scores = [run.suite.overall]
+        scores = [run.suite.scores.get(name) for name in Suite.SCORES]
         return -run.suite.version, sample(run), [-one.value if one else float("inf") for one in scores], run.system
 
     tables: dict[str, list[SuiteRun]] = {}

@@ -18,7 +18,7 @@ from .entries import is_built_in
 # A result's provenance and details that cannot hold a cell's text. Numbers go up too, under any name.
 _PROVENANCE = {"models", "data", "train", "recipe", "of", "method", "prompt", "dtype", "version", "tidying", "signals"}
 _PROVENANCE |= {"normalisation", "keep_case", "vectors", "params", "threshold", "entailment", "similarity"}
-_PROVENANCE |= {"answers", "request"}  # `request` has its free text hashed already
+_PROVENANCE |= {"tuned", "answers", "request"}  # `request` has its free text hashed already
 _DETAILS = {"biased_metrics", "p_values", "confusion", "folds", "language", "people", "correlation_splits"}
 # These name connectives or parts of the test rows, so they go up for built-in data, or together with the rows.
 _PROVENANCE_WITH_TEXT = {"connectives", "set"}

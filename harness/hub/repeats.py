@@ -13,7 +13,7 @@ from .privacy import public_provenance
 def measurement(result: Result) -> str:
     """Equal for the same numbers from the same weights, rows and settings."""
     settings = public_provenance(result.provenance)
-    settings = {name: settings[name] for name in settings.keys() - {"models", "named", "data", "version"}}
+    settings = {name: settings[name] for name in settings.keys() - {"models", "data", "version"}}
     return digest([_weights(result), result.test_set, result.recipe, settings, result.metrics])
 
 

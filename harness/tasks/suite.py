@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from connectives.dataset_scripts.corpora import CONFIGS
 from connectives.errors import InputError
 from connectives.files import digest
 from ..display.verdict import chance_of, method_of
@@ -40,7 +39,7 @@ MEMBERS = {
     "argkp": Member("macro_f1"),
 }
 # The tasks that each score is the mean of.
-SCORES = {OVERALL: list(MEMBERS), ENGLISH: [name for name in MEMBERS if CONFIGS[name].language == "en"]}
+SCORES = {OVERALL: list(MEMBERS), ENGLISH: [name for name in MEMBERS if not name.startswith("arz")]}
 OPTIONS: dict[str, dict[str, Any]] = {"stance": {"recipe": "zero-shot"}, "preference": {"two_way": True}}  # by kind
 
 

@@ -26,7 +26,7 @@ def hub(server, monkeypatch, tmp_path):
     resolve = socket.getaddrinfo
 
     def loopback_only(host, port, *args, **kwargs):
-        if (host, port) != server.server.server_address:
+        if (host, port) not in (server.server.server_address, *server.neighbours):
             pytest.fail(f"A client tried to reach {host}:{port}")
         return resolve(host, port, *args, **kwargs)
 

@@ -77,6 +77,7 @@ class Hub:
     def reset(self):
         self.repos, self.blobs, self.faults = {}, {}, []
         self.requests = []  # the route and the body of each
+        self.neighbours = []  # the addresses of other servers that a test has started
         self.waits = []  # the seconds that clients would have slept
 
         self.access = {"role": "write"}

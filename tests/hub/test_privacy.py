@@ -18,6 +18,7 @@ from connectives.harness.tasks.so_but.metrics import SoButRow
 from connectives.harness.tasks.stance.metrics import StanceRow
 from tests.corpora.conftest import write_argmin
 from tests.hub.runs import hub_model, result, save_run
+from tests.models.server import chat, serving
 
 MARKER = "zqxmarker"
 
@@ -236,3 +237,22 @@ def test_unknown_tokens_are_shown_beside_the_figure_also_on_the_users_data(hub, 
     assert all(
         "12 of 12 rows are largely unknown tokens" in repo.text(file) for file in ("README.md", "leaderboard.jsonl")
     )
+
+
+def push_everything(cli, run, *flags):
+    cli("push", "results", run, "ada/results", "--model-card-pr", *flags)
+    for number, one in enumerate(connectives.load_results(run)):
+        cli("push", "classifier", run / one.classifier, f"ada/classifier{number}")
+
+
+@pytest.mark.parametrize("data", [{"data": STANCE}, {"task": "sample", "limit": 8}], ids=["own", "built in"])
+def test_a_codebooks_examples_a_requests_text_and_a_servers_address_stay_at_home(hub, cli, tmp_path, data):
+    codebook = {"labels": {"attack": "No.", "support": "Yes."}, "examples": [{"text": HOME, "label": "support"}]}
+    request = {"reasoning_effort": "low", "user": HOME, "metadata": {"mail": f"{HOME}@example.org"}}
+    with serving(lambda body: chat([("A", -0.5), ("B", -1.0)])) as server:
+        hub.neighbours.append(server.server_address)
+        asking = {"base_url": server.url, "recipe": "chat", "codebook": codebook, "request": request, "cache": False}
+        connectives.run(f"/srv/{HOME}/chat.gguf", output=tmp_path / "run", **asking, **data)
+    push_everything(cli, tmp_path / "run", "--push-rows")
+    assert not hub.ever_received(HOME) and not hub.ever_received(server.url)
+    assert "reasoning_effort=low" in hub.repos["dataset", "ada/results"].text("leaderboard.jsonl")

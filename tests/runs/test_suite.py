@@ -129,9 +129,10 @@ def test_the_overall_score_is_stored_and_shown_everywhere(results, tmp_path):
     assert [line.split()[0] for line in ending] == [*TASKS, "all"] and str(overall) in ending[-1]
     files = leaderboard_files([HubResult(str(number), one) for number, one in enumerate(loaded)], "ada/results")
     assert json.loads(files["leaderboard.jsonl"].splitlines()[-1])["overall_high"] == overall.high
+    assert json.loads(files["leaderboard.jsonl"].splitlines()[-1])["overall_en"] == results[8].suite.english.value
     lines = [line.strip("| ").split(" | ") for line in files["README.md"].decode().splitlines()]
-    assert ["Model", "Method", "Overall", *(name.replace("_", r"\_") for name in TASKS), "Id"] in lines
-    assert [f"{one.metrics[one.headline].value:.3f}" for one in loaded[8:]] in [line[3:-1] for line in lines]
+    assert ["Model", "Method", "Overall", "English", *(name.replace("_", r"\_") for name in TASKS), "Id"] in lines
+    assert [f"{one.metrics[one.headline].value:.3f}" for one in loaded[8:]] in [line[4:-1] for line in lines]
 
 
 def test_without_a_download_there_is_no_overall_score(offline):
