@@ -55,7 +55,7 @@ def files(tmp_path, monkeypatch):
         ("run --task en --label a=drop", "--label is for your own tables"),
         ("run --task en --column claim=Motion", "--column is for your own tables"),
         ("run --data pairs.csv --train-limit 5", "--train-limit changes nothing"),
-        ("run --train train.csv --test test.csv --recipe zero-shot --train-limit 5", "--train-limit changes nothing"),
+        ("run --train train.csv --test sample --recipe zero-shot --train-limit 5", "--train-limit changes nothing"),
         ("run --data pairs.csv --recipe paper", "--recipe is for stance"),
         ("run --data train.csv test.csv", "--train and --test"),
         ("run --data rare.csv", "30 support, 30 attack and 1 neutral"),
