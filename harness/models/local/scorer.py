@@ -82,6 +82,8 @@ class Scorer(Model):
         self._method = chosen(self._tokenizer)
         self.method, self.favours_short = chosen.name, chosen.favours_short
         self.name, self.local, self.in_memory = checkpoint.name, checkpoint.local, checkpoint.in_memory
+        self.adapted: dict[str, Scorer] = {}
+        """This model with the adapter that it was last given, by that adapter's revision."""
 
     @property
     def revision(self) -> str:  # type: ignore[override]
@@ -180,7 +182,8 @@ class Scorer(Model):
 
     def unload(self) -> None:
         """Free the weights. They load again when they are needed."""
-        self._runner.engine.unload()
+        for scorer in (self, *self.adapted.values()):
+            scorer._runner.engine.unload()
 
     def read(
         self,

@@ -87,13 +87,16 @@ class _Merged(Checkpoint):
 
 
 def with_adapter(model: Model, adapter: Adapter) -> Scorer:
-    """Give a scorer for a model with an adapter. It has weights and a score cache of its own."""
-    runner = tunable(model)._runner
-    base = runner.engine.checkpoint
-    merged = _Merged(**{one.name: getattr(base, one.name) for one in fields(Checkpoint)}, adapter=adapter)
-    vars(merged).update(config=base.config, tokenizer=base.tokenizer)  # which are loaded already
-    cache = runner.cache and ScoreCache(cache_root(), [runner.cache.path.stem, adapter.revision])
-    return Scorer(Runner(Engine(merged, model.dtype, model.device), runner.processes, cache))
+    """Give a scorer with weights and a score cache of its own. The model keeps it until it is unloaded."""
+    scorer = tunable(model)
+    if adapter.revision not in scorer.adapted:
+        runner, base = scorer._runner, scorer._runner.engine.checkpoint
+        merged = _Merged(**{one.name: getattr(base, one.name) for one in fields(Checkpoint)}, adapter=adapter)
+        vars(merged).update(config=base.config, tokenizer=base.tokenizer)  # which are loaded already
+        cache = runner.cache and ScoreCache(cache_root(), [runner.cache.path.stem, adapter.revision])
+        engine = Engine(merged, model.dtype, model.device)
+        scorer.adapted = {adapter.revision: Scorer(Runner(engine, runner.processes, cache))}
+    return scorer.adapted[adapter.revision]
 
 
 class _Encoded(NamedTuple):
