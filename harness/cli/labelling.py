@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from connectives.errors import InputError
-from ..models.options import ModelOptions, share_of_cores
+from ..models.options import ModelOptions
 from ..tables.sheets import ReadOptions
 from ..tables.writing import TableOutput
 from .flags import Keywords, add_flags, with_flags
@@ -15,7 +15,7 @@ def predict_command(parser: argparse.ArgumentParser) -> None:
     from ..labelling.predicting import PredictOptions, predict
 
     def execute(keywords: Keywords) -> None:
-        labelled, output = predict(**{"threads": share_of_cores(), **keywords}), TableOutput.pick(keywords)
+        labelled, output = predict(**keywords), TableOutput.pick(keywords)
         if keywords.get("dry_run"):
             print_costs(labelled.to_dict("records"))
             return

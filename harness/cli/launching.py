@@ -53,7 +53,7 @@ def _check_launch() -> None:
     """Without --multi_gpu, accelerate starts one process on each machine, and tells it only the main one's address."""
     if "WORLD_SIZE" in os.environ or not {"ACCELERATE_USE_CPU", "MASTER_ADDR"} <= os.environ.keys():
         return
-    import psutil  # type: ignore[import-untyped]
+    import psutil
 
     # It gives the loopback address for `--num_processes` alone too. Only its own arguments tell the two apart.
     machines = re.search(r"--num[-_]machines[ =](\d+)", " ".join(psutil.Process(os.getppid()).cmdline()))

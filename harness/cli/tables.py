@@ -11,7 +11,7 @@ from connectives.files import naming
 from connectives.text import MASK
 from ..display.text import format_table
 from ..models.costs import Cost
-from ..models.options import ModelOptions, share_of_cores
+from ..models.options import ModelOptions
 from ..options import declared
 from ..tables.sheets import FileOptions, ReadOptions
 from ..tables.writing import Columns, TableOutput, csv_text, write_table
@@ -30,7 +30,7 @@ def score_command(parser: argparse.ArgumentParser) -> None:
     def execute(keywords: Keywords) -> None:
         (output := TableOutput.pick(keywords)).check(keywords.get("data"))
         model = named_or_served(keywords["model"], ModelOptions.pick(keywords)) or _USUAL_MODEL
-        columns = score_table(str(model), keywords["sentence"], {"threads": share_of_cores(), **keywords})
+        columns = score_table(str(model), keywords["sentence"], keywords)
         is_ranking = keywords["sentence"] is not None and not keywords.get("long")
         if output.path or not is_ranking:
             write_output(output, columns)

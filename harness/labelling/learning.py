@@ -9,9 +9,11 @@ import numpy as np
 
 from connectives.errors import InputError
 from ..models.base import kept_random_state
+from ..progress import advice_if_long
 from ..results.statistics import Matrix
 from ..stance.classifier import Explanation, Labeller, StanceClassifier
-from ..stance.comments import Comment
+from ..stance.comments import LABELS, Comment
+from ..stance.system import System
 from .coding import Coding
 from .estimating import UNLABELLED, Flags
 from .sampling import draw_folds
@@ -51,7 +53,8 @@ def cross_fit(
     if learns and not system.adapts and min((labels == 0).sum(), (labels == 1).sum()) < _FEWEST:
         raise InputError(f'{system.name} needs {_FEWEST} labels of each side. Add some, or use `recipe="ensemble"`.')
 
-    unlabelled = labeller.examples(read)
+    with advice_if_long(_quicker_way(system)):
+        unlabelled = labeller.examples(read)
     is_answered = unlabelled.table.unanswered == ""
     labelled &= is_answered
     examples = replace(unlabelled, labels=labels, topics=[one.claim for one in read])
@@ -99,3 +102,10 @@ def _provenance(labeller: Labeller) -> dict[str, list[str]]:
         "request": [model.request for model in asked if model.request],
         "codebook": list(filter(None, [labeller.system.settings().get("codebook")])),
     }
+
+
+def _quicker_way(system: System) -> str | None:
+    """Name the recipe fast, where it could label the same comments."""
+    if system.setup.language == "en" and system.name != "fast" and set(system.label_names) <= set(LABELS.names):
+        return '`recipe="fast"` is the quick way: it takes one pass of one model for each comment.'
+    return None

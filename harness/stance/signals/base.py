@@ -1,7 +1,9 @@
 """What a signal is, and the table of named columns that it gives."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
@@ -11,11 +13,15 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from ...models.base import ModelInfo, Work
+from ...models.costs import multiplications_left
 from ...models.options import ModelOptions
 from ...models.passes import Floats
+from ...progress import whole_job
 from ...results.statistics import Matrix
 from ..comments import Comment
 from ..passages import passages
+
+_COUNTED_COMMENTS = 1000  # a random sample of so many tells how much work all are
 
 
 class Column(NamedTuple):
@@ -235,8 +241,17 @@ def _weighted_means(table: Features, weights: Matrix, starts: NDArray[np.intp]) 
 def read_sources(sources: Sequence[Source], comments: Sequence[Comment]) -> Features:
     """Read all sources. Of several models, only one is in memory at a time."""
     tables = []
-    for source in sources:
-        tables.append(source.read(comments))
-        if source.model is not None and len(sources) > 1:
-            source.model.unload()
+    with _one_bar(sources, comments):
+        for source in sources:
+            tables.append(source.read(comments))
+            if source.model is not None and len(sources) > 1:
+                source.model.unload()
     return join(tables, len(comments))
+
+
+def _one_bar(sources: Sequence[Source], comments: Sequence[Comment]) -> AbstractContextManager[None]:
+    """Give the progress bar of all sources. Where a server takes part, its pace is unknown, and each keeps its own."""
+    distinct = list(dict.fromkeys(comments))
+    sample = random.Random(0).sample(distinct, min(len(distinct), _COUNTED_COMMENTS))
+    left = sample and multiplications_left(work for source in sources for work in source.work(sample))
+    return whole_job(left * len(distinct) / len(sample), len(comments), "comments") if left else nullcontext()
