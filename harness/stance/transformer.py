@@ -17,7 +17,7 @@ from .comments import as_comments
 from .estimator import ModelEstimator, Pairs
 from .recipe_system import RecipeSystem
 from .recipes import BUILT_IN, SETS
-from .signals.connectives import _usable_connectives
+from .signals.connectives import usable_connectives
 from .system import Setup, SystemOptions, read_examples
 
 
@@ -97,7 +97,7 @@ class ConnectiveFeatures(TransformerMixin, ModelEstimator):  # type: ignore[misc
             "_".join([*[short[model.name]] * (len(models) > 1), *[template.name] * (len(templates) > 1), word])
             for model in models
             for template in templates
-            for word in _usable_connectives(model, system.recipe, template)
+            for word in usable_connectives(model, system.recipe, template)
         ]
         return np.array(names, object)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import ClassVar
 
 import numpy as np
 
@@ -26,6 +27,8 @@ class Connectives(Signal):
 
     name, reads_users_models = "connectives", True
     latest = passages_since = 2
+    salience_scale: ClassVar[float] = 4
+    """A recipe has no other signal, so the passage with the strongest contrast all but decides."""
 
     recipe: Recipe
     """It is saved whole, so that no later version's recipes can change a saved classifier."""
@@ -35,14 +38,14 @@ class Connectives(Signal):
         if not all(one.target_text for one in recipe.templates) and any(one.is_target for one in comments):
             raise InputError(
                 f"This recipe ({recipe.name}) has no wording for a target. "
-                "Give whole claims, or fit the recipe best anew."
+                "Give whole claims, fit the recipe best anew, or give each template of your own a target_text."
             )
         if recipe.vectors and model.method not in (_MASK, ModelInfo.method):
             raise InputError(
                 f"Under {model.method}, the vector at the gap has not seen the premise. Leave out `vectors=`."
             )
         for template in recipe.templates:
-            _usable_connectives(model, recipe, template)
+            usable_connectives(model, recipe, template)
 
     def read(self, model: Model, comments: Sequence[Comment]) -> Features:
         self.check(model, comments)
@@ -58,7 +61,7 @@ class Connectives(Signal):
         return feature_values(self.recipe, own) * contrast(self.recipe, own.columns)
 
     def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
-        return np.asarray(0.5 * super().salience(own, passages))
+        return np.asarray(self.salience_scale * super().salience(own, passages))
 
     def cautions(self, comments: Sequence[Comment]) -> list[str]:
         language, own = identify([as_reply(one).text for one in comments]), self.recipe.language
@@ -71,7 +74,7 @@ class Connectives(Signal):
 class Contrast(Connectives):
     """The connectives after the asserted and the denied claim, for a comment without its links and opening names."""
 
-    name = "contrast"
+    name, salience_scale = "contrast", 0.5
 
     def read(self, model: Model, comments: Sequence[Comment]) -> Features:
         return super().read(model, cleaned(comments))
@@ -94,7 +97,7 @@ class PremiseAlone(Connectives):
 def _score(model: Model, recipe: Recipe, templates: list[Template], comments: Sequence[Comment]) -> Iterator[Features]:
     """Yield a table for each of some templates that have the same connectives."""
     first = templates[0]
-    words = _usable_connectives(model, recipe, first)
+    words = usable_connectives(model, recipe, first)
     # The rest of the lexicon comes free with a masked pass, and then any of its sets is in the cache.
     wording = wording_of(recipe.language)
     free = [*wording.lexicon, *(wording.openers if first.opens_sentence else ())] if model.method == _MASK else []
@@ -118,7 +121,7 @@ def _score(model: Model, recipe: Recipe, templates: list[Template], comments: Se
         yield Features([Column(0, template.name, word) for word in words], *arrays)
 
 
-def _usable_connectives(model: Model, recipe: Recipe, template: Template) -> list[str]:
+def usable_connectives(model: Model, recipe: Recipe, template: Template) -> list[str]:
     """The template's connectives that this model is asked for. Raises if it cannot spell what is needed."""
     if model.method not in (_MASK, ModelInfo.method, *recipe.short_lists):
         others = [one.name for one in RECIPES.values() if model.method in one.short_lists]
