@@ -203,16 +203,16 @@ RUN_OPTIONS: tuple[type[Options], ...] = (*EVALUATION_OPTIONS, OutputOptions, Su
 
 
 @overload
-def run(model: Models, *, dry_run: Literal[True], **keywords: Any) -> "pandas.DataFrame": ...
+def run(model: Models | None = None, *, dry_run: Literal[True], **keywords: Any) -> "pandas.DataFrame": ...
 
 
 @overload
-def run(model: Models, **keywords: Any) -> Results: ...
+def run(model: Models | None = None, **keywords: Any) -> Results: ...
 
 
 @takes(*RUN_OPTIONS)
 @kept_random_state()
-def run(model: Models, **keywords: Any) -> "Results | pandas.DataFrame":
+def run(model: Models | None = None, **keywords: Any) -> "Results | pandas.DataFrame":
     """Evaluate models, by default on the bundled configs. Each keyword is the flag of `connectives run` of its name.
 
     >>> results = run("FacebookAI/roberta-base", task="en", limit=40, two_way=True)
@@ -221,7 +221,8 @@ def run(model: Models, **keywords: Any) -> "Results | pandas.DataFrame":
 
     Args:
         model: A Hub id, `id@revision`, a folder, a `Scorer` or any other `ConnectiveModel`, or a list of them.
-            For a stance recipe that is fitted, several are also joined.
+            For a stance recipe that is fitted, several are also joined. With `base_url=`, by default the only
+            model of that server.
 
     If some of several models fail, the rest are still evaluated and saved. The `InputError` that is then raised lists
     the failures, and has the others' `results`.

@@ -3,7 +3,7 @@
 import argparse
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, fields
+from dataclasses import asdict
 from pathlib import Path
 from textwrap import fill
 
@@ -11,7 +11,6 @@ from .. import api, studies
 from ..display.text import format_table, one_line
 from ..display.verdict import method_of, system_labels, verdict
 from ..hub.publishing import Upload
-from ..models.costs import Cost
 from ..options import Options, declared
 from ..results.result import Result
 from ..tasks.registry import task_of
@@ -19,6 +18,7 @@ from ..tasks.runner import Plan
 from ..tasks.suite import ALL, suite_runs
 from ..tasks.sweep import SweepError
 from .flags import Keywords, add_flags, with_flags
+from .tables import print_costs
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ _HEADER = ("task", "system", "method", "metric", "value [95% interval]", "verdic
 
 
 def run_command(parser: argparse.ArgumentParser) -> None:
-    _add_models(parser, _run)
+    _add_models(parser, _run, required=False)
     add_flags(parser, *api.RUN_OPTIONS)
     parser.epilog = "Without --task, --data or --test, it takes the bundled en, arz and sample."
 
@@ -50,15 +50,14 @@ def _add_study_flags(parser: argparse.ArgumentParser, groups: Sequence[type[Opti
 
 def _add_models(parser: argparse.ArgumentParser, job: Callable[[Keywords], None], required: bool = True) -> None:
     meaning = "A Hub id, ID@REVISION or a folder. A stance recipe that is fitted also joins several."
+    meaning += " With --base-url, a served model, by default the only one."
     parser.add_argument("--model", nargs="+", action="extend", required=required, metavar="M", help=meaning)
     parser.set_defaults(execute=job)
 
 
 def _run(keywords: Keywords) -> None:
     if api.SummaryOptions.pick(keywords).dry_run:
-        costs = Plan(keywords).costs(keywords["model"])
-        print(format_table([one.name for one in fields(Cost)], list(map(astuple, costs))))
-        print("\nTokens are those of what is not cached. For requests and texts, they are estimated from the bytes.")
+        print_costs(list(map(asdict, Plan(keywords).costs(keywords["model"]))))
         return
     folder, upload = api.run_folder_for("run", keywords["model"], keywords), Upload.pick(keywords)
     upload.check()

@@ -136,7 +136,9 @@ def push_command(parser: argparse.ArgumentParser) -> None:
     classifier = kinds.add_parser("classifier", help="publish a saved stance classifier, with a model card")
     classifier.add_argument("folder", type=_path, metavar="DIR", help="The folder with classifier.json.")
     classifier.add_argument("repo", metavar="REPO", help=_REPO)
-    classifier.add_argument("--push-words", action="store_true", help="Allow tfidf, which holds your texts' words.")
+    classifier.add_argument(
+        "--push-words", action="store_true", help="Allow your texts: the words in tfidf, and a codebook's examples."
+    )
 
     datasets = kinds.add_parser("datasets", help="publish folders that `connectives build` wrote")
     datasets.add_argument("folders", type=_path, nargs="+", metavar="DIR", help="Such as data/masked_stance.")

@@ -235,7 +235,7 @@ class Model(ModelInfo, ABC):
 def as_models(models: Models | None) -> list[str | Path | ConnectiveModel]:
     """List one model or several."""
     if not (listed := one_or_more(models)):
-        raise InputError("Name at least one model.")
+        raise InputError("Name at least one model with `model=`.")
     return listed
 
 

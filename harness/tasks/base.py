@@ -56,6 +56,10 @@ class Job(Protocol):
         """The dtype that its models run in, unless the user names one."""
 
     @property
+    def method(self) -> str | None:
+        """The method that its models need, if any, unless the user names one."""
+
+    @property
     def rows(self) -> int:
         """How many rows it scores."""
 
@@ -161,7 +165,7 @@ class Task(ABC, Generic[RowT, OptionsT]):
 class GapJob(ABC, Generic[RowT, OptionsT]):
     """A job that scores some connectives in each test item's gap, and gives one result for each model."""
 
-    dtype = "float32"
+    dtype, method = "float32", None
 
     def __init__(self, task: Task[RowT, OptionsT], corpus: Corpus, options: OptionsT) -> None:
         self.task, self.corpus, self.options, self.rows = task, corpus, options, len(corpus.splits["test"])

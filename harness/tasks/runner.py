@@ -112,18 +112,18 @@ class Plan:
             return plan_jobs(self.corpora, self._keywords)
         return [plan_jobs([one], {**self._keywords, **suite.OPTIONS.get(one.kind, {})})[0] for one in self.corpora]
 
-    def check(self, models: Models) -> None:
+    def check(self, models: Models | None) -> None:
         """Raise what `run` would raise before it scores."""
         self._sweep(models, self.jobs()).steps()
 
-    def _sweep(self, models: Models, jobs: Jobs) -> Sweep:
+    def _sweep(self, models: Models | None, jobs: Jobs) -> Sweep:
         return Sweep(models, ModelOptions.pick(self._keywords), jobs, self.optional, NameOption.pick(self._keywords))
 
-    def run(self, models: Models) -> list[Outcome]:
+    def run(self, models: Models | None) -> list[Outcome]:
         """Evaluate the models, and give all their outcomes."""
         return deque(self.sweep(models), maxlen=1).pop()
 
-    def sweep(self, models: Models) -> Iterator[list[Outcome]]:
+    def sweep(self, models: Models | None) -> Iterator[list[Outcome]]:
         """Evaluate the models, and give the outcomes so far after each step. The suite's are ordered by model."""
         sweep, finished = self._sweep(models, self.jobs()), dict[int, Outcome]()
         for outcomes in sweep:
@@ -148,7 +148,7 @@ class Plan:
                 suite.mark_as_suite(own, self._skipped(own, planned), TaskOptions.pick(self._keywords).seed)
         return [outcome for given in sorted(by_model) for outcome in by_model[given]]
 
-    def costs(self, models: Models) -> list[Cost]:
+    def costs(self, models: Models | None) -> list[Cost]:
         """Count what `run` would score."""
         steps = self._sweep(models, jobs := self.jobs()).steps()
         users = [(corpus.name, model.name, job.rows, job.work(model)) for _, model, corpus, job in steps]

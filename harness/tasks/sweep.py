@@ -3,7 +3,7 @@
 import logging
 import traceback
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from connectives.errors import InputError
 from connectives.languages import LANGUAGES
 from ..display.text import counted, reworded
 from ..models.base import Model, Models, UnspellableError, as_models
-from ..models.loading import open_model
+from ..models.loading import named_or_served, open_model
 from ..models.options import ModelOptions
 from ..options import Options, one_or_more, option
 from ..results.result import Result
@@ -64,9 +64,10 @@ class Sweep:
     """
 
     def __init__(
-        self, models: Models, loading: ModelOptions, jobs: Jobs, optional: Collection[str], naming: NameOption
+        self, models: Models | None, loading: ModelOptions, jobs: Jobs, optional: Collection[str], naming: NameOption
     ) -> None:
-        self._given, self._loading, self._jobs, self._optional = distinct(as_models(models)), loading, jobs, optional
+        self._given = distinct(as_models(named_or_served(models, loading)))
+        self._loading, self._jobs, self._optional = loading, jobs, optional
         self._names = naming.for_models(len(self._given))
         self.planned: list[Step] = []
         """The steps that passed their checks, once it has begun."""
@@ -74,17 +75,21 @@ class Sweep:
         """By the model's position among the user's."""
         self.owners: dict[int, int] = {}
         """By a result's `id`, the position of the model in whose step it came. It is -1 for results of no one step."""
-        self._renamed: dict[str, str] = {}  # the user's names, by NAME@REVISION
+        self._named: dict[tuple[Model, str], str] = {}  # the user's names, by the model and its revision
 
     def steps(self) -> list[Step]:
         """Find every model and check its vocabulary, without scoring. The first fault is raised."""
         return [step for given in range(len(self._given)) for step in self._steps_of(given)]
 
     def _steps_of(self, given: int) -> Iterator[Step]:
-        dtypes = {job.dtype for _, job in self._jobs}
-        by_dtype = {dtype: open_model(self._given[given], self._loading, dtype) for dtype in dtypes}
+        opened = {
+            (dtype, method): open_model(
+                self._given[given], replace(self._loading, method=self._loading.method or method), dtype
+            )
+            for dtype, method in {(job.dtype, job.method) for _, job in self._jobs}
+        }
         for corpus, job in self._jobs:
-            model = by_dtype[job.dtype]
+            model = opened[job.dtype, job.method]
             try:
                 job.check(model)
                 if corpus.name in self._optional and corpus.language in LANGUAGES:
@@ -131,7 +136,7 @@ class Sweep:
             try:
                 own = list(self._steps_of(given))
                 if own and self._names:
-                    self._renamed[f"{own[0].model.name}@{own[0].model.revision}"] = self._names[given]
+                    self._named |= {(step.model, step.model.revision): self._names[given] for step in own}
             except Exception as error:
                 self._fail(given, error)
             else:
@@ -169,7 +174,9 @@ class Sweep:
 
     def _rename(self, result: Result) -> None:
         """Give a result's models the user's names. Its signature and its classifier keep saying where they are."""
-        names = [self._renamed.get(f"{model}@{revision}", model) for model, revision in result.pinned_models]
+        # A server tells its model's name only with its first reply.
+        renamed = {(model.name, revision): name for (model, revision), name in self._named.items()}
+        names = [renamed.get(pinned, pinned[0]) for pinned in result.pinned_models]
         wording, result.models = dict(zip(result.models, names, strict=True)), names
         result.warnings = reworded(result.warnings, wording)
         for feature in result.details.get("features", ()):

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import httpx2
 import numpy as np
+import pandas
 import pytest
 import torch
 import transformers
@@ -18,9 +19,11 @@ from connectives.harness.models.options import ModelOptions
 from connectives.languages import LANGUAGES
 from tests import tiny
 from tests.conftest import SHARED
+from tests.models.server import Reply, serving
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEMPLATE = "{{ bos_token }}user: {{ messages[0].content }}{{ eos_token }}{{ 'me:' if add_generation_prompt }}"
+CLAIM, BOOK = "Cities should ban cars.", {"labels": {"noise": "It is about noise.", "money": "It is about money."}}
 pytestmark = pytest.mark.usefixtures("own_cache")
 
 
@@ -103,8 +106,55 @@ def test_what_cannot_be_asked_is_refused(chat_model, tiny_model):
         scorer.score(["It rained, [MASK] we left."], ["so", "but"])
 
 
-@pytest.fixture
-def llama_server(tmp_path):
+def with_template(chat_model, folder, template):
+    shutil.copytree(chat_model, folder, dirs_exist_ok=True)
+    (folder / "chat_template.jinja").write_text(template)
+    return str(folder)
+
+
+def shown_to(folder, passes):
+    """Ask one question, and give the text of each pass."""
+    passes.clear()
+    with suppress(InputError):
+        Scorer.from_pretrained(folder, method="ask").score(["It rained, [MASK] we left."], ["so", "but"])
+    return [transformers.AutoTokenizer.from_pretrained(folder).decode(one.ids) for one in passes]
+
+
+def test_the_date_is_pinned_a_thought_is_closed_and_a_reply_with_no_letter_gets_a_lead_in(chat_model, tmp_path, passes):
+    folder = with_template(chat_model, tmp_path / "dated", "{{ strftime_now('%d %b %Y') }}" + TEMPLATE + "<think>")
+    first, _, second, _ = shown_to(folder, passes)
+    assert (first[:11], first.endswith("<think>\n</think>\n\n")) == ("26 Jul 2024", True)
+    assert second.endswith("</think>\n\nThe answer is (")
+
+
+def test_another_chat_template_gives_another_signature(chat_model, tmp_path, any_answer):
+    signatures = set()
+    for template in (TEMPLATE, f"Hello. {TEMPLATE}"):
+        folder = with_template(chat_model, tmp_path / "model", template)
+        signatures.add(connectives.run(folder, method="ask", task="en", limit=2, two_way=True)[0].signature)
+    assert len(signatures) == 2
+
+
+def test_a_local_model_labels_by_a_codebook_and_skips_what_is_too_long(tmp_path, any_answer):
+    folder = tiny.save_causal(tmp_path / "model", family="gpt2-bos", max_position_embeddings=1024)
+    table = pandas.DataFrame({"text": ["Cars are loud.", "Cars are loud. " * 900, "Buses are slow."], "label": "noise"})
+    connectives.predict(
+        table,
+        claim=CLAIM,
+        model=with_template(folder, tmp_path / "chat", TEMPLATE),
+        codebook=BOOK,
+        save=tmp_path / "saved",
+    )
+    rows = connectives.predict(table, tmp_path / "saved", claim=CLAIM).rows()
+    assert (rows.skipped[1], list(rows.prediction.notna())) == ("too long", [True, False, True])
+    with_template(folder, tmp_path / "chat", f"Hello. {TEMPLATE}")
+    with pytest.raises(InputError, match="chat template"):
+        connectives.predict(table, tmp_path / "saved", claim=CLAIM)
+
+
+@pytest.fixture(scope="module")
+def llama_server(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("llama")
     if not (program := shutil.which("llama-server")):
         pytest.skip("needs llama-server, from llama.cpp, on the PATH (.ci/run installs it with micromamba)")
     if not (converter := SHARED / "to_gguf.py").is_file():
@@ -140,3 +190,24 @@ def test_llama_server_agrees_with_the_local_model(llama_server):
         assert served.score(texts, words) == pytest.approx(wanted, abs=0.02)
     with pytest.raises(InputError, match='method="ask"'):
         connectives.run("smol", base_url=llama_server, method="sentence", task="en", limit=2)
+
+
+@pytest.mark.real_model
+def test_llama_server_labels_by_a_codebook_with_and_without_log_probabilities(llama_server):
+    def without_log_probs(body):
+        fields = {name: value for name, value in body.items() if "logprobs" not in name}
+        reply = httpx2.post(
+            f"{llama_server}/chat/completions", json={"max_tokens": 12} | fields, trust_env=False, timeout=300
+        )
+        return Reply(reply.status_code, reply.json())
+
+    table = pandas.DataFrame({"text": ["Cars are far too loud.", "Shops would lose money.", "Too loud. " * 1000]})
+    asked = {"claim": CLAIM, "codebook": BOOK}
+    local = connectives.predict(table[:2], model=SMOL, dtype="float32", **asked).rows()
+    served = connectives.predict(table, base_url=llama_server, **asked).rows()
+    with serving(without_log_probs) as proxy:
+        in_text = connectives.predict(table, model="smol", base_url=proxy.url, **asked)
+    assert list(served.p_noise[:2]) == pytest.approx(list(local.p_noise), abs=0.02)
+    assert list(in_text.rows().prediction[:2]) == list(served.prediction[:2])
+    assert (set(in_text.rows().p_noise[:2]) <= {0, 1}, "read from the text" in str(in_text)) == (True, True)
+    assert served.skipped[2] == in_text.rows().skipped[2] == "too long"

@@ -10,7 +10,7 @@ import numpy as np
 from connectives.errors import InputError
 from connectives.metrics.connective_score.definitions import mean_of
 from ...display.text import counted
-from ...models.base import Model, ModelInfo, Work
+from ...models.base import Model, ModelInfo, Tally, Work
 from ...results.result import Result
 from ...results.statistics import estimates, values_of, warn_if_few
 from ...results.store import Outcome, Row
@@ -20,7 +20,7 @@ from ...stance.saving import SavedClassifier
 from ...stance.signals.base import Features, Source, join
 from ...stance.system import Examples, Rows, System, cautions, reads_users_models, users_sources
 from ...tables.columns import clause_key
-from ..base import reading_notes
+from ..base import answering_details, answering_notes, reading_notes
 from ..corpus import Corpus
 from .metrics import (
     FeatureDetails,
@@ -144,6 +144,7 @@ class StanceJob:
         self._own_sources: dict[System, list[Source]] = {}
         self._own: dict[System, list[Features]] = defaultdict(list)
         self._done: dict[System, list[Outcome]] = defaultdict(list)
+        self._tallies: dict[Model, Tally] = {}  # of each model's latest reading
         for widest, _ in self.families:
             self._own_sources[widest] = widest.own_sources  # so that a missing model is found before any scoring
             if widest.learns:
@@ -153,6 +154,11 @@ class StanceJob:
     def dtype(self) -> str:
         dtypes = {widest.dtype for widest, _ in self.families}
         return dtypes.pop() if len(dtypes) == 1 else "float32"
+
+    @property
+    def method(self) -> str | None:
+        methods = {widest.method for widest, _ in self.families if reads_users_models(widest)}
+        return methods.pop() if len(methods) == 1 else None
 
     @property
     def rows(self) -> int:
@@ -183,9 +189,11 @@ class StanceJob:
     def score(self, model: Model) -> None:
         for family in self.families:
             if sources := users_sources(widest := family.widest, [model]):
+                model.tally = self._tallies[model] = Tally()
                 read = model, [one.read(self._comments(widest)) for one in sources]
                 self._test(family, [read])
-                if widest.learns and len(self.design.folds[0][0]):  # Only a fit can weigh several models.
+                # Only a fit can weigh several models.
+                if widest.learns and widest.joins_models and len(self.design.folds[0][0]):
                     self._tables[widest].append(read)
 
     def join_models(self) -> None:
@@ -223,7 +231,11 @@ class StanceJob:
         examples = Examples(comments_of_rows(items), system.select(table), labels, topics)
 
         rows, by_fold, train_rows = list[StanceRow](), list[Fold](), 0
+        answered = needed[table.unanswered == ""]
         for number, (fit, held) in enumerate(folds, 1):
+            fit, held = fit[np.isin(fit, answered)] if system.learns else fit, held[np.isin(held, answered)]
+            if not len(held):
+                raise InputError(f"{models[0].name} answered for none of the test rows. Use another model.")
             if system.learns and (train_rows := len(fit)):
                 system.fit(examples.take(fit))
             tested = examples.take(np.searchsorted(needed, held))
@@ -237,7 +249,7 @@ class StanceJob:
         if len(folds) > 1:  # what is described and saved is fitted on all rows
             tested = examples
             if system.learns and (train_rows := len(needed)):
-                system.fit(examples)
+                system.fit(examples.answered())
 
         trimmed, unreadable = int(table.trimmed.sum()), int(table.unreadable.sum())
         details = StanceDetails(train_rows=train_rows, trimmed=trimmed, unreadable=unreadable)
@@ -335,6 +347,7 @@ class StanceJob:
                 "or use the recipe ensemble."
             )
         warnings += reading_notes(len(comments), details["trimmed"], details["unreadable"])
+        warnings += answering_notes(tally := self._tally(models), "Rows with no answer are left out.")
         constant = stance_statistics([row | {"prediction": row["majority"]} for row in rows])
         majority = {name: constant[name].value for name in ("macro_f1", "accuracy")}
         return Result(
@@ -345,8 +358,11 @@ class StanceJob:
             interval_unit=unit,
             baselines={"majority": majority, "random": random_guessing(labels, self.seed)},
             warnings=warnings,
-            details=dict(details),
+            details={**details, **answering_details(tally)},
         )
+
+    def _tally(self, models: Sequence[Model]) -> Tally:
+        return sum((self._tallies[model] for model in models if model in self._tallies), Tally())
 
     def _identity(self, system: System, models: Sequence[Model]) -> dict[str, Any]:
         changes = {name: value for name, value in (system.settings() | self.settings).items() if value}
@@ -354,7 +370,7 @@ class StanceJob:
         named = models or [model for _, model in system.own_sources if model] or [_NoModel(system.name)]
         versions = "+".join(f"{one.name}.{one.version}" for one in system.signals if one.version > 1)
         settings = changes | system.provenance() | {"signals": versions or None}
-        return self.corpus.identity(named, self.seed, shown, recipe=system.name, **settings)
+        return self.corpus.identity(named, self.seed, shown, self._tally(models), recipe=system.name, **settings)
 
     def _mean_over_random_sets(self, system: System, models: Sequence[Model], table: Features) -> Outcome:
         """The paper's random set is drawn five times. There is no one classifier, and so there are no rows."""
