@@ -133,6 +133,15 @@ def test_a_labeller_reads_the_reply_alone_and_all_of_a_long_comment(recipe, tiny
     assert found[5] != pytest.approx(found[4])
 
 
+def test_a_dry_run_lists_the_passes_of_long_comments_and_short_ones_need_no_more(tiny_ensemble, own_cache, passes):
+    system, _ = StanceClassifier(recipe="ensemble").labeller()
+    source = next(one for one in system.own_sources if one.signal.name == "entailment")
+    comments = [Comment(CLAIM, QUOTE), Comment(CLAIM, "\n\n".join([*[FILLER] * 20, REPLY]))]
+    listed = len(list(source.work(comments)))
+    source.read(comments)
+    assert listed == len(passes) == 2 + 2 * 3  # two hypotheses, and one more for each distinct passage
+
+
 def test_run_reads_replies_as_predict_does_but_never_with_paper(tiny_model):
     def probabilities(table):
         return list(connectives.run(tiny_model, data=table, recipe="zero-shot").rows().probability)

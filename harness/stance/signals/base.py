@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -145,8 +145,15 @@ class Signal(ABC):
         return own.values
 
     def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
-        """Give each passage its share of the log-odds that it holds its comment's view. All signals' shares add up."""
+        """Give each passage its share of the log-odds that it holds its comment's view. All signals' shares add up.
+
+        The built-in signals' factors were chosen on the train rows of benchmarks/long_comments.py.
+        """
         return np.abs(self.side_terms(own).sum(axis=1))
+
+    def passage_signal(self) -> "Signal | None":
+        """Give a signal on the same model that only adds to `salience`. It is read for long comments alone."""
+        return None
 
     @property
     def reads_passages(self) -> bool:
@@ -203,7 +210,10 @@ class Source(NamedTuple):
 
     def work(self, comments: Sequence[Comment]) -> Iterable[Work]:
         """List what `read` would compute or send."""
-        return self.signal.work(self.model, self._parts(comments)[0])
+        parts, counts = self._parts(comments)
+        yield from self.signal.work(self.model, parts)
+        if (further := self.signal.passage_signal()) and len(parts) > len(comments):
+            yield from further.work(self.model, list(compress(parts, _are_passages(counts))))
 
     def read(self, comments: Sequence[Comment]) -> Features:
         """Give the signal's table, for `join`."""
@@ -212,7 +222,16 @@ class Source(NamedTuple):
         table = replace(table, columns=[column._replace(signal=self.signal.name) for column in table.columns])
         if len(parts) == len(comments):
             return table
-        return replace(table, passages=Passages(counts, self.signal.salience(table, parts)))
+        salience = np.array(self.signal.salience(table, parts))
+        if further := self.signal.passage_signal():
+            cut = list(compress(parts, are_passages := _are_passages(counts)))
+            salience[are_passages] += further.salience(further.read(self.model, cut), cut)
+        return replace(table, passages=Passages(counts, salience))
+
+
+def _are_passages(counts: list[int]) -> NDArray[np.bool_]:
+    """Tell the passages of long comments from whole comments."""
+    return np.repeat(np.array(counts) > 1, counts)
 
 
 def join(tables: Sequence[Features], rows: int) -> Features:

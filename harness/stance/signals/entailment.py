@@ -8,19 +8,44 @@ import numpy as np
 
 from connectives.errors import InputError
 from connectives.text import upper_first
-from ...models.base import Work
+from ...models.base import Scores, Work
 from ...models.loading import open_entailer
 from ...models.options import ModelOptions
 from ...results.statistics import Matrix
 from ..comments import Comment
 from ..recipes import closed, detokenise, plain_motion
-from .base import Features, Input, OwnModelSignal
+from .base import Features, Input, OwnModelSignal, Signal
 from .cleaning import cleaned, plain_claim
 
 if TYPE_CHECKING:
     from ...models.local.entailment import Entailer
 
 CONTRADICTION = "contradiction"
+
+
+def _entailment_odds(model: "Entailer", scores: Scores) -> Matrix:
+    entails = np.array(model.labels) == "entailment"
+    return np.asarray(scores.log_probs[:, entails][:, 0] - np.logaddexp.reduce(scores.log_probs[:, ~entails], axis=1))
+
+
+class Opinion(Signal):
+    """Tells a long comment's view from its background, which is as much on the topic and often seems to support it."""
+
+    name = "opinion"
+    _HYPOTHESIS = "The author gives an opinion."
+    _CLEAR = 2  # log-odds. Beyond them, a strong opinion on another subject would outweigh the view.
+
+    def _questions(self, comments: Sequence[Comment]) -> list[tuple[str, str]]:
+        return [(detokenise(one.text), self._HYPOTHESIS) for one in cleaned(comments)]
+
+    def work(self, model: "Entailer", comments: Sequence[Comment]) -> Iterable[Work]:
+        return model.work(self._questions(comments))
+
+    def read(self, model: "Entailer", comments: Sequence[Comment]) -> Features:
+        return Features.named({self.name: _entailment_odds(model, model.score(self._questions(comments)))})
+
+    def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
+        return own[self.name].clip(max=self._CLEAR)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,8 +75,7 @@ class Entailment(OwnModelSignal):
         return model.work(self._questions(model, comments))
 
     def read(self, model: "Entailer", comments: Sequence[Comment]) -> Features:
-        scores, entails = model.score(self._questions(model, comments)), np.array(model.labels) == "entailment"
-        odds = scores.log_probs[:, entails][:, 0] - np.logaddexp.reduce(scores.log_probs[:, ~entails], axis=1)
+        odds = _entailment_odds(model, scores := model.score(self._questions(model, comments)))
         trimmed = scores.trimmed[::2] | scores.trimmed[1::2]
         return Features.named({"favour": odds[::2], "against": odds[1::2]}, trimmed=trimmed)
 
@@ -59,7 +83,10 @@ class Entailment(OwnModelSignal):
         return np.column_stack([own["favour"], -own["against"]])
 
     def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
-        return np.asarray(0.5 * np.maximum(own["favour"], own["against"]))
+        return np.asarray(0.25 * np.maximum(own["favour"], own["against"]))
+
+    def passage_signal(self) -> Signal | None:
+        return Opinion()
 
     def inputs(self) -> dict[str, Input]:
         return super().inputs() | {"larger entailment": lambda own: np.maximum(own["favour"], own["against"])}
