@@ -172,7 +172,10 @@ def tune(models: Models, keywords: Mapping[str, Any], folder: Path) -> searching
 def _system(keywords: Mapping[str, Any], corpus: Corpus, connective_set: str | None = None) -> RecipeSystem:
     options = SystemOptions.pick({**keywords, "set": connective_set})
     version = CorpusVersion(corpus.name, corpus.revision)
-    return RecipeSystem(Setup(options, recipe=StudyOptions.pick(keywords).studied, corpus=version))
+    recipe = StudyOptions.pick(keywords).studied
+    system = RecipeSystem(Setup(options, recipe=recipe, language=corpus.language, corpus=version))
+    system.check_language()
+    return system
 
 
 def _stance_corpora(keywords: Mapping[str, Any], default: Sequence[str]) -> list[Corpus]:
