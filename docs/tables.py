@@ -13,7 +13,7 @@ from connectives.harness.results.result import Result, short_name
 from connectives.harness.results.store import read_results
 from connectives.harness.tasks.stance import paper
 from connectives.harness.tasks.stance.paper import Grid
-from connectives.harness.tasks.suite import MEMBERS, suite_runs
+from connectives.harness.tasks.suite import MEMBERS, SCORES, suite_runs
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -133,12 +133,12 @@ def suite() -> Grid:
     rows = [
         [
             run.system,
-            *(f"{one.metrics[one.headline].value:.2f}" for one in run.results.values()),
-            str(run.suite.overall),
+            *(f"{one.metrics[one.headline].value:.2f}" if one else "-" for one in map(run.results.get, MEMBERS)),
+            *(str(run.suite.scores.get(name, "-")) for name in SCORES),
         ]
         for run in suite_runs(results("suite"))
     ]
-    return Grid(["model", *(f"`{task}`" for task in MEMBERS), "overall"], rows)
+    return Grid(["model", *(f"`{name}`" for name in (*MEMBERS, *SCORES))], rows)
 
 
 def learning_curve() -> Grid:

@@ -31,7 +31,7 @@ def reader(result: Result) -> str:
 
 def so_but() -> Grid:
     names = ["shift_accuracy", "calibrated_accuracy", "mean_calibrated_accuracy", "auc", "preference_accuracy"]
-    names += ["pair_accuracy", "top3_connective_share"]
+    names += ["macro_f1", "pair_accuracy", "top3_connective_share"]
 
     def cell(result: Result, name: str) -> str:
         if (estimate := result.shown.get(name)) is None:
@@ -39,10 +39,9 @@ def so_but() -> Grid:
         interval = f" [{estimate.low:.0%}, {estimate.high:.0%}]" * (name == "shift_accuracy")
         return f"{estimate.value:.1%}{interval}".replace("%", "")
 
-    # Of two runs that differ only in dtype, the later has more metrics.
-    latest = {(one.task, reader(one).replace(r"\*", "")): one for one in so_but_results()}.values()
-    chance = {name: value for result in latest for name, value in result.baselines["chance"].items()}
-    rows = [[f"`{result.task}`", reader(result), *(cell(result, name) for name in names)] for result in latest]
+    shown = so_but_results()
+    chance = {name: value for result in shown for name, value in result.baselines["chance"].items()}
+    rows = [[f"`{result.task}`", reader(result), *(cell(result, name) for name in names)] for result in shown]
     rows.append(["all", "chance", *(f"{100 * chance[name]:.1f}" if name in chance else "-" for name in names)])
     return Grid(["config", "model", *(TASKS["preference"].metrics[name].name for name in names)], without_repeats(rows))
 

@@ -9,7 +9,7 @@ from ..display.text import unique_slugs
 from ..display.verdict import LEVEL, is_baseline
 from ..results.result import Metric
 from ..tasks.registry import task_of
-from ..tasks.suite import suite_runs
+from ..tasks.suite import ENGLISH, OVERALL, suite_runs
 from . import leaderboard
 from .groups import PValues
 
@@ -23,7 +23,8 @@ _NOTES = {
     "+": "The best on test of this model's several results, which flatters it. The leaderboard has them all.",
 }
 _OVERALL = Metric(
-    "overall", "the mean over the suite's tasks, on a scale on which chance is 0 and a perfect score is 1"
+    "overall",
+    "the mean over the suite's tasks, or over its English ones, on a scale where chance is 0 and a perfect score is 1",
 )
 
 Tested = tuple[Group, PValues]
@@ -59,12 +60,14 @@ def overview(groups: Sequence[Group]) -> TableBlock:
 
 
 def _overall_scores(entries: Sequence[Listing]) -> Iterator[tuple[str, Column, Number]]:
-    """Give the model, column and score of each whole run of the suite, best first. Samples get columns of their own."""
+    """Give the model, column and value of each score of the suite, best first. Samples get columns of their own."""
     models = {entry.result.suite.run: entry.model for entry in entries if entry.result.suite}
-    runs = [(run, run.suite.overall) for run in suite_runs([entry.result for entry in entries]) if run.suite.overall]
-    for run, score in sorted(runs, key=lambda pair: -pair[1].value):
-        title = ", ".join(filter(None, (f"overall, suite {run.suite.version}", run.variant)))
-        yield models[run.suite.run], Column(title, metric=_OVERALL), Number(score.value, (score.low, score.high))
+    runs = suite_runs([entry.result for entry in entries])
+    for name, heading in ((OVERALL, "overall"), (ENGLISH, "overall in English")):
+        scored = [(run, run.suite.scores[name]) for run in runs if name in run.suite.scores]
+        for run, score in sorted(scored, key=lambda pair: -pair[1].value):
+            title = ", ".join(filter(None, (f"{heading}, suite {run.suite.version}", run.variant)))
+            yield models[run.suite.run], Column(title, metric=_OVERALL), Number(score.value, (score.low, score.high))
 
 
 def _notes(parts: dict[str, list[list[Cell]]]) -> dict[str, str]:

@@ -98,7 +98,7 @@ def scaled_samples(result: Result, rows: Sequence[Row], samples: int, seed: int)
     by_name = Statistic(statistic.rows, statistic.of_weights)  # a `Summed` one would draw groups by their counts
     drawn = bootstrap(by_name, task.groups(result.interval_unit, rows), samples, seed * len(MEMBERS) + stream)
     chance = chance_of(result, member.metric) or 0
-    return (np.append(statistic.value, drawn) - chance) / (1 - chance)
+    return np.asarray((np.append(statistic.value, drawn) - chance) / (1 - chance))
 
 
 class SuiteRun(NamedTuple):

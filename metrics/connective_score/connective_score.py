@@ -304,7 +304,7 @@ class ConnectiveScore(evaluate.Metric):  # type: ignore[misc]
             raise ValueError(f"Give {', '.join(unexpected)} along with the predictions that they belong to.")
         else:
             settings |= {f"all_{name}": given for name, given in ids.items()}
-        columns = {name: [row[name] for row in rows] for name in self.features}
+        columns: dict[str, Any] = {name: [row[name] for row in rows] for name in self.features}
         try:
             if self.num_process == 1:
                 scores = self._compute(**columns, **settings)

@@ -94,6 +94,11 @@ def test_rows_of_unknown_tokens_are_counted_in_the_result_and_its_summary(header
     assert result.details["unreadable"] == 3 and "3 of 4 rows are largely unknown tokens" in capsys.readouterr().out
 
 
+def test_accelerate_launches_the_harness_outside_a_clone(tmp_path):
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "-m", "connectives.harness.run", "--help"]
+    assert "usage: connectives run" in subprocess.check_output(launch, cwd=tmp_path, text=True)
+
+
 def test_the_smallest_run_works(run):
     assert [result.rows for result in run("--limit", 2)] == [2, 2, 2]
 

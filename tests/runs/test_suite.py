@@ -15,6 +15,8 @@ from connectives.harness.cli.evaluating import summary
 from connectives.harness.cli.main import main
 from connectives.harness.hub.entries import HubResult
 from connectives.harness.hub.leaderboard import leaderboard_files
+from connectives.harness.report.groups import load_groups
+from connectives.harness.report.overview import overview
 from connectives.harness.stance.recipes import RECIPES
 from connectives.harness.tasks.suite import scaled_samples
 from tests import tiny
@@ -111,6 +113,12 @@ def test_a_model_without_arabic_gets_a_score_for_english_that_compares_with_any_
     assert test.difference == pytest.approx(gain) and 0 < test.low < gain < test.high and test.p < 0.001
     with pytest.raises(InputError, match="overall_en"):
         connectives.compare(english, results, metric="overall")
+
+
+def test_the_reports_overview_has_both_scores(results, tmp_path):
+    table = overview(load_groups([results[:8].save(tmp_path)]))
+    [row] = table.parts[""]
+    assert [cell.value for cell in row[1:3]] == [score.value for score in results[0].suite.scores.values()]
 
 
 def test_overall_scores_are_compared_on_the_same_samples(results, tmp_path, capsys):
