@@ -131,11 +131,24 @@ class _AnswerParser:
         people = _participants(table, participant, rows)
         choices = self._choices(table, table[answer], rows)
         answers = [Answer(people[i], asked, choices[i], table.source) for i in rows if (asked := found[names[i]])]
+        self._refuse_cut_off(table, answers)
         # A table that was reshaped from a platform's has empty rows for the lists that a participant never saw.
         begun = {(one.participant, self.survey.list_of(one.question)) for one in answers if one.choice}
         for one in answers:
             if one.question.is_distractor or (one.participant, self.survey.list_of(one.question)) in begun:
                 yield one
+
+    def _refuse_cut_off(self, table: UserTable, answers: Sequence[Answer]) -> None:
+        """A page writes one person's whole list by its codes, also the skipped questions. Less was copied in part."""
+        codes = table[table.layout[1]]
+        if list(table.columns) != list(_ROLES) or len({one.participant for one in answers}) != 1:
+            return
+        for whole in map(list, self.survey.named_lists.values()):
+            if len(codes) < len(whole) and list(codes) == whole[: len(codes)]:
+                raise InputError(
+                    f"{table.source} ends after {len(codes)} of its list's {len(whole)} questions, so it was copied "
+                    "only in part. Ask for the whole text again, or add the other questions' rows with empty answers."
+                )
 
     def columns(self, table: UserTable) -> list[_Column]:
         """The questions of a table with a row for each participant, and their cells."""

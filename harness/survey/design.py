@@ -3,15 +3,15 @@
 import logging
 import math
 import random
+import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from connectives.arabic import is_arabic
 from connectives.dataset_scripts.corpora import CONFIGS, get_config
 from connectives.dataset_scripts.rows import SO_BUT_LABELS, VOTE_OPTIONS, Row, participant_columns
 from connectives.errors import InputError
@@ -50,6 +50,8 @@ _Stimulus = tuple[str, str | None, str, Sequence[str]]
 PAGES = "pages"
 PLATFORM = "platform"
 
+# In right-to-left text, the groups of such a number would be shown in reverse order.
+_PHONE_NUMBER = re.compile(r"([+(]?\d[\d ().-]{5,}\d)")
 _ENVIRONMENT = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -213,7 +215,7 @@ def write_survey(survey: Survey, folder: Path, instructions: str | None = None) 
             language=survey.language if survey.language in WORDINGS else "en",
             direction=wording.direction,
             words=wording.page,
-            instructions=paragraphs,
+            instructions=[(_direction(one), _PHONE_NUMBER.split(one)) for one in paragraphs],
             minutes=duration(len(questions)),
             gap=GAP,
             questions=[_shown(survey, code, question) for code, question in questions.items()],
@@ -233,13 +235,17 @@ def _check_folder(survey: Survey, folder: Path) -> None:
         raise InputError(f"{folder} exists, and is not an empty folder. Choose another `output=`.")
 
 
+def _direction(text: str) -> str:
+    """Most of the letters decide. A browser would go by the first letter, which may open a foreign name."""
+    kinds = Counter(map(unicodedata.bidirectional, text))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+
+
 def _shown(survey: Survey, code: str, question: Question) -> dict[str, object]:
     """All that a page learns of a question, so that its source cannot give the answer away."""
-    first_letter = next(filter(str.isalpha, question.text), "a")
-    right_to_left = is_arabic(question.text) or unicodedata.bidirectional(first_letter) == "R"
     return {
         "code": code,
-        "direction": "rtl" if right_to_left else "ltr",
+        "direction": _direction(question.text),
         "context": question.context,
         "before": question.before,
         "after": question.after,

@@ -151,14 +151,14 @@ def test_a_saved_sitting_is_closed_but_gives_its_file_again(new_page, surveys, t
         arrive()
         tab.asks()
         expect(tab.page.get_by_role("button", name="Go on as")).to_have_count(0)
-        assert tab.save(tmp_path, f"#earlier button:has-text('{code}')").read_bytes() == saved
+        assert tab.save(tmp_path, f"#who button:has-text('{code}')").read_bytes() == saved
         expect(tab.page.locator("form")).to_be_hidden()
 
     tab.press("Start again")
     tab.press("Start as someone new")
     tab.answer(1, choice="when")
     assert tab.code != code
-    assert tab.beside().save(tmp_path, f"#earlier button:has-text('{code}')").read_bytes() == saved
+    assert tab.beside().save(tmp_path, f"#who button:has-text('{code}')").read_bytes() == saved
 
 
 def test_a_tab_whose_sitting_went_on_in_another_says_so_and_saves_all_of_it(new_page, surveys, tmp_path):
@@ -351,8 +351,86 @@ def test_saving_no_answer_says_so_and_saves_no_file(new_page, surveys, language)
     tab.page.click("#save")
     expect(tab.page.get_by_text(words["nothing"])).to_be_in_viewport()
     expect(tab.page.get_by_text(words["saved"])).to_be_hidden()
-    expect(tab.page.locator("footer button:visible")).to_have_count(0)
+    expect(tab.page.locator("footer button:visible")).to_have_text(["✕"])
     assert tab.downloads == []
+
+
+@pytest.mark.parametrize("later", [False, True], ids=["at once", "on opening the page again"])
+def test_a_stray_tap_on_saving_loses_nothing(new_page, surveys, tmp_path, later):
+    survey = surveys["en"]
+    tab = Tab(new_page(PHONE, height=640, has_touch=True, is_mobile=True), survey)
+    tab.answer(1, 2)
+    tab.page.click("#save")
+    onwards, saving = (tab.page.locator(one).bounding_box() for one in ("#next", "#save-anyway"))
+    assert saving["x"] - onwards["x"] - onwards["width"] >= 20
+    first, code = tab.save(tmp_path / "first", "#save-anyway"), tab.code
+    if later:
+        tab = tab.beside()
+    tab.press(f"Go on as {code}" if later else "Answer the remaining questions")
+    expect(tab.page.locator("fieldset input").first).to_be_disabled()
+    tab.answer(3, 4, 5, 6, 7)
+    assert all(row["answer"] for row in read_csv(tab.save(tmp_path / "second")))
+    assert survey.read(first, tmp_path / "second") == 0
+    assert survey.participants()[code]["items"] == "5"
+
+
+def test_the_thanks_name_the_file_and_offer_it_again_and_a_partly_copied_text_is_refused(
+    new_page, surveys, tmp_path, capsys
+):
+    tab = Tab(new_page(permissions=["clipboard-read"]), surveys["en"])
+    tab.answer()
+    file = tab.save(tmp_path)
+    expect(tab.page.locator("#saved")).to_contain_text(file.name)
+    expect(tab.page.locator("#go-on")).to_be_hidden()
+    assert tab.save(tmp_path / "again", "#again").read_bytes() == file.read_bytes()
+    tab.press("Copy the whole text")
+    lines = tab.page.evaluate("navigator.clipboard.readText()").splitlines()
+    assert lines == file.read_text(encoding="utf-8-sig").splitlines()
+    (tmp_path / "pasted.txt").write_text("\n".join(lines[:5]))
+    assert tab.survey.read(tmp_path / "pasted.txt") == 1
+    assert "4 of its list's 7 questions" in capsys.readouterr().err
+
+
+def test_the_code_is_in_sight_from_the_first_answer_and_the_links_own_sitting_comes_first(new_page, surveys):
+    own = Tab(new_page(PHONE), surveys["en"], code="P001")
+    own.answer(1)
+    expect(own.page.locator("#participant")).to_be_in_viewport()
+    own.beside(code="P002").answer(1, 2)
+    expect(own.beside(code="P001").page.locator("#who button").first).to_have_text("Go on as P001")
+
+
+def test_the_list_of_skipped_questions_is_small_near_by_keyboard_and_closes(new_page, surveys):
+    tab = Tab(new_page(320, height=568), surveys["en"])
+    page = tab.page
+    tab.answer(1)
+    page.click("#save")
+    assert page.locator("footer").bounding_box()["height"] < 568 / 3
+    for key in ("Enter", "Tab", "Space", "Tab"):
+        page.keyboard.press(key)
+    assert len(tab.answers) == 2
+    expect(page.locator("#next")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator("#incomplete")).to_be_hidden()
+    page.click("#save")
+    tab.press("Close this list")
+    expect(page.locator("#incomplete")).to_be_hidden()
+
+
+def test_arabic_instructions_run_from_the_right_and_keep_a_phone_number_in_order(new_page, surveys, tmp_path):
+    write_survey(read_manifest(surveys["arz"].folder), tmp_path, "WhatsApp لو عندك أي سؤال كلمنا على 0100-123-4567")
+    page = new_page()
+    page.goto((tmp_path / "pages/list-01.html").as_uri())
+    paragraph = page.locator("#intro p").first
+    assert paragraph.evaluate("one => getComputedStyle(one).direction") == "rtl"
+    places = paragraph.locator("bdi").evaluate(
+        """(number) => [0, 5, 9].map((at) => {
+            const range = new Range();
+            range.setStart(number.firstChild, at);
+            range.setEnd(number.firstChild, at + 1);
+            return range.getBoundingClientRect().x;
+        })"""
+    )
+    assert places == sorted(places)
 
 
 def test_different_codes_give_different_files_in_any_script(new_page, surveys, tmp_path):

@@ -8,7 +8,7 @@ page:
   minutes: "Minutes needed: about {minutes}."
   privacy: This page sends nothing anywhere. At the end you save your answers as a file.
   progress: "Answered: {answered} of {total}"
-  participant: "Your participant code:"
+  participant: "Your code:"
   save: Save my answers
   final: Saved answers cannot be changed.
   unanswered: "Not answered:"
@@ -16,8 +16,13 @@ page:
   nothing: Nothing was answered. No file was saved.
   save_anyway: Save without them
   longer: "Other unsaved answers in this browser: {answered} of {total}. Are they yours?"
-  saved: Thank you. Please send the saved file to the person who invited you.
+  saved: "Thank you. Please send this file to the person who invited you:"
   copy: If no file was saved, copy this text and send it instead.
+  copy_all: Copy the whole text
+  copied: Copied.
+  again: Download the file again
+  answer_the_rest: Answer the remaining questions
+  close: Close this list
   moved: These answers were continued in another tab. Nothing is lost.
   who: Someone has already answered in this browser. Are you someone new? Choose a code only if it is yours.
   someone_new: Start as someone new

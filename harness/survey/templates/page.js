@@ -1,6 +1,6 @@
 "use strict";
 // A sitting is one person's answers to this list. It gets its code at its first answer, only the tab that holds it
-// writes it, and saving closes it. Nothing deletes one.
+// writes it, and saving closes it once every question is answered. Nothing deletes one.
 const byId = (id) => document.getElementById(id);
 const { survey, list } = document.body.dataset;
 const questions = [...document.querySelectorAll("fieldset")];
@@ -14,7 +14,8 @@ let participant, stamp;
 //   opened            written first, to learn whether the storage works
 //   participant       the last code. Other lists offer it, so that the import notices someone who answers two.
 //   CODE/QUESTION     an answer
-//   CODE/LIST         "saved"
+//   CODE/QUESTION/sent "yes" if the answer is in a saved file, and so cannot change
+//   CODE/LIST         "saved", or empty once the sitting has gone on
 //   CODE/LIST/stamp   the time of the last write, and a random part. The tab that knows it holds the sitting.
 const PREFIX = `connectives-survey-1/${survey}/`;
 let storage;
@@ -38,6 +39,7 @@ const stampOf = (code) => read(`${code}/${list}/stamp`);
 const timeOf = (code) => parseInt(stampOf(code) ?? 0);
 const isUnsaved = (code) => !read(`${code}/${list}`);
 const answerCount = (code) => questions.filter((question) => read(`${code}/${question.name}`)).length;
+const isClosed = (code) => !isUnsaved(code) && answerCount(code) === questions.length;
 
 // The codes with answers to this list, the latest first, and the last code of any list.
 function sittings() {
@@ -75,7 +77,8 @@ function holdsSitting() {
 
 function show(view) {
   for (const id of ["who", "sitting", "saved"]) byId(id).hidden = id !== view;
-  byId("intro").hidden = byId("status").hidden = view !== "sitting";
+  byId("intro").hidden = view !== "sitting";
+  byId("status").hidden = view === "who";
   byId("moved").hidden = byId("incomplete").hidden = true;
   history.replaceState(null, "");
   scrollTo(0, 0);
@@ -86,7 +89,7 @@ function showCount(element, answered) {
 }
 
 function choiceOf(code) {
-  const kind = !isUnsaved(code) ? "saved" : answerCount(code) ? "unsaved" : "other-list";
+  const kind = isClosed(code) ? "saved" : answerCount(code) ? "unsaved" : "other-list";
   const choice = byId(`${kind}-choice`).content.cloneNode(true);
   choice.querySelector("button bdi").textContent = code;
   choice.querySelector("button").addEventListener("click", () => enter(code));
@@ -96,14 +99,16 @@ function choiceOf(code) {
 }
 
 function listSittings() {
-  const unsavedFirst = sittings().sort((a, b) => isUnsaved(b) - isUnsaved(a));
-  byId("earlier").replaceChildren(...unsavedFirst.map(choiceOf));
+  const inOrder = sittings().sort((a, b) => (b === invited) - (a === invited) || isClosed(a) - isClosed(b));
+  byId("earlier").replaceChildren(...inOrder.map(choiceOf));
+  // The link's own sitting is the likeliest choice, so it stands before "someone new".
+  byId("invited").replaceChildren(...(inOrder[0] === invited && invited ? [byId("earlier").firstElementChild] : []));
 }
 
 function askWho() {
   show("who");
   listSittings();
-  byId("own").hidden = true;
+  byId("restart").hidden = true;
 }
 
 // Opens the sitting with this code, or an empty one without a code. A closed one only gives its file again.
@@ -112,8 +117,11 @@ function enter(code = "") {
   for (const question of questions) {
     const answer = read(`${code}/${question.name}`);
     for (const input of question.elements) input.checked = input.value === answer;
+    if (answer && !isUnsaved(code)) write(`${code}/${question.name}/sent`, "yes");
+    question.disabled = Boolean(read(`${code}/${question.name}/sent`));
   }
-  if (!isUnsaved(code)) return download();
+  if (isClosed(code)) return download();
+  if (!isUnsaved(code)) write(`${code}/${list}`, "");
   show("sitting");
   if (answerCount(code)) store();
   showProgress();
@@ -145,7 +153,8 @@ function showProgress() {
   document.querySelector("progress").value = answered;
   showCount(byId("progress"), answered);
   byId("participant").textContent = participant;
-  byId("own").hidden = !answered;
+  byId("own").hidden = byId("restart").hidden = !answered;
+  byId("go-on").hidden = !missing.length;
   const marked = byId("incomplete").hidden ? [] : missing;
   for (const question of questions) question.classList.toggle("missing", marked.includes(question));
   byId("numbers").replaceChildren(...marked.flatMap((question) => [linkTo(question), " "]));
@@ -181,9 +190,10 @@ function download() {
   const link = document.createElement("a");
   // Without a byte-order mark, Excel garbles Arabic.
   link.href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv;charset=utf-8" }));
-  link.download = fileName();
+  link.download = byId("file").textContent = fileName();
   link.click();
   byId("copy").value = text;
+  byId("copied").hidden = true;
   show("saved");
   showProgress();
   byId("saved").focus({ preventScroll: true });
@@ -210,6 +220,12 @@ form.addEventListener("change", (event) => {
 
 // Up and Down scroll, as elsewhere on the page. Left, Right and Space choose.
 form.addEventListener("keydown", (event) => {
+  // From the skipped question that the panel led to, Tab leads back to the panel.
+  const isLeaving = event.key === "Tab" && !event.shiftKey && event.target.matches("input");
+  if (isLeaving && !byId("incomplete").hidden && visited?.contains(event.target)) {
+    event.preventDefault();
+    byId(unanswered().length ? "next" : "save-all").focus({ preventScroll: true });
+  }
   const step = { ArrowUp: -40, ArrowDown: 40 }[event.key];
   if (!step || !event.target.matches("input")) return;
   event.preventDefault();
@@ -236,6 +252,24 @@ byId("save").addEventListener("click", () => {
 for (const id of ["save-anyway", "save-all"]) byId(id).addEventListener("click", save);
 for (const id of ["restart", "longer"]) byId(id).addEventListener("click", askWho);
 byId("someone-new").addEventListener("click", () => enter());
+byId("again").addEventListener("click", download);
+byId("go-on").addEventListener("click", () => {
+  enter(participant);
+  if (unanswered().length) goTo(unanswered()[0]);
+});
+byId("copy-all").addEventListener("click", () => {
+  byId("copy").select();
+  // The Clipboard API is missing on a page that is served without HTTPS.
+  byId("copied").hidden = !document.execCommand("copy");
+});
+
+function closePanel() {
+  byId("incomplete").hidden = true;
+  showProgress();
+  (visited ?? byId("save")).focus({ preventScroll: true });
+}
+byId("close").addEventListener("click", closePanel);
+addEventListener("keydown", (event) => event.key === "Escape" && !byId("incomplete").hidden && closePanel());
 
 // Following a link would add to the tab's history.
 byId("incomplete").addEventListener("click", (event) => event.preventDefault());
