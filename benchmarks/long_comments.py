@@ -129,15 +129,20 @@ def choose(recipe):
 
 
 def measure(recipe):
-    classifier, figures = StanceClassifier(recipe=recipe), []
+    """Give a row of figures for each corpus and kind of filling. All is scored in one go, so each model loads once."""
+    cases = {}
     for corpus in ("semeval", "ibmcs"):
         comments, labels, topics = views(corpus, "test")
-        alone = macro_f1(labels, classifier.predict_proba(comments))
         for on_topic in (False, True):
             long = {name: lengthened(comments, topics, "test", on_topic, place) for name, place in PLACES.items()}
-            found = {name: macro_f1(labels, classifier.predict_proba(own)) for name, own in long.items()}
-            figures.append({"recipe": recipe, "corpus": corpus, "on_topic": on_topic, "alone": alone, **found})
-    return figures
+            cases[corpus, on_topic] = labels, {"alone": comments, **long}
+    everything = [one for _, sets in cases.values() for own in sets.values() for one in own]
+    found = dict(zip(everything, StanceClassifier(recipe=recipe).predict_proba(everything), strict=True))
+    return [
+        {"recipe": recipe, "corpus": corpus, "on_topic": on_topic}
+        | {name: macro_f1(labels, np.array([found[one] for one in own])) for name, own in sets.items()}
+        for (corpus, on_topic), (labels, sets) in cases.items()
+    ]
 
 
 if __name__ == "__main__":

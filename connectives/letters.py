@@ -4,10 +4,10 @@ import re
 import unicodedata
 from functools import cache
 
-# Modifier letters and small capitals; letterlike, circled and squared letters; ligatures; full-width and mathematical
+# Modifier letters and small capitals; letterlike, circled and squared letters; full-width and mathematical
 # letters and digits; underlining. Saved classifiers rest on this rule, through the signals' versions.
 _STYLED = re.compile(
-    "[ʰʲʳʷʸˡˢˣⁱⁿᶜᶠᶦᶻɢɪɴʀʏʙʜʟꜰꜱ\u1d00-\u1d5b\u2102-\u2134\u24b6-\u24e9\U0001f130-\U0001f189\ufb00-\ufb06"
+    "[ʰʲʳʷʸˡˢˣⁱⁿᶜᶠᶦᶻɢɪɴʀʏʙʜʟꜰꜱ\u1d00-\u1d5b\u2102-\u2134\u24b6-\u24e9\U0001f130-\U0001f189"
     "\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff\u0332\u0333\u035f]"
 )
 _LETTER_IN_NAME = re.compile(r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE \w+ LATIN CAPITAL LETTER) ([A-Z])")

@@ -72,7 +72,10 @@ def comments_of_table(table: UserTable, claims: Sequence[str], is_target: bool) 
 
 
 def _with_line_breaks(cell: object) -> str:
+    """Give a cell with its line breaks, or with the double spaces that some exports make of them beside a quotation."""
     lines = cell.strip().splitlines() if isinstance(cell, str) else []
+    if len(lines) == 1 and "  " in lines[0] and (">" in lines[0] or "gt;" in lines[0]):
+        return "  ".join(map(as_text, lines[0].split("  ")))
     return "\n".join(map(as_text, lines)) if len(lines) > 1 else ""
 
 

@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from connectives.letters import plain_letters
 from connectives.text import unescape
@@ -21,6 +22,10 @@ _HTML_BREAK = re.compile(r"<br ?/?>|(</?p>)", re.IGNORECASE)
 _QUOTE_TAG = re.compile(r"(\[/?quote(?:[= ][^\]\n]{0,200})?\]|</?blockquote\b[^>\n]{0,200}>)", re.IGNORECASE)
 # Not ">50%", ">=", the faces ">_<" and ">:(", or Reddit's ">!spoiler!<".
 _QUOTE_MARKS = re.compile(r"\s*(?:>(?![=!]|[_.]<|:-?[()]|[$€£]\d|\d[\d.,]*%) ?)+")
+# Where a line break was deleted, became two spaces, or was written as a backslash and an n.
+_LOST_BREAK = re.compile(
+    r"(?<=[a-z\d)][.!?])(?=[A-Z>])|(?<=[.!?][\"”])(?=[A-Z>])|(?<=[.!?]) (?=>)|(?<=[^\s>]) {2,}|\\n"
+)
 _WROTE = r"(?:wrote|writes|said|schrieb[^:\n]{0,80}|a écrit ?|escribió|escreveu|ha scritto|كتب[^:\n]{0,80}):"
 # Mail programs may wrap this line. What follows it is the earlier mail, marked or not.
 _MAIL_ATTRIBUTION = re.compile(
@@ -52,7 +57,7 @@ def as_reply(comment: Comment) -> Comment:
     """Move what a comment quotes to its `parent`, and make all letters plain. A bare quotation stays the text."""
     text = plain_letters(unescape(comment.written or comment.text))
     text = _HTML_BREAK.sub(lambda tag: "\n\n" if tag[1] else "\n", "\n".join(text.splitlines()))
-    quoted = []
+    text, quoted = _with_lost_breaks(text, comment.parent), []
     for split in (_split_tags, _split_mail, _split_lines):
         text, quotation = split(text)
         quoted.append(quotation.strip())
@@ -63,6 +68,18 @@ def as_reply(comment: Comment) -> Comment:
     is_known = " ".join(quotation.split()) in " ".join(comment.parent.split())
     parent = comment.parent if is_known else f"{comment.parent}\n\n{quotation}".strip()
     return Comment(plain_letters(comment.claim), own or comment.text, comment.is_target, parent)
+
+
+def _with_lost_breaks(text: str, parent: str) -> str:
+    """Put back the line breaks that an export took out of a comment that quotes with ">"."""
+    lines = _LOST_BREAK.split(text)
+    if "\n" in text.strip() or not any(map(_QUOTE_MARKS.match, lines)):
+        return text
+    if parent and len(lines) == 1:  # The quotation ends with the last of its sentences that the parent has.
+        sentences, known = _SENTENCE_END.split(text), plain_letters(unescape(parent))
+        quoted = list(takewhile(lambda sentence: sentence.strip("> ") in known, sentences))
+        lines = [" ".join(quoted), " ".join(sentences[len(quoted) :])]
+    return "\n".join(lines)
 
 
 def _split_tags(text: str) -> tuple[str, str]:

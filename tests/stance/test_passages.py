@@ -39,6 +39,10 @@ def texts(text):
         f"&gt; {QUOTE}\n\n{REPLY}",
         f"&amp;gt; {QUOTE}<br><br>{REPLY}",
         f"{REPLY}\n> > {QUOTE}",
+        f"> {QUOTE}{REPLY}",
+        f"&gt; {QUOTE}  {REPLY}",
+        f"{REPLY} > {QUOTE}",
+        rf"> {QUOTE}\n\n{REPLY}",
         f"No.\n\n> {QUOTE}\n\nIt would wreck the budget.",
         f"[quote]{QUOTE}[/quote] {REPLY}",
         f'[QUOTE="Ann, post: 12"][quote=Bo]{QUOTE}[/quote][/QUOTE]{REPLY}',
@@ -64,6 +68,7 @@ def test_a_quotation_is_the_parent(text):
     [
         ">50% of riders walk.\nSo keep the fares.",
         "Buses > cars.\nMake them free.",
+        "Buses > cars.Make them  free.",
         ">_< Not this again.\nKeep the fares.",
         "As Orwell wrote:\nnothing is free.",
         "I wrote: keep the fares.\nI still think so.",
@@ -77,6 +82,7 @@ def test_what_only_looks_like_a_quotation_stays(text):
 
 def test_a_bare_quotation_is_the_comment_and_a_given_parent_is_kept():
     assert texts(f"> {QUOTE}") == [QUOTE]
+    assert as_reply(Comment(CLAIM, f"> {QUOTE} {REPLY}", parent=f"Hm. {QUOTE} Yes.")).text == REPLY
     table = pd.DataFrame({"claim": CLAIM, "text": [f"> {QUOTE}\n{REPLY}"] * 3, "Parent": ["Hm.", f"Hm. {QUOTE}", None]})
     assert [as_reply(one).parent for one in as_comments(table)] == [f"Hm.\n\n{QUOTE}", f"Hm. {QUOTE}", QUOTE]
 
