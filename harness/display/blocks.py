@@ -54,6 +54,8 @@ class Column:
     kind: Literal["label", "number", "sentence"] = "number"
     metric: Metric | None = None
     """What its numbers are, for the glossary."""
+    subject: str = ""
+    """The name of the test set with which the title opens, if it does."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,11 @@ class TableBlock:
     notes: dict[str, str] = field(default_factory=dict)
     """Notes by their mark."""
     signatures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def has_examples(self) -> bool:
+        """Whether it lists the rows that a model got most wrong."""
+        return self.name.endswith("errors") or any(column.kind == "sentence" for column in self.columns)
 
 
 @dataclass(frozen=True)

@@ -34,10 +34,18 @@ _LATEX = str.maketrans(
         "−": "$-$",
         "°": r"\textdegree{}",
         "\u200b": r"\allowbreak{}",
-        "α": r"$\alpha$",
-        "ρ": r"$\rho$",
     }
 )
+
+# pdfLaTeX stops at any letter beyond these Latin ones and marks. Arabic has a command of its own.
+_BEYOND_LATIN = re.compile(
+    f"[^\x00-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e–—‘’“”„…€{_LETTER}]"
+)
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+_GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK_NAMES.split(), strict=True))
 
 _NUMBER = re.compile(r"[-+−]?\d.*|-?")
 
@@ -114,9 +122,17 @@ def markdown(text: str, sentence: bool = False) -> str:
     return _ARABIC_PHRASE.sub(r'<span dir="rtl">\1</span>', escaped)
 
 
+def _in_any_engine(found: re.Match[str]) -> str:
+    """Write a Greek letter as a symbol. Any other letter stays for XeLaTeX, and is a question mark for pdfLaTeX."""
+    if (letter := found[0]) in _GREEK:
+        return rf"\ensuremath{{\{_GREEK[letter]}}}"
+    return rf"\ifdefined\Umathchar{{}}{letter}\else?\fi{{}}"
+
+
 def latex(text: str, sentence: bool = False) -> str:
     """Arabic goes into `\\textarabic`: with `sentence` as a whole, otherwise phrase by phrase."""
     escaped = re.sub(r"([-',])(?=\1)", r"\1{}", one_line(text).translate(_LATEX))  # -- and the like are ligatures
+    escaped = _BEYOND_LATIN.sub(_in_any_engine, escaped)
     if sentence and is_arabic(text):
         # XeLaTeX would set Latin words in reverse order.
         return r"\textarabic{" + _LATIN_PHRASE.sub(r"\\foreignlanguage{english}{\g<0>}", escaped) + "}"

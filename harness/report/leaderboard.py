@@ -1,5 +1,6 @@
 """A group's results beside its baselines and the published figures."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import cycle
@@ -15,6 +16,8 @@ from ..display.verdict import USUAL_METHOD, direction, has_model, is_baseline, m
 from ..tasks.view import Reference, View
 
 _MOST_METRICS = 5  # as many as fit across a sheet of paper
+_FEWEST_ROWS = 5
+_CATEGORY = re.compile(r"[^@/]{0,30}")
 _BASELINE = "A baseline."
 _LEFT_OUT = " Figures that unequal token counts or one very common answer would distort are left out."
 
@@ -107,6 +110,27 @@ def _table(view: View, group: Group, metrics: Sequence[str], name: str, title: s
 
 def _columns(group: Group, metrics: Sequence[str]) -> list[Column]:
     return [Column("system", "label"), *(Column(group.metrics[m].name, metric=group.metrics[m]) for m in metrics)]
+
+
+def conditions(group: Group, entry: Listing) -> list[TableBlock]:
+    """Tabulate a result's metrics for each value of the columns of `by=`."""
+    if not (found := entry.result.conditions):
+        return []
+    present = group.metrics.in_order(metric for one in found for metric in one.metrics)
+    metrics = sorted(present, key=lambda m: (m != group.metric, not group.metrics[m].on_card))[:_MOST_METRICS]
+    rows: list[list[Cell]] = []
+    for number, one in enumerate(found, 1):
+        # A rare or long value may be somebody's name, address or sentence.
+        is_shown = entry.quoted or (one.rows >= _FEWEST_ROWS and all(map(_CATEGORY.fullmatch, one.values.values())))
+        figures = (one.metrics.get(metric) for metric in metrics)
+        numbers = [Number(figure.value, (figure.low, figure.high)) if figure else None for figure in figures]
+        rows.append([one.name if is_shown else f"condition {number}", Number(one.rows, style=",d"), *numbers])
+    caption = f"The test rows of each condition, with {_intervals(group)}."
+    if not entry.quoted:
+        caption += " A condition that is rare, long or like an address is numbered, unless the report is told to quote."
+    columns = [Column("condition", "label"), Column("rows"), *_columns(group, metrics)[1:]]
+    title = f"By {' and '.join(found[0].values)}"
+    return [TableBlock(f"{entry.name}--conditions", title, group.subject(entry), caption, columns, {"": rows})]
 
 
 def _controls(view: View, group: Group, metrics: Sequence[str]) -> list[TableBlock]:

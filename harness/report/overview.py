@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..display.blocks import Cell, Column, Group, Label, Listing, Number, TableBlock
 from ..display.text import unique_slugs
-from ..display.verdict import LEVEL, is_baseline
-from ..results.result import Metric
+from ..display.verdict import CHANCE, LEVEL, is_baseline
+from ..results.result import Estimate, Metric
 from ..tasks.registry import task_of
-from ..tasks.suite import ENGLISH, OVERALL, suite_runs
+from ..tasks.suite import ENGLISH, OVERALL, SuiteRun, suite_runs
 from . import leaderboard
 from .groups import PValues
 
@@ -17,7 +18,7 @@ _STRICT = 0.01
 _UNTESTED = "°"
 _NOTES = {
     "*": f"Worse than the column's best, with p < {LEVEL}.",
-    "**": f"The same with p < {_STRICT}.",
+    "**": f"Worse than the column's best, with p < {_STRICT}.",
     _UNTESTED: "Not tested: that needs the same rows of both results, and enough of them to resample.",
     "w": "Has warnings: see the leaderboards.",
     "+": "The best on test of this model's several results, which flatters it. The leaderboard has them all.",
@@ -33,15 +34,22 @@ Tested = tuple[Group, PValues]
 def overview(groups: Sequence[Group]) -> TableBlock:
     """Make the opening table, with a row for each model and a column for each test set."""
     ranked = [(group, group.metric) for group in groups if group.metric]
-    found = [("", *score) for score in _overall_scores([entry for group in groups for entry in group.entries])]
+    found = []
+    for title, scores in overall_scores(groups).items():
+        for model, score in scores:
+            leads = score.value == scores[0].score.value and len(scores) > 1
+            number = Number(score.value, (score.low, score.high), bold=leads)
+            found.append(("", model, Column(title, metric=_OVERALL, subject=title), number))
     for group, metric in ranked:
-        column = Column(f"{group.subject()}: {group.metrics.full_name(metric)}", metric=group.metrics[metric])
+        title = f"{group.subject()}: {group.metrics.full_name(metric)}"
+        column = Column(title, metric=group.metrics[metric], subject=group.subject())
         for entry in group.entries:
             leads = group.rank(entry) == 1 and len(group.entries) > 1
             number = Number(entry.result.metrics[metric].value, bold=leads, link=entry.name)
             place = ("Baselines", entry.label) if is_baseline(entry.result) else ("", entry.model)
             found.append((*place, column, number))
-        found += [("Baselines", name, column, Number(level)) for name, level in _levels(group).items()]
+        for name, level in _levels(group).items():  # stance calls its level of chance random
+            found.append(("Baselines", "chance" if name in CHANCE else name, column, Number(level)))
     columns = list(dict.fromkeys(column for _, _, column, _ in found))
     rows: dict[tuple[str, str], dict[Column, Number]] = defaultdict(dict)
     for heading, name, column, number in found:  # a column's best comes first
@@ -59,15 +67,31 @@ def overview(groups: Sequence[Group]) -> TableBlock:
     return TableBlock("overview", "Systems by tasks", "all results", caption, header, cells, _notes(cells), signatures)
 
 
-def _overall_scores(entries: Sequence[Listing]) -> Iterator[tuple[str, Column, Number]]:
-    """Give the model, column and value of each score of the suite, best first. Samples get columns of their own."""
+class Overall(NamedTuple):
+    model: str
+    score: Estimate
+
+
+def _suite_runs(groups: Sequence[Group]) -> list[tuple[str, SuiteRun]]:
+    entries = [entry for group in groups for entry in group.entries]
     models = {entry.result.suite.run: entry.model for entry in entries if entry.result.suite}
-    runs = suite_runs([entry.result for entry in entries])
+    return [(models[run.suite.run], run) for run in suite_runs([entry.result for entry in entries])]
+
+
+def overall_scores(groups: Sequence[Group]) -> dict[str, list[Overall]]:
+    """Give the suite's scores by their column's title, best first. Each sample has a column of its own."""
+    columns, runs = defaultdict(list), _suite_runs(groups)
     for name, heading in ((OVERALL, "overall"), (ENGLISH, "overall in English")):
-        scored = [(run, run.suite.scores[name]) for run in runs if name in run.suite.scores]
-        for run, score in sorted(scored, key=lambda pair: -pair[1].value):
-            title = ", ".join(filter(None, (f"{heading}, suite {run.suite.version}", run.variant)))
-            yield models[run.suite.run], Column(title, metric=_OVERALL), Number(score.value, (score.low, score.high))
+        for model, run in runs:
+            if name in run.suite.scores:
+                title = ", ".join(filter(None, (f"{heading}, suite {run.suite.version}", run.variant)))
+                columns[title].append(Overall(model, run.suite.scores[name]))
+    return {title: sorted(scores, key=lambda one: -one.score.value) for title, scores in columns.items()}
+
+
+def without_overall(groups: Sequence[Group]) -> list[tuple[str, str]]:
+    """Give each model whose run of the suite has no overall score, with the tasks that were skipped and why."""
+    return [(model, run.suite.skips) for model, run in _suite_runs(groups) if run.suite.overall is None]
 
 
 def _notes(parts: dict[str, list[list[Cell]]]) -> dict[str, str]:
@@ -109,7 +133,12 @@ def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
     metrics = [group.metrics.full_name(group.metric or "") for group in groups]
     mixed = len(set(metrics)) > 1
     header = [
-        Column(f"{group.subject()}: {name}" if mixed else group.subject(), metric=group.metrics[group.metric or ""])
+        Column(
+            f"{group.subject()}: {name}" if mixed else group.subject(),
+            "number",
+            group.metrics[group.metric or ""],
+            group.subject(),
+        )
         for group, name in zip(groups, metrics, strict=True)
     ]
     caption = (
@@ -124,7 +153,7 @@ def _table(name: str, task: str, columns: Sequence[Tested]) -> TableBlock:
     return TableBlock(
         name,
         f"Systems by corpora ({task})",
-        ", ".join(group.title for group in groups),
+        "; ".join(group.title for group in groups),
         caption,
         [Column("system", "label"), *header],
         {heading: rows for heading, rows in parts.items() if rows},

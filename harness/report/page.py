@@ -23,7 +23,8 @@ from ..tasks.view import View
 from . import leaderboard
 from .files import check_folder, to_latex, to_markdown, write_files
 from .groups import PValues, against_best, load_groups
-from .overview import overview, system_tables
+from .names import Names
+from .overview import overall_scores, overview, system_tables, without_overall
 
 logger = logging.getLogger(__name__)
 
@@ -93,7 +94,7 @@ def _blocks(view: View, group: Group, entry: Listing | None) -> list[Block]:
     """One result's blocks or, with no entry, those that compare the group's results."""
     with drawing.style():
         if entry is not None:
-            return list(view.result_blocks(group, entry))
+            return [*leaderboard.conditions(group, entry), *view.result_blocks(group, entry)]
         return [*leaderboard.blocks(view, group), *view.group_blocks(group)]
 
 
@@ -125,10 +126,14 @@ def _html(tables: Sequence[TableBlock], sections: Sequence[Section]) -> str:
         picture=lambda block: isinstance(block, Picture),
         figure=lambda cell: isinstance(cell, Number),
     )
+    groups, glossary = [section.group for section in sections], read_yaml(_TEMPLATES / "glossary.yaml")
     return environment.get_template("report.html").render(
         tables=tables,
         sections=sections,
-        glossary=read_yaml(_TEMPLATES / "glossary.yaml"),
+        glossary=glossary,
+        definitions=Names(groups, {name: entry["meaning"] for name, entry in glossary.items()}),
+        overall_scores=overall_scores(groups),
+        without_overall=without_overall(groups),
         uses=[],
         verdict=verdict,
         glyphs_note=_GLYPHS_NOTE,

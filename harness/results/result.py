@@ -50,11 +50,15 @@ class Suite:
         return next(iter(self.scores), self.SCORES[0])
 
     @property
+    def skips(self) -> str:
+        """Say which tasks were skipped, and why."""
+        tasks = {why: [task for task in self.skipped if self.skipped[task] == why] for why in self.skipped.values()}
+        return "; ".join(f"skipped {', '.join(names)}: {why}" for why, names in tasks.items())
+
+    @property
     def verdict(self) -> str:
         """Say what the score means, and which tasks were skipped."""
-        tasks = {why: [task for task in self.skipped if self.skipped[task] == why] for why in self.skipped.values()}
-        skipped = [f"skipped {', '.join(names)}: {why}" for why, names in tasks.items()]
-        return "; ".join(["0 is chance, and 1 is perfect", *skipped] if self.scores else skipped)
+        return "; ".join(filter(None, ["0 is chance, and 1 is perfect" if self.scores else "", self.skips]))
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,14 @@
 """The report in a real browser, with English and Arabic data, on phones, tablets, desktops and paper."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 
 from connectives.harness.report import page as pages
+from connectives.harness.report.names import _TOLD_APART
+from tests.conftest import ROOT
 from tests.report.runs import preference, save, scored
 
 LONG = "Trams are quiet, and a town that lays a line seldom wants its buses back. " * 3
@@ -70,6 +74,60 @@ def test_nothing_is_cut_off_in_print(new_page, report):
     assert page.evaluate("document.documentElement.scrollWidth") <= A4_TEXT_WIDTH
     assert page.evaluate(CUT_OFF) == []
     assert page.locator("td.number").first.is_visible() and not page.get_by_role("navigation").is_visible()
+
+
+@pytest.fixture(scope="module")
+def suite_report(tmp_path_factory):
+    """The committed runs of the suite and of the baselines. The figures are not drawn, which takes most of the time."""
+    runs = [*ROOT.glob("docs/results/suite/*/results.json"), *ROOT.glob("docs/results/stance/*/results.json")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pages, "cpu_count", lambda: 1)
+        patch.setattr(pages, "_blocks", lambda *_: [])
+        return pages.write_report(
+            [*runs, ROOT / "docs/results/paper/all-seven-ibmcs"], tmp_path_factory.mktemp("suite")
+        )
+
+
+@pytest.mark.parametrize("landscape", [False, True])
+def test_a_printed_pdf_holds_every_score_of_the_overview(new_page, suite_report, tmp_path, landscape):
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext on PATH: sudo apt-get install poppler-utils")
+    page = new_page(1400)
+    page.goto(suite_report.as_uri())
+    scores = re.findall(r"\d\.\d{3}", page.locator("#overview table").inner_text())
+    page.pdf(path=tmp_path / "report.pdf", format="A4", landscape=landscape)
+    printed = subprocess.run(["pdftotext", tmp_path / "report.pdf", "-"], capture_output=True, text=True, check=True)
+    assert len(scores) > 50
+    assert sorted(re.findall(r"\d\.\d{3}", printed.stdout.partition("Findings")[0])) == sorted(scores)
+
+
+def test_every_name_in_the_overview_and_the_findings_leads_to_a_definition(new_page, suite_report):
+    page = new_page(1400)
+    page.goto(suite_report.as_uri())
+    names = page.locator("#overview :is(td.label, thead th.number), .findings b, span.where")
+    unlinked = names.evaluate_all(
+        """all => all.map(one => [...one.childNodes]
+            .filter(node => !node.matches?.('a.term')).map(node => node.textContent))"""
+    )
+    assert len(unlinked) > 40
+    assert {text.strip(" ,:") for texts in unlinked for text in texts} == {"", "No", "score"}  # "No overall score"
+    meanings = dict(
+        page.locator(":is(#overview, .findings) a.term").evaluate_all(
+            "all => all.map(one => [one.textContent, document.querySelector(one.hash).parentNode.firstChild.data])"
+        )
+    )
+    assert [name for name, meaning in meanings.items() if _TOLD_APART in meaning] == []
+    assert {
+        "negation rule",
+        "majority",
+        "tfidf",
+        "nli",
+        "premise-only",
+        "of=best",
+        "train_limit=1000",
+        "suite 1",
+    } <= set(meanings)
+    assert "joined scores" in meanings["7 models joined"]
 
 
 def test_a_term_leads_to_the_glossary_and_back(page):

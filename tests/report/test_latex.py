@@ -54,6 +54,12 @@ def test_wide_and_long_tables_fit_the_page_at_7_pt_or_more_and_lose_no_number(re
     assert made.file("en--further-metrics.tex").count(r"\caption") > 1
 
 
+def test_a_name_in_any_script_compiles_with_pdflatex(report):
+    made = report(stance("bert-β0.9"), stance("模型-модель-🤗", 0.4))
+    compiled("pdflatex", LATIN, made.folder)
+    assert r"bert-\ensuremath{\beta}0.9" in made.file("overview.tex")
+
+
 @pytest.mark.parametrize(
     "preamble",
     [ARABIC + r"\usepackage{graphicx,amsmath}", POLYGLOSSIA + r"\newfontfamily\arabicfont[Script=Arabic]{Amiri}"],

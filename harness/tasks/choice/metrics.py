@@ -79,7 +79,10 @@ METRICS = Metrics(
         on_card=True,
     ),
     calibrated_balanced_accuracy=Metric(
-        "calibrated balanced", "the balanced accuracy after that calibration", on_card=True
+        "calibrated balanced",
+        "the mean of the accuracies on each of people's answers, once the model's constant liking for each option is "
+        "subtracted",
+        on_card=True,
     ),
     auc=Metric(
         "AUC",
@@ -95,7 +98,11 @@ METRICS = Metrics(
         on_card=True,
     ),
     calibrated_spearman=Metric(
-        "calibrated Spearman", "the same correlation after calibration", leads=True, further=True
+        "calibrated Spearman",
+        "the rank correlation of the model's probabilities with people's shares or ratings, once the model's constant "
+        "liking for each option is subtracted",
+        leads=True,
+        further=True,
     ),
     jensen_shannon=Metric(
         "Jensen-Shannon",

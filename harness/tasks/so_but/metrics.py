@@ -83,7 +83,9 @@ METRICS = Metrics(
         in_summary=True,
         on_card=True,
     ),
-    scenario_shift_accuracy=Metric("scenario shift", "how often all pairs of a scenario shift the right way"),
+    scenario_shift_accuracy=Metric(
+        "scenario shift", "how often the causal context raises so against but in all pairs that share a first clause"
+    ),
     calibrated_accuracy=Metric(
         "calibrated",
         "how often an item is right after subtracting its log-odds without the context",
@@ -105,7 +107,10 @@ METRICS = Metrics(
         further=True,
     ),
     calibrated_four_way_accuracy=Metric(
-        "calibrated four-way", "the four-way choice after subtracting each score without the context", further=True
+        "calibrated four-way",
+        "how often the intended connective is the best of the participants' four options, after subtracting each "
+        "option's score without the context",
+        further=True,
     ),
     top3_connective_share=Metric(
         "connectives in top 3", "the share of the three most probable words that are connectives", further=True
