@@ -290,9 +290,9 @@ def unequal_counts(model: Model, gaps: Sequence[Text], connectives: Sequence[str
 
 
 def reading_notes(rows: int, trimmed: int, unreadable: int) -> Iterator[str]:
-    """Tell how many of the scored rows a model could not read in full."""
+    """Tell how many rows a model could not read in full. `rows` and `unreadable` count test rows alone."""
     if trimmed:
-        yield f"{trimmed:,} of {rows:,} rows were too long for the model and were trimmed at their far ends."
+        yield f"{trimmed:,} rows were too long for the model and were trimmed at their far ends."
     if unreadable:
         yield (
             f"{unreadable:,} of {rows:,} rows are largely unknown tokens to the model, so its answers to them mean "

@@ -72,7 +72,7 @@ def test_each_model_gets_every_task_and_the_mean_above_chance(results):
 
 def test_token_counts_do_not_move_it(results):
     wordy = results[8:]
-    assert wordy[0].calibrated and wordy[2].biased
+    assert wordy[0].biased and wordy[1].calibrated
     assert vars(wordy[0].suite.overall) == pytest.approx(vars(results[0].suite.overall))
 
 

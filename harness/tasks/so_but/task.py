@@ -189,8 +189,9 @@ class _Job(GapJob[SoButRow, SoButOptions]):
         two_unequal, all_unequal = (
             unequal_counts(model, gaps, some) if model.favours_short else "" for some in (words[:2], words)
         )
-        # Users who name connectives can choose equal lengths. A language's own two must give sound figures as they are.
-        calibrated = bool(two_unequal and self._language) and not self._named(TWO_WAY)
+        # A phrase against a word, as in arz, is unequal for every model. Users who name their own can choose others.
+        phrase_against_word = len({len(word.split()) for word in words[:2]}) > 1
+        calibrated = bool(two_unequal and self._language) and phrase_against_word and not self._named(TWO_WAY)
         rows, scores = self._scored_rows(model, gaps, by_relation, calibrated)
 
         raw = [name for name, metric in metrics.METRICS.items() if metric.raw]
