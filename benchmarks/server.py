@@ -1,8 +1,9 @@
-"""How many requests a second the harness makes of a loopback server that takes 100 ms for each.
+"""How many comments a second `predict` labels with a loopback server that takes 100 ms for each reply.
 
-    python benchmarks/server.py [--concurrency N]
+    python benchmarks/server.py [--concurrency N] [--comments N]
 
-The server has a process of its own. The time covers writing the questions, and reading and caching the replies.
+The server has a process of its own. The time covers all of `predict` but its imports: reading the table, writing the
+questions, reading and caching the replies, and drawing the sample. The result goes to docs/results/server.json.
 """
 
 import argparse
@@ -12,12 +13,14 @@ import os
 import tempfile
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
-from connectives.harness.models.loading import open_model
+import pandas
+
+import connectives
 from connectives.harness.models.options import ModelOptions
 
 SECONDS_EACH = 0.1
-CONNECTIVES = ["so", "but", "when", "in fact"]
 TOP = [{"token": letter, "logprob": -1.0 - place} for place, letter in enumerate("ABCDEFGHIJKLMNOPQRST")]
 REPLY = json.dumps({"choices": [{"logprobs": {"content": [{**TOP[0], "top_logprobs": TOP}]}}]}).encode()
 
@@ -46,20 +49,30 @@ class Server(ThreadingHTTPServer):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--concurrency", type=int, default=ModelOptions().concurrency)
-    parser.add_argument("--texts", type=int, default=250)
+    parser.add_argument("--comments", type=int, default=3000)
+    parser.add_argument("--output", type=Path, default=Path(__file__).parent.parent / "docs/results/server.json")
     arguments = parser.parse_args()
     server = Server(("127.0.0.1", 0), Handler)
     server.requests = multiprocessing.Value("i", 0)
     multiprocessing.get_context("fork").Process(target=server.serve_forever, daemon=True).start()
+    asked = {"model": "benchmark", "base_url": f"http://127.0.0.1:{server.server_port}/v1"}
+    asked |= {"claim": "Cities should ban cars.", "concurrency": arguments.concurrency}
+    texts = [
+        f"I waited {minutes} minutes for the bus today, so I need my car." for minutes in range(arguments.comments)
+    ]
     with tempfile.TemporaryDirectory() as os.environ["CONNECTIVES_CACHE"]:
-        options = ModelOptions(base_url=f"http://127.0.0.1:{server.server_port}/v1", concurrency=arguments.concurrency)
-        model = open_model("benchmark", options, "float32")
-        texts = [f"It rained for {hours} hours, [MASK] we left." for hours in range(arguments.texts)]
+        connectives.predict(pandas.DataFrame({"text": ["This one only has all libraries imported."]}), **asked)
         start = time.perf_counter()
-        model.score(texts, CONNECTIVES)
+        labelled = connectives.predict(pandas.DataFrame({"text": texts}), **asked)
         seconds = time.perf_counter() - start
-    count = server.requests.value
-    print(f"{count / seconds:.0f} requests a second ({count:,} in {seconds:.1f} s, {arguments.concurrency} at a time)")
+    measured = {
+        "comments": int(labelled.rows().prediction.notna().sum()),
+        "requests": server.requests.value - 1,
+        "concurrency": arguments.concurrency,
+        "seconds": round(seconds, 2),
+    }
+    print(f"{measured['comments'] / seconds:.0f} comments a second: {measured}")
+    arguments.output.write_text(json.dumps(measured, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -192,7 +192,7 @@ class Server:
 
     def _send_all(self, requests: Sequence[RequestT]) -> Iterator[tuple[RequestT, Any]]:
         """After a fault nothing more is sent, but replies that are on their way are still stored."""
-        stopped, begun, faults, written = threading.Event(), threading.Event(), list[BaseException](), []
+        stopped, begun, faults, written = threading.Event(), threading.Event(), list[BaseException](), list[Any]()
         card, identity = self.card, cache(partial(self._identity, self.card))
 
         def send(request: RequestT) -> tuple[RequestT, Any] | None:
@@ -231,7 +231,7 @@ class Server:
         with suppress(openai.APIConnectionError):
             if listing := self._listing(retries=0):
                 now = _card(listing, self._model)
-                return any(now.get(name) != value for name, value in self.card.items())
+                return any(value not in (None, now.get(name)) for name, value in self.card.items())
         return False
 
     def _starting_anew(self, what: str) -> InputError:
@@ -242,10 +242,12 @@ class Server:
 
     def _note_model(self, named: Any) -> None:
         """Take the model's name from a reply. A server may just repeat the name in the request."""
-        ran = named if isinstance(named, str) and named not in ("", self._model) else self.card.get("id", self._model)
         with self._naming:
+            ran = self.card.get("id", self._model) if named == self._model else str(named or self.name)
             if self.expected not in (None, ran):
                 raise self._fault(f"runs {ran}, and the classifier is for {self.expected}. Serve that, or label anew")
+            if not named:  # as in some servers' notice of a content filter
+                return
             if ran != self._ran and self._cache:
                 self._remember_first(self.card, ran=ran)
                 self._cache.store(["ran", self.card], ran)

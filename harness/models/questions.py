@@ -110,6 +110,7 @@ class Choice(NamedTuple):
     log_probs: NDArray[np.float64]
     """Of each letter among the letters. An answer that was read from text counts as certain, and none as even."""
     missing: str = ""
+    is_from_text: bool = False
 
 
 def choose(asked: ChatModel, groups: Iterable[Sequence[Question]], total: int) -> Iterator[dict[Question, Choice]]:
@@ -168,7 +169,7 @@ def _choice(question: Question, answer: Answer) -> tuple[Choice, int]:
     found = [given[[one == letter for one in spelt]] for letter in question.letters]
     scores = np.array([np.logaddexp.reduce(own) if own.size else bound for own in found])
     absent = sum(not own.size for own in found) if answer.tokens else 0
-    return Choice(scores - np.logaddexp.reduce(scores), answer.missing), absent
+    return Choice(scores - np.logaddexp.reduce(scores), answer.missing, bool(answer.letter)), absent
 
 
 def bare(token: str) -> str:

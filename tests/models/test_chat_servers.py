@@ -330,7 +330,7 @@ def test_the_cache_holds_no_text_and_only_its_owner_can_read_it(own_cache):
 )
 @pytest.mark.parametrize("recipe", ["chat", "zero-shot"])
 def test_a_comment_that_gets_no_answer_is_skipped_and_the_run_goes_on(fault, reason, recipe):
-    with serving(lambda body: fault if "saves 0" in json.dumps(body) else plain(body)) as server:
+    with serving(lambda body: fault if "saves 0" in json.dumps(body) else plain(body) | {"model": "m-1"}) as server:
         table = pandas.DataFrame(PAIRS, columns=["claim", "text"])
         labelled = connectives.predict(table, model="m", base_url=server.url, recipe=recipe)
         assert labelled.classifier.predict(PAIRS[:2])[0] is None
