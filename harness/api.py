@@ -17,14 +17,13 @@ from .models.options import ModelOptions
 from .options import Options, declared, one_or_more, option, takes
 from .results.result import Result, Suite, labels
 from .results.store import (
-    CLASSIFIER_FILE,
     OWN_COLUMNS,
     Outcome,
     OutputOptions,
     RunFolder,
     check_output,
+    load_classifier,
     load_rows,
-    member,
     save_run,
 )
 from .tables.sheets import ReadOptions
@@ -282,7 +281,6 @@ def load_results(folder: str | Path) -> Results:
     """Read a saved run, given its folder or its `results.json`."""
     folder, outcomes = Path(folder).expanduser(), []
     for result in checked_results(folder):
-        classifier = member(folder, result.classifier and f"{result.classifier}/{CLASSIFIER_FILE}")
         rows = load_rows(folder, result, task_of(result).row_type)
-        outcomes.append(Outcome(result, rows, classifier.read_bytes() if classifier else None))
+        outcomes.append(Outcome(result, rows, *load_classifier(folder, result)))
     return Results(outcomes)

@@ -370,7 +370,7 @@ class StanceClassifier(ClassifierMixin, ModelEstimator):  # type: ignore[misc]
         self.__dict__.update(vars(StanceClassifier()), **current_state(state))
         if "saved_" in vars(self):
             saved = SavedClassifier.from_content(vars(self)["saved_"], "The pickle")
-            self.saved_ = replace(saved, files=vars(self).pop("files", {}))
+            self.saved_ = replace(saved, files=self.__dict__.pop("files", {}))
 
 
 def _place_of(label: Any, system: System) -> int:

@@ -161,7 +161,10 @@ class System(ABC):
         return
 
     def meet(self, model: Model) -> None:
-        """See each of the user's models before anything is scored. A new system may raise, or choose other signals."""
+        """See each of the user's models before anything is scored, and again before that model is.
+
+        It may raise, or choose other signals. A saved system is not asked.
+        """
         return
 
     def select(self, table: Features) -> Features:

@@ -47,7 +47,7 @@ class Tuned(System):
         super().__init__(setup)
         self._untrained = TunedGap.of(setup.language, setup.options.keep_case)
         self.signals = [self._untrained]
-        self.load(TunedState(setup.options.epochs))
+        self._state = TunedState(setup.options.epochs)
 
     @property
     def _signal(self) -> TunedGap:
@@ -60,6 +60,7 @@ class Tuned(System):
     def meet(self, model: Model) -> None:
         self._untrained.check(model, [])
         self._untrained.spelt_for(model, NEUTRAL)
+        self.signals = [self._untrained]  # An earlier fit's adapter is for another model.
 
     def fit(self, train: Examples) -> None:
         [model], seed = train.models, self.setup.options.seed

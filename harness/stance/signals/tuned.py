@@ -120,7 +120,7 @@ class TunedGap(Signal):
             Features.empty(len(comments)),
             columns=[Column(0, template.name, word) for template in self.templates for word in self._words],
             values=np.hstack(np.split(scores.log_probs, len(self.templates))),
-            trimmed=scores.trimmed.reshape(len(self.templates), -1).any(axis=0),
+            trimmed=np.logical_or.reduce(np.split(scores.trimmed, len(self.templates))),
         )
 
     def _shares(self, label: int) -> Matrix:
@@ -128,7 +128,7 @@ class TunedGap(Signal):
         sizes = list(map(len, self.groups))
         groups = np.repeat(range(len(sizes)), sizes)
         own = [_group_after(template, label) for template in self.templates]
-        return np.concatenate([(groups == group) / sizes[group] for group in own]) / len(self.templates)
+        return np.concatenate([(groups == group) / (sizes[group] * len(own)) for group in own])
 
     def logits(self, own: Features) -> Matrix:
         """Give a column for each label."""

@@ -174,6 +174,7 @@ class StanceJob:
 
     def check(self, model: Model) -> None:
         for widest, _ in self.families:
+            widest.meet(model)
             for signal, _ in users_sources(widest, [model]):
                 signal.check(model, self._comments(widest))
 
@@ -188,6 +189,7 @@ class StanceJob:
 
     def score(self, model: Model) -> None:
         for family in self.families:
+            family.widest.meet(model)
             if sources := users_sources(widest := family.widest, [model]):
                 model.tally = self._tallies[model] = Tally()
                 read = model, [one.read(self._comments(widest)) for one in sources]
@@ -228,7 +230,7 @@ class StanceJob:
         needed, folds = self._needed(system), self.design.folds
         items = [self.design.rows[index] for index in needed]
         labels, topics = np.array([item["label"] for item in items], np.int64), [item["topic"] for item in items]
-        examples = Examples(comments_of_rows(items), system.select(table), labels, topics)
+        examples = Examples(comments_of_rows(items), system.select(table), labels, topics, models)
 
         rows, by_fold, train_rows = list[StanceRow](), list[Fold](), 0
         answered = needed[table.unanswered == ""]
@@ -259,7 +261,9 @@ class StanceJob:
         known = range(3 if "neutral_probability" in rows[0] else 2)
         train = examples.comments if len(folds) > 1 else comments_of_rows([self.design.rows[row] for row in fit])
         saved = SavedClassifier.of(system, models, train if system.learns else [], known)
-        return Outcome(self._result(system, models, rows, details, examples.comments), rows, saved.content())
+        return Outcome(
+            self._result(system, models, rows, details, examples.comments), rows, saved.content(), saved.files
+        )
 
     def _labelled(self, system: System, tested: Examples, fit: Rows, held: Rows) -> list[StanceRow]:
         train, items = ([self.design.rows[index] for index in some] for some in (fit, held))
@@ -338,7 +342,8 @@ class StanceJob:
         if system.is_baseline:
             details["baseline"] = True
         warnings = [*self.corpus.notes, *self.notes, *cautions(system, comments), *warn_if_few(unit, resampled)]
-        warnings += [*system.warnings(), *lacking(labels.tolist(), predictions.tolist())]
+        tested = comments_of_rows([self.design.rows[row] for _, held in self.design.folds for row in held])
+        warnings += [*system.warnings(), *system.seen_before(tested), *lacking(labels.tolist(), predictions.tolist())]
         if "neutral_probability" not in rows[0] and (unknown := int((labels == 2).sum())):
             own = 'Leave them out with `label={"neutral": "drop"}`'
             warnings.append(
