@@ -1,11 +1,12 @@
 """The stance systems and the signals by name. A new one is a row of `SYSTEMS` or of `SIGNALS`."""
 
 from connectives.errors import InputError, unknown_name
+from ..common_options import RecipeSource
 from .baselines import Majority, Nli, TfIdf
 from .chat import ChatSystem
 from .ensemble import Ensemble
 from .recipe_system import PremiseOnly, RecipeSystem
-from .recipes import RECIPES
+from .recipes import RECIPES, is_own_recipe
 from .signals.base import Signal
 from .signals.chat import Chat
 from .signals.connectives import Connectives, Contrast, PremiseAlone
@@ -40,9 +41,13 @@ def system_names(baselines: bool) -> list[str]:
     return own if baselines else [*RECIPES, *own]
 
 
-def create_system(name: str, setup: Setup, kind: str = "recipe") -> System:
-    """Make the system that a user names, as NAME or NAME=ARGUMENT. `kind` is what an error calls it."""
-    name, _, argument = str(name).partition("=")
+def create_system(given: RecipeSource, setup: Setup, kind: str = "recipe") -> System:
+    """Make the system that a user gives as NAME, NAME=ARGUMENT, a file or a dict. `kind` is what an error calls it."""
+    if kind == "recipe" and is_own_recipe(given):
+        own = RecipeSystem(setup._replace(recipe=given))
+        own.check_language()
+        return own
+    name, _, argument = str(given).partition("=")
     if name not in (known := [*system_names(False), *system_names(True)]):
         raise unknown_name(kind, name, known)
     system = RecipeSystem if name in RECIPES else SYSTEMS[name]

@@ -96,7 +96,6 @@ def with_adapter(model: Model, adapter: Adapter) -> Scorer:
         cache = runner.cache and ScoreCache(cache_root(), [runner.cache.path.stem, adapter.revision])
         engine = Engine(merged, model.dtype, model.device)
         scorer.adapted = {adapter.revision: Scorer(Runner(engine, runner.processes, cache))}
-    scorer.adapted[adapter.revision].tally = scorer.tally
     return scorer.adapted[adapter.revision]
 
 
