@@ -253,7 +253,8 @@ class StanceJob:
             if system.learns and (train_rows := len(needed)):
                 system.fit(examples.answered())
 
-        trimmed, unreadable = int(table.trimmed.sum()), int(table.unreadable.sum())
+        is_tested = np.isin(needed, np.concatenate([held for _, held in folds])) & (table.unanswered == "")
+        trimmed, unreadable = int(table.trimmed.sum()), int(table.unreadable[is_tested].sum())
         details = StanceDetails(train_rows=train_rows, trimmed=trimmed, unreadable=unreadable)
         details.update(self._features(system, [*users_sources(system, models), *system.own_sources], examples, tested))
         if by_fold:
@@ -351,7 +352,7 @@ class StanceJob:
                 f"wrong. {own if self.corpus.user_data else 'Use a config with two labels'}, "
                 "or use the recipe ensemble."
             )
-        warnings += reading_notes(len(comments), details["trimmed"], details["unreadable"])
+        warnings += reading_notes(len(rows), details["trimmed"], details["unreadable"])
         warnings += answering_notes(tally := self._tally(models), "Rows with no answer are left out.")
         constant = stance_statistics([row | {"prediction": row["majority"]} for row in rows])
         majority = {name: constant[name].value for name in ("macro_f1", "accuracy")}
