@@ -57,7 +57,7 @@ def as_reply(comment: Comment) -> Comment:
     """Move what a comment quotes to its `parent`, and make all letters plain. A bare quotation stays the text."""
     text = plain_letters(unescape(comment.written or comment.text))
     text = _HTML_BREAK.sub(lambda tag: "\n\n" if tag[1] else "\n", "\n".join(text.splitlines()))
-    text, quoted = _with_lost_breaks(text, comment.parent), []
+    text, quoted = _with_lost_breaks(text, comment.parent), list[str]()
     for split in (_split_tags, _split_mail, _split_lines):
         text, quotation = split(text)
         quoted.append(quotation.strip())

@@ -139,7 +139,8 @@ class RecipeSystem(System):
 
     def parameters(self) -> dict[str, Any]:
         recipe, usual = self.recipe, self.recipe.as_written
-        found = {"recipe": recipe.written or self.name, "vectors": recipe.vectors, "keep_case": recipe.keeps_case}
+        found: dict[str, Any] = {"recipe": recipe.written or self.name, "vectors": recipe.vectors}
+        found["keep_case"] = recipe.keeps_case
         sides = {"supporting": list(recipe.supporting), "opposing": list(recipe.opposing)}
         if list(sides.values()) != [list(usual.supporting), list(usual.opposing)]:
             found["connectives"] = sides

@@ -382,7 +382,7 @@ def _written_template(keys: dict[str, Any], words: Sequence[str], recipe: Mappin
     else:
         opens = bool(_ENDS_SENTENCE.search(left.strip()))
     opens = keys.get("opens_sentence", opens)
-    usual = {"claim": _usual_steps(text, "{claim}", opens), "premise": _usual_steps(text, "{premise}", opens)}
+    usual: dict[str, Any] = {part: _usual_steps(text, f"{{{part}}}", opens) for part in ("claim", "premise")}
     usual |= {"target": ["detokenise", "open"] if target_text else ()}
     template = Template(**usual | keys | {"opens_sentence": opens, "connectives": ()})
     return template.scoring(words, recipe.get("one_order", False) and "connectives" not in keys)

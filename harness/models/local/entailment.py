@@ -126,7 +126,7 @@ class Embedder(WholeTextModel):
         folder, revision = (Path(self.name), None) if self.local else (self.name, self.revision)
         file = cached_file(folder, _SENTENCE_CONFIG, revision=revision, _raise_exceptions_for_missing_entries=False)
         stated = json.loads(Path(file).read_bytes()).get("max_seq_length") if file else None
-        return min(stated or self._checkpoint.max_length, self._checkpoint.max_length)
+        return int(min(stated or self._checkpoint.max_length, self._checkpoint.max_length))
 
     def _encode(self, sides: list[list[str]]) -> Any:
         return self._tokenise(sides, truncation=True, max_length=self.window, return_overflowing_tokens=True)

@@ -149,7 +149,7 @@ class Signal(ABC):
 
         The built-in signals' factors were chosen on the train rows of benchmarks/long_comments.py.
         """
-        return np.abs(self.side_terms(own).sum(axis=1))
+        return np.asarray(np.abs(self.side_terms(own).sum(axis=1)))
 
     def passage_signal(self) -> "Signal | None":
         """Give a signal on the same model that only adds to `salience`. It is read for long comments alone."""

@@ -238,7 +238,9 @@ def _people(corpus: Corpus) -> tuple[list[str], Measure, list[Verdict]]:
     return words, "answer", [{row["answer"]: 1} for row in rows]
 
 
-def _spellings(own: Sequence[str], named: str | Sequence[str] | None, name: str) -> dict[str, str]:
+def _spellings(
+    own: Sequence[str], named: str | Sequence[str] | dict[str, Sequence[str]] | None, name: str
+) -> dict[str, str]:
     """From the key of each spelling to its option, which is the first of a group such as "so|therefore"."""
     groups = [[word] for word in own] if named is None else [entry.split("|") for entry in listed(named)]
     spellings: dict[str, str] = {}
