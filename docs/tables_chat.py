@@ -13,12 +13,9 @@ def stored(name: str) -> list[dict]:
 
 def chat():
     rows = [
-        [
-            title,
-            *("{:.2f} [{:.2f}, {:.2f}]".format(*run["macro_f1"][name][one]) for one in ("no labels", "cross-fitted")),
-        ]
-        for run in stored("chat.json")
+        [title, *("{:.2f} [{:.2f}, {:.2f}]".format(*figure) for figure in run["macro_f1"].values())]
         for name, title in _LABELLERS.items()
+        for run in stored(f"chat-{name}.json")
     ]
     return ["Macro-F1", "Without labels", "After learning from the other rows"], rows
 

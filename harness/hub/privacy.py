@@ -87,6 +87,8 @@ def _numeric_warnings(result: Result) -> list[str]:
     counts = result.details
     warnings = list(reading_notes(result.rows, counts.get("trimmed", 0), counts.get("unreadable", 0)))
     warnings += warn_if_few(result.interval_unit, range(counts["resampled"])) if "resampled" in counts else []
+    if share := counts.get("unanswered"):
+        warnings.append(f"{share:.0%} of the questions got no answer.")
     if set(result.warnings) - set(warnings):
         warnings.append("Some warnings were not uploaded, since they may quote the data.")
     return warnings

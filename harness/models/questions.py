@@ -22,7 +22,7 @@ MOST_TOKENS = 20  # of the likeliest, that a server gives
 NO_THINKING = {"enable_thinking": False}  # for the chat template, so that a reasoning model answers at once
 
 # Why a question has no answer.
-FILTERED, TOO_LONG, CUT_OFF, NO_ANSWER = "content filter", "too long", "cut off", "no answer"
+FILTERED, TOO_LONG, CUT_OFF, NO_ANSWER = "content filter", "too long", "cut off", "refused or unclear"
 
 _FIRST_QUESTIONS = 32  # after so many, a model that hardly ever answers is stopped
 _QUESTIONS_AT_ONCE = 2048

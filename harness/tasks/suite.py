@@ -19,6 +19,7 @@ ALL = "all"
 OVERALL, ENGLISH = Suite.SCORES
 # Overall scores compare only within a version. Raise it with any change to the tasks, their metrics or the options.
 VERSION = 1
+_MOST_UNANSWERED = 0.05  # of a task's questions, if it is to count towards a score
 
 
 class Member(NamedTuple):
@@ -65,6 +66,9 @@ def mark_as_suite(outcomes: Sequence[Outcome], skipped: Mapping[str, str], seed:
         result, rows = outcome.result, outcome.rows or []
         if (metric := MEMBERS[result.task].metric) not in result.metrics and result.provenance.get("answers") == TEXT:
             skipped[result.task] = "its figure needs probabilities, which the model does not give"
+            continue
+        if (share := result.details.get("unanswered", 0)) > _MOST_UNANSWERED:
+            skipped[result.task] = f"{share:.0%} of its questions got no answer"
             continue
         if metric not in result.metrics:
             raise InputError(f"The sample of {result.task} is too small for its metric. Raise `limit=`.")

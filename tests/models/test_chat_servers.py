@@ -16,6 +16,9 @@ from connectives.harness.cli.main import main
 from connectives.harness.models.loading import open_model
 from connectives.harness.models.options import ModelOptions
 from connectives.harness.models.questions import Question
+from connectives.harness.results.result import Estimate, Result
+from connectives.harness.results.store import Outcome
+from connectives.harness.tasks.suite import mark_as_suite
 from tests.models.server import Reply, chat, options_in, rejection, said, serving
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -325,7 +328,7 @@ def test_the_cache_holds_no_text_and_only_its_owner_can_read_it(own_cache):
         ({"choices": [{"finish_reason": "content_filter"}]}, "content filter"),
         (rejection("This model's maximum context length is 2048 tokens."), "too long"),
         (Reply(400, {"error": {"type": "exceed_context_size_error"}}), "too long"),
-        ({"choices": [{"message": {"content": None, "refusal": "I won't do that."}}]}, "no answer"),
+        ({"choices": [{"message": {"content": None, "refusal": "I won't do that."}}]}, "refused or unclear"),
     ],
 )
 @pytest.mark.parametrize("recipe", ["chat", "zero-shot"])
@@ -337,3 +340,13 @@ def test_a_comment_that_gets_no_answer_is_skipped_and_the_run_goes_on(fault, rea
     rows = labelled.rows()
     assert (rows.skipped[0], list(rows.prediction.isna())) == (reason, [True] + [False] * 11)
     assert reason in str(labelled)
+
+
+@pytest.mark.parametrize(
+    ("details", "provenance", "reason"), [({"unanswered": 0.37}, {}, "37%"), ({}, {"answers": "text"}, "needs prob")]
+)
+def test_the_suite_has_no_score_without_probabilities_or_with_many_refusals(details, provenance, reason):
+    metrics = {"shift_accuracy" if details else "preference_accuracy": Estimate(1, 1, 1)}
+    result = Result("en", "preference", ["m"], None, 4, metrics, *metrics, "scenario", "", provenance, details=details)
+    mark_as_suite([Outcome(result, [])], {}, seed=0)
+    assert (result.suite.overall, reason in result.suite.skipped["en"]) == (None, True)
