@@ -1,13 +1,15 @@
 PYTHON ?= python3
-MODEL = FacebookAI/roberta-base
+MODEL = answerdotai/ModernBERT-large
 OUTPUT = results/demo
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
 .PHONY: demo test lint types install
 
+# The default stance model, on bundled data alone. The limit and --two-way keep it to 440 forward passes.
 demo: $(INSTALLED)
-	$(BIN)/accelerate launch harness/run.py --model $(MODEL) --limit 200 --output $(OUTPUT) --overwrite
+	$(BIN)/accelerate launch harness/run.py --model $(MODEL) --task sample en --recipe zero-shot --baseline tfidf \
+		--limit 160 --two-way --output $(OUTPUT) --overwrite
 	$(BIN)/connectives report $(OUTPUT)
 
 # Each worker keeps to one thread, and idle threads sleep, so that two workers fit on two cores.
