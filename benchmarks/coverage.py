@@ -1,23 +1,27 @@
 """How often the intervals of shares and differences hold the truth: `python -m benchmarks.coverage`.
 
 The default labeller reads a seeded part of `semeval`'s test tweets once. Each seeded round draws a file from them with
-replacement, and takes it through `predict` and `shares`. The tweets' targets are its groups, and the corpus's labels
-stand in for a coder's.
+replacement, and goes through the steps of `predict`: it draws the sample, labels it and the unsure rows, cross-fits and
+estimates. The tweets' targets are the file's groups, and the corpus's labels stand in for a coder's.
 """
 
 import argparse
 import json
-import logging
+from itertools import combinations
 from pathlib import Path
-from unittest.mock import patch
+from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 
 import connectives
-from connectives import StanceClassifier
+from connectives.harness.labelling.coding import Coding
+from connectives.harness.labelling.estimating import DROPPED, UNLABELLED, difference
+from connectives.harness.labelling.findings import Findings
+from connectives.harness.labelling.learning import cross_fit
+from connectives.harness.labelling.options import SharesOptions
+from connectives.harness.labelling.sampling import SAMPLE_SIZE, Frame, Sample, draw_sample, pick_unsure
 from connectives.harness.stance.classifier import Labeller
-from connectives.harness.stance.comments import LABELS, comments_of_rows
+from connectives.harness.stance.comments import ATTACK, LABELS, NEUTRAL, Comment, comments_of_rows
 from connectives.harness.stance.system import Examples
 
 RESULTS = Path(__file__).parents[1] / "docs/results/coverage.json"
@@ -35,75 +39,81 @@ SETTINGS = {
 }
 
 
-def replaying(labeller, table):
-    """Give a labeller that looks up each comment's signals. A comment's text begins with its row in `table`."""
+class Replay(Labeller):
+    """Looks up each comment's signals in `table`. A comment's text begins with its row there."""
 
-    class Replay(Labeller):
-        def examples(self, comments):
-            rows = np.array([int(one.text.split()[0]) for one in comments])
-            self.system.fit(Examples([], table.rows(rows[:0])))  # forget the last round
-            return Examples(comments, table.rows(rows))
+    def examples(self, comments):
+        return Examples(comments, self.table.rows(np.array([int(one.text.split()[0]) for one in comments])))
 
-    return Replay(*labeller)
+
+def true_shares(labels):
+    return np.bincount(labels[labels >= 0], minlength=3) / (labels >= 0).sum()
+
+
+def outcome(low, high, true):
+    return [(low - 1e-9 <= true) & (true <= high + 1e-9), high - low]
 
 
 def one_round(tweets, seed, spread=False, drops=False, letters=False, appends=False, useless=False, **counting):
-    """Give the shares of the whole file, the groups' shares and their differences, each beside its true value."""
-    random = np.random.default_rng(seed)
+    """Give, for the whole file, its groups and their differences, whether each interval holds, and its width."""
+    random, truth = np.random.default_rng(seed), tweets.labels
     if drops:  # half of the neutral tweets, and a tenth of the others
-        tweets = tweets.assign(
-            truth=tweets.truth.mask(random.random(len(tweets)) < np.where(tweets.truth == "neutral", 0.5, 0.1), "drop")
-        )
-    file = tweets.sample(ROWS, replace=True, random_state=seed)
-    signals = random.permutation(file.index) if useless else file.index
-    file = file.assign(comment=[f"{row} is comment {number}" for number, row in enumerate(signals)])
-    if letters:
-        file = pd.concat([file, file.iloc[random.permutation(len(file))[: len(LETTERS)].repeat(np.array(LETTERS) - 1)]])
-    truth = dict(zip(file.comment, file.truth, strict=True))
-    settings = {"target": "the target", "language": "en", "seed": seed}
+        truth = np.where(random.random(len(truth)) < np.where(truth == NEUTRAL, 0.5, 0.1), DROPPED, truth)
+    copies = np.concatenate([np.arange(ROWS), np.arange(len(LETTERS)).repeat((np.array(LETTERS) - 1) * letters)])
+    picks = random.integers(len(truth), size=ROWS)[copies]
+    signals = random.permutation(picks) if useless else picks
+    texts = [f"{row} is comment {number}" for row, number in zip(signals, copies, strict=True)]
+    whole = Frame([""] * len(texts), [()] * len(texts), copies, np.ones(len(texts), bool))
+    grouped = whole._replace(groups=[(target,) for target in tweets.targets[picks].tolist()])
 
-    def labelled(table):
-        rows = connectives.predict(table, by="group" if spread else None, **settings).rows()
-        return rows.assign(label=rows.comment.map(truth).where(rows.check.ne("") | rows.label.notna()))
+    # The appended comments are mostly attacks.
+    is_early = ~(appends & (random.random(len(texts)) < np.where(truth[picks] == ATTACK, 0.4, 0.1)))
+    sample, frame = Sample.read([""] * len(texts))[0], grouped if spread else whole
+    for present in [is_early, whole.is_comment][: 1 + appends]:
+        sample = draw_sample(sample, frame._replace(is_comment=present), texts, sample.asked, SAMPLE_SIZE, seed)
+    unsure = pick_unsure(copies, tweets.unlabelled[signals], sample.places != 0, SAMPLE_SIZE // 5)
+    typed = np.where(sample.asked | unsure, truth[picks], UNLABELLED)
+    labels = np.where(np.isin(copies, copies[typed != UNLABELLED]), truth[picks], UNLABELLED)
+    coding = Coding(LABELS.names, "label", typed, np.zeros((len(texts), 0), int), typed, labels)
+    classifier = SimpleNamespace(labeller=lambda: tweets.labeller, keep=lambda *_: None, seed=seed, codebook=None)
+    predicted = cross_fit(classifier, [Comment("", text) for text in texts], list(range(len(texts))), coding, 0)
 
-    # The later comments are mostly attacks.
-    is_late = appends & (random.random(len(file)) < np.where(file.truth == "attack", 0.4, 0.1))
-    rows = labelled(file.loc[~is_late, ["comment", "group"]])
-    rows = labelled(pd.concat([rows, file.loc[is_late, ["comment", "group"]]])) if appends else rows
-    whole = connectives.predict(rows, **settings, **counting)
-    found = connectives.shares(whole.rows(), by="group", **counting)
+    counted = np.arange(len(truth)) if "population" in counting else picks[:ROWS] if counting else picks
 
-    counted = (tweets if "population" in counting else file.drop_duplicates() if counting else file).query(
-        "truth != 'drop'"
-    )
-    true = pd.crosstab(counted.group, counted.truth, normalize="index").stack().to_dict()
-    overall, groups, gaps = whole.shares(), found.table(), found.differences()
-    return [
-        overall.assign(true=overall.label.map(counted.truth.value_counts(normalize=True))),
-        groups.assign(true=[true[one.group, one.label] for one in groups.itertuples()]),
-        gaps.assign(true=[true[one.first, one.label] - true[one.second, one.label] for one in gaps.itertuples()]),
-    ]
+    def estimates(frame):
+        given = SimpleNamespace(frame=frame, sample=sample, provenance={})
+        for group in Findings(given, coding, predicted.probabilities, SharesOptions(**counting)).groups:
+            own = counted[tweets.targets[counted] == group.name] if group.values else counted
+            yield from [(group.found, true_shares(truth[own]))] if group.found else ()
+
+    groups = list(estimates(grouped))
+    return {
+        "file": [outcome(found.low, found.high, true) for found, true in estimates(whole)],
+        "groups": [outcome(found.low, found.high, true) for found, true in groups],
+        "differences": [
+            outcome(*difference(first, second)[1:3], one - other)
+            for (first, one), (second, other) in combinations(groups, 2)
+        ],
+    }
 
 
-def measure(rounds):
+def scored_tweets():
     corpus = connectives.load_corpus("semeval")["test"].shuffle(seed=0).select(range(TWEETS))
-    names = [LABELS.names[label] for label in corpus["label"]]
-    tweets = pd.DataFrame({"group": list(corpus["target"]), "truth": names})
-    labeller = StanceClassifier(recipe="ensemble").labeller()
-    replay = replaying(labeller, labeller.examples(comments_of_rows(list(corpus))).table)
-    logging.disable(logging.WARNING)
+    labeller = connectives.StanceClassifier(recipe="ensemble").labeller()
+    examples, replay = labeller.examples(comments_of_rows(list(corpus))), Replay(*labeller)
+    replay.table, unlabelled = examples.table, labeller.system.predict_proba(examples)
+    labels, targets = (np.array(list(corpus[name])) for name in ("label", "target"))
+    return SimpleNamespace(labels=labels, targets=targets, labeller=replay, unlabelled=unlabelled)
+
+
+def measure(tweets, rounds):
     figures = {}
     for name, setting in SETTINGS.items():
-        with patch.object(StanceClassifier, "labeller", lambda _: replay):
-            parts = zip(*(one_round(tweets, seed, **setting) for seed in range(rounds)), strict=True)
-            tables = [pd.concat(part).dropna(subset="low") for part in parts]
-        covered = [(one.low - 1e-9 <= one.true) & (one.true <= one.high + 1e-9) for one in tables]
-        figures[name] = {
-            **{key: one.mean() for key, one in zip(("file", "groups", "differences"), covered, strict=True)},
-            "lowest label": covered[0].groupby(tables[0].label.to_numpy()).mean().min(),
-            "width": (tables[0].high - tables[0].low).mean(),
-        }
-        print(name, figures[name], flush=True)
+        found = [one_round(tweets, seed, **setting) for seed in range(rounds)]
+        means = {kind: np.mean([one for each in found for one in each[kind]], axis=0) for kind in found[0]}
+        figures[name] = {kind: covered.mean() for kind, (covered, _) in means.items()}
+        figures[name] |= {"lowest label": means["file"][0].min(), "width": means["file"][1].mean()}
+        print(name, {key: round(float(value), 3) for key, value in figures[name].items()}, flush=True)
     return {"rounds": rounds, "tweets": TWEETS, "rows": ROWS, "settings": figures}
 
 
@@ -112,4 +122,4 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=500)
     parser.add_argument("--output", type=Path, default=RESULTS)
     arguments = parser.parse_args()
-    arguments.output.write_text(json.dumps(measure(arguments.rounds), indent=1) + "\n")
+    arguments.output.write_text(json.dumps(measure(scored_tweets(), arguments.rounds), indent=1) + "\n")

@@ -181,8 +181,8 @@ def _left_out(found: Findings) -> Iterator[str]:
     is_comment = found.given.frame.is_comment
     if copies := int(is_comment.sum()) - found.texts:
         counts = "Each text counts once." if found.options.distinct else "`distinct=True` counts each text once."
-        verb = "is a copy" if copies == 1 else "are copies"
-        yield f"{copies:,} of the {is_comment.sum():,} comments {verb} of another, and get its label. {counts}"
+        verb = "is a copy of another, and gets" if copies == 1 else "are copies of another, and get"
+        yield f"{copies:,} of the {is_comment.sum():,} comments {verb} its label. {counts}"
     if dropped := int((is_comment & (found.coding.labels == DROPPED)).sum()):
         yield f"Dropped: {counted(dropped, 'row')}. The shares leave them out, and the like among the unlabelled rows."
 

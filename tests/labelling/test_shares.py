@@ -12,6 +12,7 @@ import pytest
 import connectives
 from connectives import InputError
 from connectives.harness.cli.main import main
+from tests.conftest import ROOT
 from tests.labelling.samples import CLAIM, NAMES, code, comments, covers, filled, labelled, predict, true_shares, truth
 
 BOOK = {
@@ -275,6 +276,16 @@ assert not {{"torch", "transformers", "sklearn", "pandas", "matplotlib"}} & set(
     assert "For ±5 points" in done.stdout, done.stderr
     assert "--by party" in done.stdout
     assert file.read_bytes() == content
+
+
+def test_the_bundled_sheets_still_fit_the_sample_that_the_manual_draws():
+    """They also pin the sheets' keys and the texts' fingerprints, which users' files hold."""
+    claim, codes = "The town centre should be closed to cars.", sorted(ROOT.glob("examples/codes-*.csv"))
+    rows = predict(ROOT / "examples/consultation.csv", claim=claim, by="theme", check=60, codes=codes).rows()
+    assert list(rows.coded_2.notna()) == list(rows.check == "sample")
+    found = connectives.shares(rows.assign(label=rows.coded_1), by="theme")
+    assert found.table().low.notna().all()
+    assert found.agreement().alpha[0] == pytest.approx(0.81, abs=0.005)
 
 
 def test_remesh_goes_from_comments_to_the_papers_folder(corpora, tiny_ensemble, tmp_path, monkeypatch, capsys):
