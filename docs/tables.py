@@ -104,17 +104,6 @@ def headline() -> Grid:
     )
 
 
-def intervals() -> Grid:
-    [measured] = stored("ensemble.json")
-    columns = {"coverage": "Coverage", "lowest of a label": "Of the worst label", "width": "Mean width"}
-    columns |= {"sample alone": "Width from the sample alone"}
-    rows = [
-        [name, *(f"{measured['intervals'][key][column]:.1%}" for column in columns)]
-        for key, name in (("real", "`ensemble`"), ("shuffled", "Useless"))
-    ]
-    return Grid(["Model", *columns.values()], rows)
-
-
 def percent(result: Result, metric: str) -> str:
     one = result.shown.get(metric)
     return f"{100 * one.value:.0f} [{100 * one.low:.0f}, {100 * one.high:.0f}]" if one else "-"

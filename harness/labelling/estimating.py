@@ -117,9 +117,9 @@ def _sampled_counts(rows: Rows, counted: Matrix) -> tuple[Matrix, Matrix, Matrix
     counts = (weights @ truth + trust * correction).clip(0)
     kept = total * (weights @ is_kept).item()
     shares = counts / counts.sum()
-    # One error is added, since a small sample often shows none. (n + 2) / n allows for the fitted share and `trust`.
-    errors = influence @ (residuals(kept * shares) - trust * guesses) ** 2 + influence.mean()
-    variance = total**2 * errors * (count + 2) / count
+    # A sample often misses rare errors. So one is added, and a second as far as the model is trusted.
+    errors = influence @ (residuals(kept * shares) - trust * guesses) ** 2 + (1 + trust**2) * influence.mean()
+    variance = total**2 * errors * count / (count - 1)
     low, high = _beta_interval(shares, (shares * (1 - shares) + 1 / is_kept.sum()) * kept**2 / variance)
     return kept * shares, kept * low, kept * high, variance
 

@@ -84,7 +84,10 @@ def _legible(names: Mapping[str, Collection[str]], fonts: list[str]) -> tuple[li
     from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
     missing = {ord(letter) for own in names.values() for name in set(own) for letter in one_line(name)}
-    fonts, others = list(fonts), sorted({one.name for one in fontManager.ttflist if one.style == "normal"})
+    fonts, others = (
+        list(fonts),
+        sorted({one.name for one in fontManager.ttflist if (one.style, one.weight) == ("normal", 400)}),
+    )
     for font in [*fonts, *(name for name in others if "last" not in name.lower())]:  # Last Resort has only boxes.
         if missing and (letters := missing & get_font(findfont(FontProperties(family=[font]))).get_charmap().keys()):
             missing -= letters

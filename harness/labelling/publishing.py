@@ -138,18 +138,22 @@ def _predictions(given: CommentTable, codebook: Codebook | None, mapping: Mappin
         label: column for label, name in enumerate(labels.names) if (column := given.own.find(f"p_{name}"))
     }
     hard, soft = labels.one_hot(predictions), np.zeros((len(table), len(labels.names)))
-    if columns.keys() <= {None} or not set(np.flatnonzero((hard == 1).any(axis=0))) <= columns.keys():
+    columns.pop(None, None)
+    lacking = [label for label in range(len(labels.names)) if label not in columns]
+    if not columns or (hard[:, lacking[1:]] == 1).any():
         return labels, hard
     for label, column in columns.items():
-        if label is not None:
-            soft[:, label] = numbers[column[2:]]
+        soft[:, label] = numbers[column[2:]]
     table.refuse(
         dict.fromkeys(
             np.flatnonzero(((soft < 0) | (soft > 1.001)).any(axis=1)).tolist(), "a p_ cell is no probability"
         ),
         "Give numbers from 0 to 1, or leave only the column prediction.",
     )
-    return labels, np.where(np.isnan(soft).any(axis=1, keepdims=True), hard, soft)
+    # What the columns leave is the first other label's, as attack has what p_support leaves.
+    soft[:, lacking[:1]] = (1 - soft.sum(axis=1, keepdims=True)).clip(0)
+    totals = soft.sum(axis=1, keepdims=True)
+    return labels, np.divide(soft, totals, out=hard, where=totals > 0)
 
 
 def _agreement(found: Findings) -> Columns:

@@ -40,6 +40,13 @@ def test_intervals_cover_the_truth_whatever_the_model(model, shares, size):
     assert errors.sum(axis=1) == pytest.approx(0, abs=0.01)
 
 
+@pytest.mark.parametrize("wrong", [35, 60, 100])
+def test_intervals_hold_for_hard_labels_with_a_few_errors_that_all_point_one_way(wrong):
+    labels, _ = population((0.5, 0.3, 0.2), "good")
+    predictions = np.where(np.isin(np.arange(ROWS), np.flatnonzero(labels == 0)[:wrong]), 1, labels)
+    assert rounds(labels, np.eye(3)[predictions])[1].min() >= 0.93
+
+
 def test_a_good_model_narrows_the_interval_and_a_useless_one_does_not_widen_it():
     labels, good = population((0.5, 0.3, 0.2), "good")
     alone = rounds(labels, 0 * good)[2]

@@ -51,6 +51,13 @@ def test_in_a_file_of_labels_and_marks_alone_an_empty_row_is_a_comment(name, tmp
     assert set(connectives.shares(file).table().comments) == {1000}
 
 
+def test_the_probability_of_support_alone_leaves_the_rest_to_attack():
+    table = anyones()
+    table = table.assign(p_support=np.where(table.prediction == "FAVOR", 0.9, 0.2)).drop(columns="prediction")
+    alone, both = (connectives.shares(one).table() for one in (table, table.assign(p_attack=1 - table.p_support)))
+    pd.testing.assert_frame_equal(alone, both)
+
+
 def test_a_column_of_notes_and_a_p_value_change_nothing():
     table = anyones()[["prediction", "label", "check"]]
     notes = table.assign(comment=["unclear", *[None] * 999], p_value=0.3)
