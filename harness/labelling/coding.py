@@ -172,8 +172,8 @@ def _read_sheets(given: CommentTable, labels: LabelSet, sources: Sequence[Source
     files = [Path(one).expanduser().resolve() for one in sources if isinstance(one, str | Path)]
     if len(set(files)) < len(files):
         raise InputError("`codes=` names a file twice. Give one sheet for each coder.")
-    rows = np.argsort(given.sample.asked, kind="stable").tolist() if sources else []
-    places, coders = dict(zip(_sheet_keys(given, rows), rows, strict=True)), []  # A row of the sample wins over a copy.
+    rows = np.argsort(~given.sample.asked, kind="stable")[::-1].tolist() if sources else []
+    places, coders = dict(zip(_sheet_keys(given, rows), rows, strict=True)), []  # The sample's row wins, or the first.
     for source in sources:
         sheet = _read_sheet(source, encoding)
         codes = labels.read(sheet, sheet.name_of("label") or "")

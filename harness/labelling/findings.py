@@ -99,7 +99,8 @@ class Findings:
                     sizes = 1 / copies[texts]
                 labels, probabilities, drawn, chances = (column[index] for column in everything)
                 rows = Rows(labels, probabilities, drawn, chances, sizes)
-                used = has_label[index] & (asked[index] | (labels != UNLABELLED).all())
+                is_known = labels != UNLABELLED
+                used = has_label[index] if is_known.all() else asked[index] & is_known
                 group = Group(claim, values, places, rows, round(sizes.sum()), int(used.sum()), None)
                 if not (claim in self.unfinished or group.is_unreached or rows.labels_lacking) and (labels >= 0).any():
                     group = group._replace(found=estimate(rows, self.options.population))

@@ -209,7 +209,8 @@ def _missing(found: Findings) -> Iterator[str]:
             "and label as drop any that should not count. Or delete the columns check and draw, and let predict draw "
             "anew with another `seed=`."
         )
-    if rows := np.flatnonzero(found.waiting & ~found.coding.disputed).tolist():
+    is_disputed = np.isin(given.frame.copies, given.frame.copies[found.coding.disputed])
+    if rows := np.flatnonzero(found.waiting & ~is_disputed).tolist():
         is_begun = (found.coding.labels[given.sample.asked] != UNLABELLED).any()
         named = some_of([table.row_name(row) for row in rows], _MOST_NAMED).replace(", row ", ", ")
         step = "have the coding sheet filled in, and give it as `codes=`"
