@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -165,13 +166,13 @@ def test_further_columns_never_go_up_whatever_the_options(hub, cli, tmp_path, na
     table = RUNS[name]["data"]
     keywords = RUNS[name] | {"data": table.join(marked(len(table), **FURTHER)), "by": by}
     results = connectives.run(Lengths(hub_model(hub).partition("@")[2]), **keywords)
-    for outcome in results._outcomes:  # as a later version might add them
+    for outcome in results.outcomes:  # as a later version might add them
         outcome.result.warnings.append(HOME)
         outcome.result.details["new"] = outcome.result.provenance["new"] = outcome.rows[0]["new"] = HOME
     run = results.save(tmp_path / "run")
     assert HOME in (run / "results.json").read_text()
     cli("push", "results", run, "ada/results", "--model-card-pr")
-    assert not hub.ever_received("zqx")
+    assert not hub.ever_received(MARKER) and not hub.ever_received(HOME)
     printed = cli("push", "results", run, "ada/rows", "--push-rows", "--public", "--model-card-pr")
     assert hub.ever_received(MARKER) and not hub.ever_received(HOME)
     assert ("Left out the conditions" in printed) == (by is not None)
@@ -211,7 +212,7 @@ def test_one_restricted_row_among_the_users_own_keeps_all_rows_at_home(hub, tmp_
     built = connectives.load_corpus("argmin", write_argmin(tmp_path / "ukp", HOME))["test"].to_pandas()
     table = pd.concat([disguise(built)[list(STANCE)][:1], STANCE])
     connectives.run(Lengths("1"), data=table, recipe="zero-shot", by="premise", push_to_hub="ada/own", push_rows=True)
-    assert "1 of 41 look like" in caplog.text and not hub.ever_received("zqx")
+    assert "1 of 41 look like" in caplog.text and not hub.ever_received(MARKER) and not hub.ever_received(HOME)
 
 
 @pytest.mark.parametrize(
@@ -243,6 +244,24 @@ def push_everything(cli, run, *flags):
     cli("push", "results", run, "ada/results", "--model-card-pr", *flags)
     for number, one in enumerate(connectives.load_results(run)):
         cli("push", "classifier", run / one.classifier, f"ada/classifier{number}")
+
+
+@pytest.mark.parametrize("recipe", ["mine.yaml", "tuned"])
+def test_parents_and_paths_stay_at_home_with_a_recipe_file_or_an_adapter(
+    hub, cli, tiny_model, tmp_path, monkeypatch, recipe
+):
+    monkeypatch.chdir(tmp_path)
+    model = shutil.copytree(tiny_model, f"{HOME}/tiny")
+    (file := tmp_path / HOME / "mine.yaml").write_text("{base: best, supporting: [so, because], opposing: [but]}")
+    table = STANCE.assign(parent=f"As {HOME} said", premise=f"> {MARKER} wrote\n\n" + STANCE["premise"])
+    given = {"recipe": "tuned", "epochs": 1} if recipe == "tuned" else {"recipe": file}
+    connectives.run(model, data=table, name="step-100", by="parent", output=tmp_path / "run", **given)
+    push_everything(cli, tmp_path / "run")
+    assert not hub.ever_received(MARKER) and not hub.ever_received(HOME)
+    push_everything(cli, tmp_path / "run", "--push-rows")
+    assert hub.ever_received(MARKER) and not hub.ever_received(HOME)
+    assert "| local:step-100 (" in hub.repos["dataset", "ada/results"].text()
+    assert ("adapter_model.safetensors" in hub.repos["model", "ada/classifier0"].files()) == (recipe == "tuned")
 
 
 @pytest.mark.parametrize("data", [{"data": STANCE}, {"task": "sample", "limit": 8}], ids=["own", "built in"])

@@ -1,5 +1,6 @@
 """Every call that reaches the Hub takes `token=`, and says so when offline mode is what stops it."""
 
+import inspect
 import logging
 import pickle
 from pathlib import Path
@@ -70,3 +71,11 @@ def test_weights_that_were_never_downloaded_are_explained_offline(hub, private, 
     go_offline(monkeypatch)
     with pytest.raises(InputError, match="Part of ada/tiny is not on this machine"):
         scorer.score(["It rained, [MASK] we left."], ["so"])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["run", "predict", "shares", "mine", "analyse", "search", "load_corpus", "StanceClassifier", "ConnectiveFeatures"],
+)
+def test_each_call_that_can_reach_the_hub_lists_token(name):
+    assert "token" in inspect.signature(getattr(connectives, name)).parameters
