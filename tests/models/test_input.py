@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from connectives import InputError, Scorer
 from connectives.harness.models.gaps import as_gaps
+from connectives.harness.models.loading import open_entailer
 from connectives.harness.models.local import checkpoint, hardware
 from connectives.harness.models.local.methods import Question, trim
+from connectives.harness.models.options import LocalOptions
 from connectives.harness.models.passes import Pass, Request, rounds
 from tests import tiny
 
@@ -201,3 +203,8 @@ def test_text_that_the_model_cannot_read_is_marked_and_warned_of(scorers, caplog
     scores = scorers["wordpiece"].read([TEXT, "下雨了 [MASK] 我们走了", TEXT], ["so"])
     assert scores.unreadable.tolist() == [False, True, False]
     assert "1 of 3 texts are largely unknown tokens" in caplog.text
+
+
+def test_an_entailment_model_marks_a_premise_that_it_cannot_read(tiny_readers):
+    pairs = [(premise, "Cities should ban cars, and we left early.") for premise in ("It rained.", "下雨了")]
+    assert open_entailer(tiny_readers["entailment"], LocalOptions()).score(pairs).unreadable.tolist() == [False, True]

@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,6 +18,7 @@ from ..base import ModelInfo, Scores, Work
 from ..options import LocalOptions
 from ..passes import Floats, Pass, Request
 from .architectures import EMBEDDING, ENTAILMENT, Family, label_order
+from .methods import is_unreadable
 from .runner import PASSES_AT_ONCE, Runner
 
 ENTAILS = "entailment"
@@ -112,7 +114,12 @@ class Entailer(WholeTextModel):
     def score(self, pairs: Sequence[tuple[str, str]]) -> Scores:
         """Give the log-probability of each of `labels`, for each premise and hypothesis."""
         passes = self._passes(pairs)
-        return Scores(self._read(passes), np.array([len(own[0].ids) == self._checkpoint.max_length for own in passes]))
+        tokenizer, most, ids = self._checkpoint.tokenizer, self._checkpoint.max_length, [own[0].ids for own in passes]
+        scores = Scores(self._read(passes), np.array([len(one) == most for one in ids]))
+        separator = tokenizer.sep_token_id
+        premises = (tuple(takewhile(lambda token: token != separator, one[1:])) for one in ids)
+        scores.unreadable[:] = [is_unreadable(one, tokenizer.unk_token_id) for one in premises]
+        return scores
 
 
 class Embedder(WholeTextModel):

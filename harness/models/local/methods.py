@@ -124,7 +124,7 @@ class GapTokenizer:
         return next(len(head) for head in heads if ids[: len(head)] == head)
 
     def is_unreadable(self, ids: Ids) -> bool:
-        return 3 * ids.count(self._unknown) > len(ids)
+        return is_unreadable(ids, self._unknown)
 
     def spell(self, connective: str, place: Place) -> Ids:
         """The tokens that a connective has after a space, or at a text's start."""
@@ -152,6 +152,11 @@ class GapTokenizer:
                 "Use a model for this language, or another connective."
             )
         return ids
+
+
+def is_unreadable(ids: Ids, unknown: int | None) -> bool:
+    """Whether over a third of a text's tokens are the unknown token."""
+    return 3 * ids.count(unknown) > len(ids)
 
 
 def trim(sides: Sides, room: int) -> Sides:

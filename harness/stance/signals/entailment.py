@@ -1,7 +1,7 @@
 """Signals from an entailment model: does a comment imply that its author is in favour, or that they are against?"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -77,7 +77,8 @@ class Entailment(OwnModelSignal):
     def read(self, model: "Entailer", comments: Sequence[Comment]) -> Features:
         odds = _entailment_odds(model, scores := model.score(self._questions(model, comments)))
         trimmed = scores.trimmed[::2] | scores.trimmed[1::2]
-        return Features.named({"favour": odds[::2], "against": odds[1::2]}, trimmed=trimmed)
+        table = Features.named({"favour": odds[::2], "against": odds[1::2]}, trimmed=trimmed)
+        return replace(table, unreadable=scores.unreadable[::2])
 
     def side_terms(self, own: Features) -> Matrix:
         return np.column_stack([own["favour"], -own["against"]])
@@ -123,7 +124,8 @@ class NliScores(Entailment):
         if CONTRADICTION not in model.labels:
             return super().read(model, comments)
         scores = model.score(self._questions(model, comments))
-        return Features.named(dict(zip(model.labels, scores.log_probs.T, strict=True)), trimmed=scores.trimmed)
+        table = Features.named(dict(zip(model.labels, scores.log_probs.T, strict=True)), trimmed=scores.trimmed)
+        return replace(table, unreadable=scores.unreadable)
 
     def salience(self, own: Features, passages: Sequence[Comment]) -> Matrix:
         if all(column.name != CONTRADICTION for column in own.columns):
