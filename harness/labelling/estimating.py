@@ -11,12 +11,11 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from ..results.statistics import Matrix
-
 UNLABELLED, DROPPED = -1, -2  # in place of a label's number
 FEWEST_LABELS = 10  # in a group's sample, for a share
 MOST_UNREACHED = 0.1  # the part of a group that may have had no chance to be drawn. It widens the interval.
 
+Matrix = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
 

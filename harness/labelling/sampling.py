@@ -16,9 +16,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..results.statistics import Matrix
 from ..stance.comments import Comment
-from .estimating import Flags, Numbers
+from .estimating import Flags, Matrix, Numbers
 
 T = TypeVar("T", bound=Hashable)
 
