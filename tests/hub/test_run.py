@@ -25,9 +25,11 @@ def test_a_bad_token_stops_a_run_and_a_build_before_they_start(hub, cli, tiny_mo
     assert not (tmp_path / "out").exists()
 
 
-def test_the_readmes_upload_works(hub, cli, tiny_model, tmp_path, monkeypatch):
-    [[_, *arguments]] = [words for words in commands(README) if "--push-to-hub" in words]
-    arguments[arguments.index("--model") + 1] = tiny_model
+def test_the_readmes_uploads_work(hub, cli, tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "Published" in cli(*arguments)
-    assert hub.repos["dataset", "ada/my-results"].private
+    [section] = [text for text in README.split("\n## ") if text.startswith("Push to the Hub")]
+    for _, *arguments in commands(section.replace("FacebookAI/roberta-base", tiny_model)):
+        assert "Published" in cli(*arguments)
+    assert {name: repo.private for (_, name), repo in hub.repos.items()} == dict.fromkeys(
+        ["ada/ambiguous_implicit_relations", "ada/connective_score", "ada/results"], True
+    )
