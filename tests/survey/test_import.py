@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from datasets import load_dataset
 
+import connectives
 from connectives.dataset_scripts.builder import SO_BUT_FEATURES
 from connectives.harness.cli.main import main
 from connectives.harness.tables.sheets import ReadOptions
@@ -97,6 +98,12 @@ def test_a_model_can_be_evaluated_on_the_validated_pairs(small, tiny_model, tmp_
     assert main(["run", "--model", str(tiny_model), *data, "--output", str(tmp_path / "run")]) == 0
     [result] = json.loads((tmp_path / "run/results.json").read_bytes())["results"]
     assert result["rows"] == 4
+    items = load_dataset(str(small.results / "dataset"))["test"].to_pandas()
+    agreed = items[items.groupby("pair_id")["agreement"].transform("min") >= 0.7]
+    rows = connectives.run(tiny_model, data=small.results / "dataset", min_agreement=0.7).rows()
+    assert 0 < len(rows) < len(items) and rows[["id", "agreement"]].equals(
+        agreed[["id", "agreement"]].reset_index(drop=True)
+    )
 
 
 def test_distractor_accuracy_is_given_by_participant_and_a_participant_can_be_excluded(small, capsys):
