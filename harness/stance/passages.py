@@ -85,7 +85,7 @@ def _with_lost_breaks(text: str, parent: str) -> str:
 def _split_tags(text: str) -> tuple[str, str]:
     """Give the text outside `[quote]` and `<blockquote>`, which may nest, and the text inside."""
     first, *rest = _QUOTE_TAG.split(text)
-    own, quoted, depth = [first], [], 0
+    own, quoted, depth = [first], list[str](), 0
     for tag, part in zip(rest[::2], rest[1::2], strict=True):
         depth = max(0, depth + (-1 if tag[1] == "/" else 1))
         (quoted if depth else own).append(part)

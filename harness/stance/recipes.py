@@ -384,7 +384,8 @@ def _written_template(keys: dict[str, Any], words: Sequence[str], recipe: Mappin
     opens = keys.get("opens_sentence", opens)
     usual: dict[str, Any] = {part: _usual_steps(text, f"{{{part}}}", opens) for part in ("claim", "premise")}
     usual |= {"target": ["detokenise", "open"] if target_text else ()}
-    template = Template(**usual | keys | {"opens_sentence": opens, "connectives": ()})
+    fields: dict[str, Any] = usual | keys | {"opens_sentence": opens, "connectives": ()}
+    template = Template(**fields)
     return template.scoring(words, recipe.get("one_order", False) and "connectives" not in keys)
 
 
