@@ -131,9 +131,9 @@ def memory(folder):
 
 def labeller(folder):
     """Tweets a second through `connectives predict`, from its start to its end, and its peak GiB."""
-    count, figures = 100, {}
+    figures = {"tweets": (count := 1000)}
     comments = write(folder / "comments.csv", [["comment"], *zip(tweets(count))])
-    for recipe in ("zero-shot", "ensemble"):
+    for recipe in ("fast", "zero-shot", "ensemble"):
         command = [COMMAND, "predict", "--target", "atheism", "--data", comments, "--recipe", recipe, "--no-cache"]
         start, peak = time.perf_counter(), peak_gib(*command)
         figures |= {recipe: count / (time.perf_counter() - start), f"{recipe} GiB": peak}

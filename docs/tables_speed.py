@@ -67,8 +67,9 @@ def overheads() -> Grid:
 
 def labeller() -> Grid:
     found = json.loads((RESULTS / "overheads.json").read_text())["labeller"]
-    rows = [[f"`{one}`", f"{found[one]:.1f}", f"{found[f'{one} GiB']:.1f}"] for one in ("ensemble", "zero-shot")]
-    return Grid(["Recipe", "Comments a second", "Peak GiB"], rows)
+    recipes = [one for one in ("ensemble", "fast", "zero-shot") if one in found]
+    rows = [[f"`{one}`", f"{found[one]:.1f}", f"{found[f'{one} GiB']:.1f}"] for one in recipes]
+    return Grid(["Recipe", f"Comments a second, of {found.get('tweets', 100):,}", "Peak GiB"], rows)
 
 
 def memory() -> Grid:

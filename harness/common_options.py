@@ -61,9 +61,9 @@ class RecipeOption(Options):
 
     recipe: RecipeSource | Sequence[RecipeSource] | None = option(
         None,
-        "How stance is detected, such as best, zero-shot, ensemble, chat, paper, or a YAML file of your own. The "
-        "default is best in run, and paper in analyse and search. In predict it is ensemble, chat with `base_url=` or "
-        "`codebook=`, or zero-shot with `model=`. Only run takes several.",
+        "How stance is detected, such as best, zero-shot, ensemble, fast, tuned, chat, paper, or a YAML file of your "
+        "own. The default is best in run, and paper in analyse and search. In predict it is ensemble, chat with "
+        "`base_url=` or `codebook=`, or zero-shot with `model=`. Only run takes several.",
         metavar="R",
     )
 

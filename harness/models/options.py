@@ -31,7 +31,7 @@ class LocalOptions(TokenOption):
     dtype: str | None = option(
         None,
         f"One of {', '.join(DTYPES)}. auto takes bfloat16 where the hardware is fast at it. "
-        "The default is auto for the recipes best, zero-shot and ensemble, and else float32.",
+        "The default is auto for the recipes best, zero-shot, ensemble, fast and tuned, and else float32.",
     )
     device: Any = option("auto", "cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.")
     device_map: str | None = option(None, "auto spreads a large model over the GPUs, memory and disk.", metavar="MAP")
