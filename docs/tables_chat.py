@@ -13,11 +13,12 @@ def stored(name: str) -> list[dict]:
 
 def chat():
     rows = [
-        [title, *("{:.2f} [{:.2f}, {:.2f}]".format(*figure) for figure in run["macro_f1"].values())]
+        [title, condition, "{:.2f} [{:.2f}, {:.2f}]".format(*one["macro_f1"]), f"{one['accuracy']:.2f}"]
         for name, title in _LABELLERS.items()
         for run in stored(f"chat-{name}.json")
+        for condition, one in run["figures"].items()
     ]
-    return ["Macro-F1", "Without labels", "After learning from the other rows"], rows
+    return ["Recipe", "Learning", "Macro-F1", "Accuracy"], rows
 
 
 def server():

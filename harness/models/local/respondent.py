@@ -27,7 +27,8 @@ class LocalRespondent:
         self.template: str = "" if self._tokenizer.chat_template is None else self._tokenizer.get_chat_template()
         self._dated = _DATE_CALL.sub(lambda call: json.dumps(_TODAY.strftime(call[2])), self.template)
         self._is_causal = self._checkpoint.family.left_to_right
-        self._tokens_of, self._decode = cache(self._letter_tokens), cache(lambda one: self._tokenizer.decode([one]))
+        self._tokens_of = cache(self._letter_tokens)
+        self._decode = cache(lambda token: self._tokenizer.decode([token], clean_up_tokenization_spaces=False))
 
     def _letter_tokens(self, letters: str) -> Tokens:
         """A letter counts with and without a space before it."""
