@@ -416,4 +416,4 @@ def get_recipe(name: str, *, language: str | None = None, vectors: bool = False,
 
 def for_corpus(recipe: Recipe, corpus: str) -> Recipe:
     first = recipe.claim_steps.get(corpus, ())
-    return replace(recipe, templates=[replace(one, claim=(*first, *one.claim)) for one in recipe.templates])
+    return replace(recipe, templates=[replace(one, claim=[*first, *one.claim]) for one in recipe.templates])

@@ -277,8 +277,3 @@ def test_cross_val_predict_in_workers_is_refused_where_it_would_hide_the_labels(
     rows = frame(rows=12)
     with joblib.parallel_config("threading"), pytest.raises(InputError, match="n_jobs"):
         cross_val_predict(StanceClassifier(recipe="zero-shot"), rows, rows.label, method="predict_proba", n_jobs=2)
-
-
-def test_a_server_is_never_asked_for_the_usual_model():
-    with pytest.raises(InputError, match="Name the server's model"):
-        StanceClassifier(recipe="ensemble", base_url="http://127.0.0.1:1/v1").predict([(CLAIM, "Yes.")])

@@ -56,6 +56,7 @@ def test_sentences_as_targets_are_a_warning():
 def test_rows_that_a_split_column_keeps_out_are_told_and_case_hides_no_leak(tiny_model):
     train, test = frame().assign(split=["train"] * 48 + ["test"] * 12), frame(rows=12)
     test["premise"] = [premise.upper() + "." for premise in test.premise]
+    test["claim"] = "Another plan is good."  # or the rows would be left out as repeats
     results = connectives.run(tiny_model, train=train, test=test)
     assert any("48 train, 12 test rows" in note for note in results[0].warnings)
     assert results.rows().seen_premise.all()
