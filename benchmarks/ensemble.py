@@ -1,10 +1,13 @@
-"""Fit the head that ships with the recipe ensemble, and measure it beside the best zero-shot entailment model.
+"""Fit the heads that ship with the recipes ensemble and fast, and measure them beside a zero-shot entailment model.
 
-    python -m benchmarks.ensemble fit EXAASC       # writes the starts in harness/stance/ensemble.json
-    python -m benchmarks.ensemble measure EXAASC   # writes docs/results/ensemble.json
+    python -m benchmarks.ensemble fit CORPORA [adapter frozen arabic]   # writes starts in harness/stance/ensemble.json
+    python -m benchmarks.ensemble measure CORPORA [english arabic]      # writes docs/results/ensemble.json
 
-EXAASC is test_final.csv from github.com/exaco/exaasc (Jaziriyan et al. 2021). Every second of its targets is held out.
-`fit` sees no test row, and `measure` fits a head for each of semeval's targets that has never seen that target.
+CORPORA is a folder with exaasc/test_final.csv, from github.com/exaco/exaasc (Jaziriyan et al. 2021), and with
+remesh/foreign_intervention.csv: the columns claim, text and label of that poll in
+github.com/akonya/polarized-issues-data. Every second of ExaASC's targets is held out. `fit` sees no test row.
+Figures on semeval come from the first stage of benchmarks/adapter.py, which never saw that corpus, and for each target
+from a head that was fitted without it.
 """
 
 import argparse
@@ -16,25 +19,29 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, recall_score
 
+from benchmarks import adapter
 from connectives import load_corpus
-from connectives.harness.labelling import estimating, sampling
 from connectives.harness.models.loading import open_model
 from connectives.harness.models.options import ModelOptions
 from connectives.harness.stance import ensemble
 from connectives.harness.stance.baselines import Nli
-from connectives.harness.stance.comments import Comment, comments_of_rows
-from connectives.harness.stance.ensemble import OTHER_LANGUAGES, SHIPPED, Axis, Ensemble, Weights
+from connectives.harness.stance.comments import NEUTRAL, Comment, comments_of_rows, stance_label
+from connectives.harness.stance.ensemble import OTHER_LANGUAGES, SHIPPED, Axis, Ensemble, Fast, Weights
 from connectives.harness.stance.recipes import wording_of
 from connectives.harness.stance.system import Setup, read_examples, reads_users_models
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results" / "ensemble.json"
-SIDE = ["contrast on topic", "entailment"]
-NEUTRAL = ["larger entailment", "on topic", "contrast size", "entailment size"]
-LABELS, DRAWS, ROUNDS = 100, 10, 500
+# The inputs of the axes side and neutral, by a system's signals.
+FROZEN = ["contrast on topic", "entailment"], ["larger entailment", "on topic", "contrast size", "entailment size"]
+WITH_ADAPTER = {
+    Ensemble: (["tuned", "entailment"], ["tuned neutral", "larger entailment", "on topic", "entailment size"]),
+    Fast: (["tuned"], ["tuned neutral", "on topic"]),
+}
+LABELS, DRAWS = 100, 10
+TEST_ROWS = {"arc": 400, "semeval": 1249, "remesh": 310}
 # Argument corpora have no neutral rows, and semeval's are mostly off topic. These are on topic, and model-written.
 REMARKS = (
     "Does anyone know when the debate on {} starts?",
@@ -63,8 +70,13 @@ def corpus(name, *splits):
     return [(one, row["label"], row["topic"]) for one, row in zip(comments_of_rows(rows), rows, strict=True)]
 
 
-def exaasc(file, held_out):
-    table = pd.read_csv(file)
+def remesh(corpora):
+    table = pd.read_csv(corpora / "remesh" / "foreign_intervention.csv").dropna(subset="text")
+    return [(Comment(row.claim, row.text.strip()), stance_label(row.label), row.claim) for row in table.itertuples()]
+
+
+def exaasc(corpora, held_out):
+    table = pd.read_csv(corpora / "exaasc" / "test_final.csv")
     targets = [target.strip(" .:#").replace("_", " ") for target in table.target]
     wanted, labels = (
         sorted(set(targets))[int(held_out) :: 2],
@@ -87,16 +99,38 @@ def off_topic(rows, size):
     return [(Comment(str(random.choice([c for c in claims if c != one.claim])), one.text), 2, "") for one in drawn]
 
 
-def scored(rows, language="en"):
-    system, comments = Ensemble(Setup(language=language)), [row[0] for row in rows]
-    models = (
-        [open_model(wording_of(language).model, ModelOptions(), system.dtype)] if reads_users_models(system) else []
-    )
+class Frozen(Ensemble):
+    """The ensemble as it reads a model that the shipped adapter does not fit."""
+
+    adapter_fits = False
+
+
+def system_of(kind, language="en", start=None, without_semeval=False):
+    system = kind(Setup(language=language))
+    if without_semeval:
+        system.signals = [system.signals[0].holding(adapter.trained(1)), *system.signals[1:]]
+    if start:
+        system.load(Weights(Axis(start["side"]), Axis(start["neutral"])))
+    return system
+
+
+def scored(system, rows):
+    name = wording_of(system.setup.language).model
+    models = [open_model(name, ModelOptions(), system.dtype)] if reads_users_models(system) else []
     labels, topics = np.array([row[1] for row in rows]), [row[2] for row in rows]
-    return replace(read_examples(system, models, comments), labels=labels, topics=topics)
+    return replace(read_examples(system, models, [row[0] for row in rows]), labels=labels, topics=topics)
 
 
-def english_train():
+def inputs(system, sets):
+    """Give a table of the head's inputs for some sets of rows, each of which comes with its whole weight."""
+    examples = scored(system, [row for rows, _ in sets for row in rows])
+    weights = [weight / len(rows) for rows, weight in sets for _ in rows]
+    return pd.DataFrame(system.inputs(examples.table)).assign(
+        label=examples.labels, topic=examples.topics, weight=weights
+    )
+
+
+def frozen_sets():
     """Give each set of rows with its weight. Tweets are about half."""
     ibmcs, targets = (corpus(name, "train", "validation") for name in ("ibmcs", "ibmcs_targets"))
     argkp, perspectrum = corpus("argkp", "train"), corpus("perspectrum", "train")
@@ -104,7 +138,7 @@ def english_train():
     remarks = [
         (Comment(claim, remark.format(target)), 2, "") for claim, target in motions.items() for remark in REMARKS
     ]
-    sets = [
+    return [
         (sample(corpus("semeval", "train"), 800), 3),
         (sample(ibmcs, 300), 0.7),
         (sample(targets, 80), 0.3),
@@ -114,45 +148,55 @@ def english_train():
         (sample(remarks, 80), 0.5),
         (sample(corpus("sample", "train"), 120), 0.7),  # arguments that only hint at the claim
     ]
-    return [(scored(rows), weight) for rows, weight in sets]
 
 
-def fit_start(sets, language="en", without=None):
-    """Fit both regressions, on all topics but the one to do `without`."""
-    system = Ensemble(Setup(language=language))
-    parts = [
-        pd.DataFrame(dict.fromkeys(SIDE + NEUTRAL, 0.0) | system.inputs(one.table)).assign(
-            label=one.labels, topic=one.topics, weight=weight / len(one.comments)
-        )
-        for one, weight in sets
+def adapter_sets():
+    """Give rows that the adapter was not trained on, so that the head trusts it no more than it deserves."""
+    perspectrum, argkp = corpus("perspectrum", "validation"), corpus("argkp", "validation")
+    own = adapter.written("validation", 0) + adapter.replies("validation", 0, 2)
+    return [
+        (sample(corpus("arc", "validation"), 200), 2.5),
+        (sample(corpus("semeval", "validation"), 200), 2.5),
+        (sample(perspectrum, 80), 0.6),
+        (sample(argkp, 40), 0.3),
+        (off_topic(perspectrum, 20) + off_topic(argkp, 10), 0.3),
+        ([(row.comment, row.label, "") for row in own], 1),
+        (sample(corpus("sample", "train"), 60), 0.5),
     ]
-    rows = pd.concat(parts).loc[lambda rows: rows.topic != without]
-    sided, scale = rows[rows.label < 2], 400 / rows.weight.sum()
-    # With no intercept, it leans to neither side. The Arabic contrast leans by itself, which an intercept takes back.
-    side = LogisticRegression(C=100, fit_intercept=language == "arz")
-    side.fit(sided[SIDE], sided.label, sided.weight * scale)
-    neutral = LogisticRegression(C=100, max_iter=1000).fit(rows[NEUTRAL], rows.label == 2, rows.weight * scale)
-    weights = {
-        "side": {"bias": np.ravel(side.intercept_)[0], **dict(zip(SIDE, side.coef_[0], strict=True))},
-        "neutral": {"bias": neutral.intercept_[0], **dict(zip(NEUTRAL, neutral.coef_[0], strict=True))},
-    }
-    return {axis: {name: round(float(one), 4) for name, one in own.items() if one} for axis, own in weights.items()}
 
 
-def fit(file):
-    arabic, tweets = exaasc(file, held_out=False), sample(corpus("semeval", "train"), 200)
-    starts = {
-        "en": fit_start(english_train()),
-        "arz": fit_start([(scored(arabic, "arz"), 1)], "arz"),
-        OTHER_LANGUAGES: fit_start([(scored(arabic + tweets, OTHER_LANGUAGES), 1)], OTHER_LANGUAGES),
-    }
-    Path(ensemble.__file__).with_suffix(".json").write_text(json.dumps(SHIPPED | {"starts": starts}, indent=2) + "\n")
+def fit_start(rows, names, corpora=(), leans=False):
+    """Fit both regressions. Unless it `leans`, the side has no intercept, and so favours neither side."""
+    rows = rows.reindex(columns=["label", "weight", *dict.fromkeys(names[0] + names[1])], fill_value=0.0)
+    sided, scale = rows[rows.label != NEUTRAL], 400 / rows.weight.sum()
+    side = LogisticRegression(C=100, fit_intercept=leans).fit(sided[names[0]], sided.label, sided.weight * scale)
+    neutral = LogisticRegression(C=100, max_iter=1000).fit(rows[names[1]], rows.label == NEUTRAL, rows.weight * scale)
+    start = {}
+    for axis, fitted, own in (("side", side, names[0]), ("neutral", neutral, names[1])):
+        weights = {"bias": np.ravel(fitted.intercept_)[0], **dict(zip(own, fitted.coef_[0], strict=True))}
+        start[axis] = {name: round(float(one), 4) for name, one in weights.items() if one}
+    return start | {"corpora": list(corpora)}
 
 
-def starting_from(start):
-    system = Ensemble(Setup())
-    system.load(Weights(Axis(start["side"]), Axis(start["neutral"])))
-    return system
+def fit_adapter(_corpora):
+    corpora, starts = ["arc", "argkp", "perspectrum", "sample", "semeval"], {}
+    for kind, names in WITH_ADAPTER.items():
+        system = system_of(kind)
+        starts[system.start_name] = fit_start(inputs(system, adapter_sets()), names, corpora)
+    return starts
+
+
+def fit_frozen(_corpora):
+    corpora = ["argkp", "ibmcs", "ibmcs_targets", "perspectrum", "sample", "semeval"]
+    return {"en": fit_start(inputs(system_of(Frozen), frozen_sets()), FROZEN, corpora)}
+
+
+def fit_arabic(corpora):
+    """The Arabic contrast leans to one side by itself, which an intercept takes back."""
+    arabic, tweets = exaasc(corpora, held_out=False), sample(corpus("semeval", "train"), 200)
+    own = inputs(system_of(Ensemble, "arz"), [(arabic, 1)])
+    other = inputs(system_of(Ensemble, OTHER_LANGUAGES), [(arabic + tweets, 1)])
+    return {"arz": fit_start(own, FROZEN, leans=True), OTHER_LANGUAGES: fit_start(other, FROZEN, ["semeval"])}
 
 
 def peer(examples, train=None, language="en"):
@@ -173,8 +217,8 @@ def adapted(system, train, test):
     return system.predict_proba(test)
 
 
-def macro_f1(labels, probabilities, among=None):
-    return f1_score(labels, probabilities.argmax(axis=1), labels=among, average="macro")
+def macro_f1(labels, probabilities):
+    return f1_score(labels, probabilities.argmax(axis=1), average="macro")
 
 
 def sides(labels, probabilities):
@@ -190,103 +234,100 @@ def calibration_error(labels, probabilities):
     return np.abs(gaps).sum() / len(labels)
 
 
-def of_topic(examples, topic):
-    return examples.take(np.flatnonzero(np.array(examples.topics) == topic))
+def recall_of_neutral(labels, probabilities):
+    return recall_score(labels == NEUTRAL, probabilities.argmax(axis=1) == NEUTRAL)
 
 
-def some(examples, size, seed):
-    return examples.take(np.random.default_rng(seed).permutation(len(examples.comments))[:size])
+def sided_f1(labels, probabilities):
+    return macro_f1(*sides(labels, probabilities))
 
 
-def measure_english(systems, train, test, ibmcs):
-    """Give each figure for the ensemble and for the peer. `systems` has one that has not seen it for each target."""
-    tests = {topic: of_topic(test, topic) for topic in systems}
-    labels = np.concatenate([one.labels for one in tests.values()])
-    unlabelled = [
-        np.vstack([systems[topic].predict_proba(one) for topic, one in tests.items()]),
-        np.vstack([peer(one) for one in tests.values()]),
-    ]
-    arguments, draws = [Ensemble(Setup()).predict_proba(ibmcs), peer(ibmcs)], []
+def after_labels(predict, examples):
+    """Learn from a seeded 100 rows of each topic, and test on that topic's other rows. Give the mean of the draws."""
+    topics, draws = np.array(examples.topics), []
     for seed in range(DRAWS):
-        own = {topic: some(of_topic(train, topic), LABELS, seed) for topic in systems}
-        ours = np.vstack([adapted(systems[topic], own[topic], one) for topic, one in tests.items()])
-        theirs = np.vstack([peer(one, own[topic]) for topic, one in tests.items()])
-        draws.append([macro_f1(labels, ours), macro_f1(labels, theirs)])
-    trained = [adapted(Ensemble(Setup()), train, test), peer(test, train)]
-    return {
-        "semeval, three labels": [macro_f1(labels, one) for one in unlabelled],
-        "semeval, rows with a side": [macro_f1(*sides(labels, one)) for one in unlabelled],
-        "ibmcs, two sides": [macro_f1(*sides(ibmcs.labels, one)) for one in arguments],
-        "Calibration error on semeval": [calibration_error(labels, one) for one in unlabelled],
-        "Calibration error on ibmcs, two sides": [calibration_error(*sides(ibmcs.labels, one)) for one in arguments],
-        "The same, with neutral allowed": [calibration_error(ibmcs.labels, one) for one in arguments],
-        "semeval after 100 labels of the target": np.mean(draws, axis=0).tolist(),
-        "semeval after all of train, `sided_f1`": [macro_f1(test.labels, one, [0, 1]) for one in trained],
+        order = np.random.default_rng(seed).permutation(len(topics))
+        parts = [
+            list(map(examples.take, np.split(order[topics[order] == one], [LABELS]))) for one in sorted(set(topics))
+        ]
+        labels = np.concatenate([rest.labels for _, rest in parts])
+        draws.append(macro_f1(labels, np.vstack([predict(own, rest) for own, rest in parts])))
+    return np.mean(draws)
+
+
+def by_topic(kind, topics, without_semeval):
+    """Give a system for each topic: the one that ships, or else one whose head was fitted without that topic."""
+    if not without_semeval:
+        return dict.fromkeys(topics, system_of(kind))
+    rows = inputs(system_of(kind, without_semeval=True), adapter_sets())
+    starts = {topic: fit_start(rows[rows.topic != topic], WITH_ADAPTER[kind]) for topic in set(topics)}
+    return {topic: system_of(kind, start=start, without_semeval=True) for topic, start in starts.items()}
+
+
+def unlabelled(systems, examples):
+    found, topics = np.zeros((len(examples.topics), 3)), np.array(examples.topics)
+    for topic, system in systems.items():
+        found[topics == topic] = system.predict_proba(examples.take(np.flatnonzero(topics == topic)))
+    return found
+
+
+def measure_english(corpora):
+    """Give each figure for ensemble, for fast and for the peer."""
+    tests = {"arc": corpus("arc", "test"), "semeval": corpus("semeval", "test"), "remesh": remesh(corpora)}
+    metrics = {
+        "three labels": macro_f1,
+        "rows with a side": sided_f1,
+        "recall of neutral": recall_of_neutral,
+        "calibration error": calibration_error,
     }
-
-
-def measure_arabic(file):
-    """The labels are a seeded 100 of the held-out rows, and the other 200 are tested."""
-    rows, figures = exaasc(file, held_out=True), {}
-    for language, name in (("arz", "Arabic"), (OTHER_LANGUAGES, "Arabic as a language with no recipe")):
-        test, system, draws = scored(rows, language), Ensemble(Setup(language=language)), []
-        if language == "arz":
-            unlabelled = [system.predict_proba(test), peer(test, language=language)]
-            figures[f"{name}, three labels"] = [macro_f1(test.labels, one) for one in unlabelled]
-            figures[f"{name}, rows with a side"] = [macro_f1(*sides(test.labels, one)) for one in unlabelled]
-        for seed in range(DRAWS):
-            own, rest = map(test.take, np.split(np.random.default_rng(seed).permutation(len(rows)), [LABELS]))
-            draws.append(
-                [macro_f1(rest.labels, one) for one in (adapted(system, own, rest), peer(rest, own, language))]
-            )
-        figures[f"{name}, after 100 labels"] = np.mean(draws, axis=0).tolist()
+    figures = {}
+    for name, everything in tests.items():
+        rows, found, learnt = sample(everything, TEST_ROWS[name]), [], []
+        for kind in WITH_ADAPTER:
+            systems = by_topic(kind, [row[2] for row in rows], without_semeval=name == "semeval")
+            test = scored(systems[rows[0][2]], rows)
+            found.append(unlabelled(systems, test))
+            if name == "semeval":
+                learnt.append(after_labels(lambda own, rest, by=systems: adapted(by[own.topics[0]], own, rest), test))
+            if kind is Ensemble:
+                with_entailment = test
+        for metric, compute in metrics.items():
+            figures[f"{name}, {metric}"] = [compute(test.labels, one) for one in (*found, peer(with_entailment))]
+        if learnt:
+            theirs = after_labels(lambda own, rest: peer(rest, own), with_entailment)
+            figures[f"{name}, after 100 labels"] = [*learnt, theirs]
     return figures
 
 
-def measure_intervals(systems, files):
-    """Go through the loop on each target's tweets in turn: label the sample and the unsure rows, and cross-fit."""
-    found = []
-    for seed in range(ROUNDS):
-        topic = list(files)[seed % len(files)]
-        system, file = systems[topic], files[topic]
-        system.fit(file.take(np.arange(0)))
-        drawn = sampling.draw_sample(file.comments, LABELS, seed)
-        labelled = drawn | sampling.pick_unsure(file.comments, system.predict_proba(file), drawn, LABELS // 5)
-        folds, held_out = sampling.draw_folds(file.comments, seed), np.zeros((len(drawn), 3))
-        for fold in np.unique(folds):
-            train, test = (file.take(np.flatnonzero(rows)) for rows in (labelled & (folds != fold), folds == fold))
-            held_out[folds == fold] = adapted(system, train, test)
-        known, truth = np.where(labelled, file.labels, estimating.UNLABELLED), np.bincount(file.labels) / len(drawn)
-        (_, low, high), (_, *alone) = (estimating.estimate(one, known, drawn) for one in (held_out, 0 * held_out))
-        wilson = [
-            binomtest(int(count), LABELS).proportion_ci(method="wilson")
-            for count in np.bincount(file.labels[drawn], minlength=3)
-        ]
-        found.append([(low <= truth) & (truth <= high), high - low, alone[1] - alone[0], np.diff(wilson)[:, 0]])
-    coverage, width, alone, wilson = np.mean(found, axis=0)
-    return {
-        "coverage": coverage.mean(),
-        "lowest of a label": coverage.min(),
-        "width": width.mean(),
-        "sample alone": alone.mean(),
-        "Wilson's interval": wilson.mean(),
-    }
+def measure_arabic(corpora):
+    """Give each figure for ensemble and for the peer. The labels are a seeded 100 of the held-out rows."""
+    rows, figures = exaasc(corpora, held_out=True), {}
+    for language, name in (("arz", "Arabic"), (OTHER_LANGUAGES, "Arabic as a language with no recipe")):
+        test = replace(scored(system := system_of(Ensemble, language), rows), topics=[""] * len(rows))
+        if language == "arz":
+            found = [system.predict_proba(test), peer(test, language=language)]
+            figures[f"{name}, three labels"] = [macro_f1(test.labels, one) for one in found]
+            figures[f"{name}, rows with a side"] = [sided_f1(test.labels, one) for one in found]
+        learners = partial(adapted, system), lambda own, rest, language=language: peer(rest, own, language)
+        figures[f"{name}, after 100 labels"] = [after_labels(one, test) for one in learners]
+    return figures
 
 
-def measure(file):
-    sets, everything = english_train(), scored(corpus("semeval", "train", "test"))
-    train, test = (scored(corpus("semeval", split)) for split in ("train", "test"))
-    systems = {topic: starting_from(fit_start(sets, without=topic)) for topic in sorted(set(test.topics))}
-    figures = measure_english(systems, train, test, scored(corpus("ibmcs", "test"))) | measure_arabic(file)
-    files = {topic: of_topic(everything, topic) for topic in systems}
-    shuffled = {topic: replace(one, table=some(one, None, 0).table) for topic, one in files.items()}
-    intervals = {"real": measure_intervals(systems, files), "shuffled": measure_intervals(systems, shuffled)}
-    RESULTS.write_text(json.dumps({"figures": figures, "intervals": intervals}, indent=1) + "\n")
-
+STEPS = {
+    "fit": {"adapter": fit_adapter, "frozen": fit_frozen, "arabic": fit_arabic},
+    "measure": {"english": measure_english, "arabic": measure_arabic},
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("step", choices=("fit", "measure"))
-    parser.add_argument("exaasc", type=Path)
-    arguments = parser.parse_args()
-    {"fit": fit, "measure": measure}[arguments.step](arguments.exaasc)
+    parser.add_argument("step", choices=STEPS)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("parts", nargs="*", help="By default all.")
+    asked = parser.parse_args()
+    for part in asked.parts or STEPS[asked.step]:
+        found = STEPS[asked.step][part](asked.corpora)
+        if asked.step == "fit":
+            SHIPPED["starts"] |= found
+            Path(ensemble.__file__).with_suffix(".json").write_text(json.dumps(SHIPPED, indent=2) + "\n")
+        else:
+            RESULTS.write_text(json.dumps(json.loads(RESULTS.read_bytes()) | {part: found}, indent=1) + "\n")

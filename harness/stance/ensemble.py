@@ -1,4 +1,4 @@
-"""The recipe `ensemble`: connectives, entailment and similarity, joined by a small head that needs no labels.
+"""The recipes `ensemble` and `fast`: several signals, joined by a small head that needs no labels.
 
 The head is two logistic regressions: one for support against attack, and one for neutral against either. Its weights
 ship in ensemble.json, which benchmarks/ensemble.py fits. A user's labels move it away from that start.
@@ -17,15 +17,18 @@ import scipy
 
 from connectives.errors import InputError
 from connectives.languages import EnsembleModels, has_stance_wording
+from ..models.base import Model
 from ..models.passes import Floats
 from ..results.statistics import Matrix
-from .comments import NEUTRAL
+from .comments import NEUTRAL, Comment
 from .logistic import fit_moves
 from .recipes import get_recipe, wording_of
+from .shipped import LATEST, ShippedAdapter, shipped_adapter
 from .signals.base import Features, Signal
 from .signals.connectives import Contrast
 from .signals.entailment import Entailment
 from .signals.similarity import Similarity
+from .signals.tuned import TunedGap
 from .system import Examples, Setup, System
 
 log = logging.getLogger(__name__)
@@ -110,8 +113,11 @@ class WeighedSignals(System):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
+        self.restart()
+
+    def restart(self) -> None:
         self.signals, weights = self.start()
-        self.load(weights if setup.neutral else replace(weights, neutral=None))
+        self.load(weights if self.setup.neutral else replace(weights, neutral=None))
 
     @abstractmethod
     def start(self) -> tuple[Sequence[Signal], Weights]:
@@ -174,25 +180,113 @@ class WeighedSignals(System):
         return {signal.name: f"{model.name}@{model.revision[:7]}" for signal, model in self.own_sources if model}
 
 
-class Ensemble(WeighedSignals):
-    """Joins the contrast of `zero-shot`, an entailment model and the similarity of claim and comment."""
+class _ShippedStart(WeighedSignals):
+    """Needs no labels, since it starts from one of the heads in ensemble.json."""
 
-    name, needs_labels, used_options = "ensemble", False, ("keep_case",)
+    needs_labels, used_options = False, ("keep_case",)
+
+    @property
+    @abstractmethod
+    def start_name(self) -> str:
+        """The key of its start in that file."""
+
+    @abstractmethod
+    def new_signals(self) -> list[Signal]: ...
 
     def start(self) -> tuple[Sequence[Signal], Weights]:
-        language, starts = self.setup.language, SHIPPED["starts"]
-        start, models = starts.get(language, starts[OTHER_LANGUAGES]), ensemble_models(language)
-        zero_shot = get_recipe("zero-shot", language=language, keep_case=self.setup.options.keep_case)
-        signals = [
-            *([Contrast(recipe=zero_shot)] if has_stance_wording(language) else []),
-            Entailment(model=models.entailment, of_claim=models.of_claim, of_target=models.of_target),
-            Similarity(model=models.similarity),
-        ]
-        return signals, Weights(Axis(start["side"]), Axis(start["neutral"]))
+        start = SHIPPED["starts"][self.start_name]
+        return self.new_signals(), Weights(Axis(start["side"]), Axis(start["neutral"]))
+
+    def _tuned_gap(self) -> TunedGap:
+        """The shipped adapter is read after the asserted claim alone, in one pass."""
+        signal = TunedGap.of(self.setup.language, self.setup.options.keep_case)
+        return replace(signal, templates=signal.templates[:1], adapter=LATEST[self.setup.language])
+
+    @property
+    def _adapter_name(self) -> str | None:
+        return next((one.adapter for one in self.signals if isinstance(one, TunedGap)), None)
+
+    @property
+    def _adapter(self) -> ShippedAdapter | None:
+        return shipped_adapter(self._adapter_name) if self._adapter_name else None
 
     def spreads(self, axis: str) -> dict[str, float]:
         return dict(SHIPPED["spreads"][axis])
 
     def parameters(self) -> dict[str, Any]:
-        keep_case = any(isinstance(one, Contrast) and one.recipe.keeps_case for one in self.signals)
-        return {"recipe": self.name, "keep_case": keep_case}
+        keeps = [one.recipe.keeps_case for one in self.signals if isinstance(one, Contrast)]
+        keeps += [one.keep_case for one in self.signals if isinstance(one, TunedGap)]
+        return {"recipe": self.name, "keep_case": any(keeps)}
+
+    def provenance(self) -> dict[str, Any]:
+        return super().provenance() | {"adapter": self._adapter_name}
+
+    def seen_before(self, comments: Sequence[Comment]) -> list[str]:
+        adapter, corpus, notes = self._adapter, self.setup.corpus and self.setup.corpus.name, []
+        if corpus in (*SHIPPED["starts"][self.start_name]["corpora"], *(adapter.corpora if adapter else ())):
+            notes.append(f"Weights that ship with {self.name} were fitted on train or validation rows of {corpus}.")
+        claims = {one.claim for one in comments}
+        if adapter and (alike := adapter.alike_claims(claims)):
+            notes.append(
+                f"The shipped adapter was trained on claims like {len(alike):,} of the {len(claims):,} in test."
+            )
+        return [f"{' '.join(notes)} Expect lower scores on new data."] if notes else []
+
+
+class Ensemble(_ShippedStart):
+    """Joins the connectives in the gap, an entailment model and the similarity of claim and comment.
+
+    The connectives come from the shipped adapter where it fits the model, and else from the contrast of `zero-shot`.
+    """
+
+    name = "ensemble"
+    adapter_fits = True
+
+    @property
+    def start_name(self) -> str:
+        language = self.setup.language
+        if language in LATEST and self.adapter_fits:
+            return LATEST[language]
+        return language if language in SHIPPED["starts"] else OTHER_LANGUAGES
+
+    def new_signals(self) -> list[Signal]:
+        language, models = self.setup.language, ensemble_models(self.setup.language)
+        signals: list[Signal] = [
+            Entailment(model=models.entailment, of_claim=models.of_claim, of_target=models.of_target),
+            Similarity(model=models.similarity),
+        ]
+        if language in LATEST and self.adapter_fits:
+            return [self._tuned_gap(), *signals]
+        zero_shot = get_recipe("zero-shot", language=language, keep_case=self.setup.options.keep_case)
+        return [Contrast(recipe=zero_shot), *signals] if has_stance_wording(language) else signals
+
+    def meet(self, model: Model) -> None:
+        if (adapter := self._adapter) and not adapter.fits(model):
+            log.info("The shipped adapter is for %s, so ensemble reads %s without it.", adapter.base, model.name)
+            self.adapter_fits = False
+            self.restart()
+
+
+class Fast(_ShippedStart):
+    """Reads a comment once with the shipped adapter, and once with a small embedder."""
+
+    name = "fast"
+
+    @property
+    def start_name(self) -> str:
+        if self.setup.language not in LATEST:
+            raise InputError(
+                f"The recipe fast is for English, and the comments are in the language {self.setup.language!r}. "
+                'Use `recipe="ensemble"`.'
+            )
+        return f"{LATEST[self.setup.language]} fast"
+
+    def new_signals(self) -> list[Signal]:
+        return [self._tuned_gap(), Similarity(model=SHIPPED["small embedder"])]
+
+    def meet(self, model: Model) -> None:
+        if (adapter := self._adapter) and not adapter.fits(model):
+            raise InputError(
+                f"The recipe fast has an adapter for {adapter.base}, by name or in a folder, and not for {model.name}. "
+                "Name that model, or use the recipe ensemble or tuned."
+            )

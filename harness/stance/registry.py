@@ -4,7 +4,7 @@ from connectives.errors import InputError, unknown_name
 from ..common_options import RecipeSource
 from .baselines import Majority, Nli, TfIdf
 from .chat import ChatSystem
-from .ensemble import Ensemble
+from .ensemble import Ensemble, Fast
 from .recipe_system import PremiseOnly, RecipeSystem
 from .recipes import RECIPES, is_own_recipe
 from .signals.base import Signal
@@ -26,6 +26,7 @@ SIGNALS: dict[str, type[Signal]] = {
 SYSTEMS: dict[str, type[System]] = {
     RECIPE_SYSTEM: RecipeSystem,
     "ensemble": Ensemble,
+    "fast": Fast,
     "tuned": Tuned,
     "chat": ChatSystem,
     "majority": Majority,
