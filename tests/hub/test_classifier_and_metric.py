@@ -6,6 +6,7 @@ from huggingface_hub import ModelCard
 
 from connectives.errors import InputError
 from connectives.harness.hub.uploads import push_classifier
+from connectives.harness.results.store import CLASSIFIER_FILE
 from connectives.harness.stance.saving import SavedClassifier, StoredModel
 from tests.hub.server import TOKEN
 from tests.pages import blocks
@@ -33,6 +34,16 @@ def test_a_classifier_loads_back_by_name_and_predicts_the_same(hub, classifier, 
     assert loaded.predict_proba(PAIRS[:4]).tolist() == expected
     with pytest.raises(InputError, match="`model=`"):
         type(classifier).from_pretrained("ada/stance").predict(PAIRS[:4])
+
+
+def test_the_hashes_of_the_training_texts_stay_at_home(hub, classifier, tmp_path):
+    hashes = classifier.saved_.seen
+    classifier.save_pretrained(tmp_path)
+    classifier.push_to_hub("ada/fitted")
+    push_classifier(tmp_path, "ada/saved")
+    assert hashes and all(one in (tmp_path / CLASSIFIER_FILE).read_text() for one in hashes)
+    assert hub.ever_received('"models"')
+    assert not any(map(hub.ever_received, hashes))
 
 
 def test_the_card_names_a_hub_model_as_its_base_until_it_is_replaced(hub, cli, classifier, tmp_path):
