@@ -1,10 +1,10 @@
 """People's labels: the column `label`, blind coding sheets, and how well the coders agree."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,12 +24,13 @@ from .estimating import DROPPED, UNLABELLED, Flags, Numbers
 from .labels import LabelSet, is_blank
 from .options import SharesOptions
 from .reading import CommentTable
-from .sampling import random_key
+from .sampling import fingerprint, random_key
 
 log = logging.getLogger(__name__)
 
 RESAMPLES = 1000  # for alpha's interval
 _LONGEST_TEXT = 30_000  # which leaves room in a workbook's cell
+_CODED = re.compile(r"coded_(\d\d?)", re.IGNORECASE)
 _WIDTHS = {"key": 16, "claim": 30, "parent": 45, "comment": 80, "label": 16}
 _USUAL_CODEBOOK = Codebook(
     {
@@ -105,8 +106,9 @@ def read_coding(given: CommentTable, labels: LabelSet, reading: ReadOptions, opt
     table, copies = given.table, given.frame.copies
     column = label_column(given, labels)
     typed = labels.read(table, column) if column else np.full(len(table), UNLABELLED)
-    kept = takewhile(bool, (given.own.find(f"coded_{number}") for number in count(1)))
-    stored = [labels.read(table, str(name)) for name in kept]
+    numbers = [int(found[1]) for name in table.columns if given.own and (found := _CODED.fullmatch(name))]
+    kept = (given.own.find(f"coded_{number + 1}") for number in range(max(numbers, default=0)))
+    stored = [labels.read(table, name) if name else np.full(len(table), UNLABELLED) for name in kept]
     if given.other_claims:
         _refuse_other_claims(given, (np.array([typed, *stored]) != UNLABELLED).any(axis=0))
     sheets = _read_sheets(given, labels, one_or_more(options.codes), reading.encoding)
@@ -114,6 +116,7 @@ def read_coding(given: CommentTable, labels: LabelSet, reading: ReadOptions, opt
     codes[: len(stored)] = np.reshape(stored, (-1, len(table)))
     if sheets:  # They replace what the table has kept of the same rows, so that no coder counts twice.
         coded = (np.array(sheets) != UNLABELLED).any(axis=0)
+        _refuse_lost_codes(table, codes, sheets, coded)
         codes[:, coded] = UNLABELLED
         codes[: len(sheets), coded] = np.array(sheets)[:, coded]
     coders, rows = np.nonzero(codes != UNLABELLED)
@@ -123,6 +126,18 @@ def read_coding(given: CommentTable, labels: LabelSet, reading: ReadOptions, opt
     for source in (given.sample.asked & (own != UNLABELLED), own != UNLABELLED):
         settled = np.where(settled == UNLABELLED, _unanimous(copies[source], own[source], len(table))[copies], settled)
     return Coding(labels.names, column, typed, codes.T, own, settled)
+
+
+def _refuse_lost_codes(table: UserTable, kept: Numbers, sheets: Sequence[Numbers], coded: Flags) -> None:
+    """Refuse sheets that may be only the latest of a round, and would take the place of another coder's labels."""
+    is_lost = (kept != UNLABELLED).sum(axis=0) > len(sheets)
+    if len(sheets) == 1:
+        is_lost |= ((kept != UNLABELLED) & (kept != sheets[0])).any(axis=0)
+    if rows := np.flatnonzero(is_lost & coded).tolist():
+        raise InputError(
+            f"{table.source} has codes from earlier sheets that would be lost ({row_list(table, rows)}). Give every "
+            "coder's sheet together as `codes=`. To replace the earlier codes, delete the columns coded_1 and so on."
+        )
 
 
 def _unanimous(owners: Numbers, labels: Numbers, size: int) -> Numbers:
@@ -184,6 +199,7 @@ def _read_sheets(given: CommentTable, labels: LabelSet, sources: Sequence[Source
             )
         if (codes == UNLABELLED).all():
             raise InputError(f"{sheet.source} has no labels. Give the copy that the coder has filled in and saved.")
+        _refuse_parted_keys(given, sheet, found)
         if lost := np.flatnonzero((found < 0) & (codes != UNLABELLED)).tolist():
             log.warning("%s has comments that %s lacks: %s.", sheet.source, given.table.source, row_list(sheet, lost))
         used = (found >= 0) & (codes != UNLABELLED)
@@ -191,6 +207,22 @@ def _read_sheets(given: CommentTable, labels: LabelSet, sources: Sequence[Source
         twice = np.flatnonzero(used & (own[found] == UNLABELLED)).tolist()
         sheet.refuse(dict.fromkeys(twice, "its key stands twice, with different labels"), "Delete one of the rows.")
     return coders
+
+
+def _refuse_parted_keys(given: CommentTable, sheet: UserTable, found: Numbers) -> None:
+    """Refuse a sheet in which a comment stands beside the key of another. `found` is each key's row in the table."""
+    if given.text_column and (shown := sheet.optional("comment")):
+        texts = {row: fingerprint(given.table.columns[given.text_column][row]) for row in found[found >= 0].tolist()}
+        known = set(texts.values())
+        parted = [
+            place
+            for place, (text, row) in enumerate(zip(map(fingerprint, shown), found.tolist(), strict=True))
+            if text in known and texts.get(row, text) != text
+        ]
+        sheet.refuse(
+            dict.fromkeys(parted, "the comment stands beside the key of another"),
+            "Some columns were sorted without the others. Put each key, comment and label back into one row.",
+        )
 
 
 def check_sheet_path(path: Path, overwrite: bool) -> None:

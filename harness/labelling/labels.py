@@ -111,12 +111,24 @@ def predicted_names(
             f"{table.source} has {len(names):,} different predictions, such as {some_of(list(map(quoted, names)), 3)}, "
             f"and the limit is {MOST_LABELS}. Give one label for each row, or rename the column prediction."
         )
-    stances = [LABELS.find(name) for name in names]
+    used, others = set(map(label_key, typed)), sorted(name for name in names if LABELS.find(name) is None)
+    declared = set(map(label_key, mapping.values())) - {DROP}
+    if not names and len(declared) > 1 and all(LABELS.find(one) is None for one in declared | (used - mapped)):
+        return []  # `label=` declares all the labels that there are.
+    has_sides = not used.isdisjoint(USUAL[:2])
+    stances = {LABELS.find(name) for name in names if not is_number(name)} - {None}
     # Every tool has its own order for three numbered labels.
-    is_stance = None not in stances and str(NEUTRAL) not in spelt
+    is_stance = (not others and str(NEUTRAL) not in spelt) or (has_sides and len(stances) == len(USUAL))
     if is_stance or not spelt.keys().isdisjoint(USUAL[:2]):
-        return [*USUAL, *sorted(name for name, stance in zip(names, stances, strict=True) if stance is None)]
-    return [*sorted(names), *(name for name in USUAL if name in map(label_key, typed) and name not in spelt)]
+        slips = [name for name in others if get_close_matches(label_key(name), USUAL, cutoff=0.8)]
+        return [*USUAL, *(name for name in others if name not in slips or label_key(name) in used)]
+    if has_sides and used.isdisjoint(set(map(label_key, names)) - {*USUAL}):
+        raise InputError(
+            f"{table.source} has the predictions {some_of(list(map(quoted, sorted(names))), 5)}, and people's labels "
+            f"are {', '.join(name for name in USUAL if name in used)}. Say what each prediction means, as in "
+            f'`label={{"{min(others or names)}": "LABEL"}}`.'
+        )
+    return [*sorted(names), *(name for name in USUAL if name in used and name not in spelt)]
 
 
 def as_probabilities(cells: Sequence[str]) -> Matrix:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +27,7 @@ from .figure import FIGURES, MOST_BARS, draw_shares
 from .findings import Findings
 from .labels import LabelSet, as_probabilities, is_blank, predicted_names
 from .options import SharesOptions, checked_margin
-from .reading import CommentTable, read_comments, read_options
+from .reading import SAMPLE_NOTES, CommentTable, read_comments, read_options
 from .summary import methods, shares_summary, skipped_summary
 from .writing import textless_columns
 
@@ -97,6 +97,9 @@ def shares(table: Source, **keywords: Any) -> Shares:
         check_sheet_path(Path(options.coding_sheet).expanduser(), options.overwrite)
     with refusing_unused_options(reading):
         given = read_comments(table, reading, options, to_score=False)
+        if _has_other_predictions(given):  # The methods must not name our models.
+            notes = {key: values for key, values in given.provenance.items() if key in (*SAMPLE_NOTES, "label")}
+            given = replace(given, provenance=notes)
         labels, probabilities = _predictions(given, codebook, reading.labels)
         coding = read_coding(given, labels, reading, options)
     if not (given.check_column or given.sample.sizes) and (coding.labels[given.frame.is_comment] == UNLABELLED).any():
@@ -116,9 +119,18 @@ def shares(table: Source, **keywords: Any) -> Shares:
     return Shares(found)
 
 
+def _has_other_predictions(given: CommentTable) -> bool:
+    """Whether `column=` names another tool's predictions in a table of ours."""
+    table = given.table
+    return (
+        bool(given.own) and "prediction" in table.roles and table.name_of("prediction") != given.own.find("prediction")
+    )
+
+
 def _predictions(given: CommentTable, codebook: Codebook | None, mapping: Mapping[str, str]) -> tuple[LabelSet, Matrix]:
     """Give the labels that there are, and each row's probabilities: from columns p_LABEL, or else from `prediction`."""
-    table, predictions = given.table, given.own.cells("prediction")
+    table, is_other = given.table, _has_other_predictions(given)
+    predictions = (table.optional("prediction") or [""] * len(table)) if is_other else given.own.cells("prediction")
     declared: Sequence[str] = list(codebook.labels) if codebook else given.provenance.get("label", ())
     numbers = {name[2:]: as_probabilities(cells) for name, cells in table.columns.items() if name[:2] in ("p_", "P_")}
     if not declared:
@@ -140,7 +152,7 @@ def _predictions(given: CommentTable, codebook: Codebook | None, mapping: Mappin
     hard, soft = labels.one_hot(predictions), np.zeros((len(table), len(labels.names)))
     columns.pop(None, None)
     lacking = [label for label in range(len(labels.names)) if label not in columns]
-    if not columns or (hard[:, lacking[1:]] == 1).any():
+    if is_other or not columns or (hard[:, lacking[1:]] == 1).any():
         return labels, hard
     for label, column in columns.items():
         soft[:, label] = numbers[column[2:]]

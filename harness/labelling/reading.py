@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -20,7 +21,7 @@ from ..tables.table import UserTable, quoted
 from .estimating import Flags
 from .labels import commonest_spellings, is_blank
 from .options import SharesOptions
-from .sampling import RECORD, Frame, Sample, fingerprint
+from .sampling import LETTER_DRAWS, RECORD, Frame, Sample, fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ _PLACEHOLDER = re.compile(
 )
 _NOTED = re.compile(r"\blabel=.*&label=")  # in the column `provenance`
 _MOVABLE = ("prediction", "check", "draw", "provenance")  # and the probabilities
-_RESULT_COLUMNS = ("claim", "label", "share", "low", "high", "comments", "labelled", "prediction", "check", "draw")
+_RESULT_COLUMNS = ("claim", "label", "share", "low", "high", "comments", "labelled", "skipped", *_MOVABLE)
 
 
 class OwnColumns:
@@ -126,7 +127,8 @@ def read_comments(source: Source, reading: ReadOptions, options: SharesOptions, 
             check_column, marked = _marks(table, own)
     except NoHeaderError as error:
         hint = " If all rows are about one claim, give it as `claim=` or `target=`."
-        raise InputError(f"{error}{hint if to_score and not options.about else ''}") from None
+        hint = hint * (not options.about) if to_score else " Comments without labels go to predict first."
+        raise InputError(f"{error}{hint}") from None
 
     reasons = map(_why_no_comment, texts) if texts else (one * (one in _NO_COMMENTS) for one in own.cells("skipped"))
     unusable = {row: reason for row, reason in enumerate(reasons) if reason}
@@ -134,6 +136,7 @@ def read_comments(source: Source, reading: ReadOptions, options: SharesOptions, 
         raise InputError(f"No comment in {table.source} has a word. Name the comments' column with `column=`.")
     recorded, fingerprints = _record(table, own, texts, to_score)
     by, groups = _groups(table, options.groups, text_column)
+    _refuse_repeated_draws(table, recorded, groups)
     spelt = _in_one_spelling(claims, {claim: clause_key(claim) for claim in set(claims)})
     firsts: dict[tuple[str, str], int] = {}
     copies = np.array([firsts.setdefault(text, row) for row, text in enumerate(zip(spelt, fingerprints, strict=True))])
@@ -143,6 +146,8 @@ def read_comments(source: Source, reading: ReadOptions, options: SharesOptions, 
     # A user's own sample may hold rows without a comment. One with a prediction has been emptied since.
     emptied = [row for row, reason in unusable.items() if reason == "empty" and own and not unread[row]]
     marked &= frame.is_comment | np.isin(np.arange(len(table)), emptied)
+    if not recorded.sizes and own.find("provenance"):
+        _refuse_lost_record(table, frame, marked, own.cells("provenance"), "by" in provenance)
     sample = recorded.with_marks(frame, marked, unread)
     if sample.sizes.keys().isdisjoint(recorded.sizes):  # The notes on our sample do not hold for another.
         provenance = {key: values for key, values in provenance.items() if key not in SAMPLE_NOTES}
@@ -210,6 +215,15 @@ def _claims(
     columns += [(side, name) for side in (*table.layout, *SIDES) if side in SIDES and (name := table.name_of(side))]
     side, column = next((one for one in columns if any(table.columns[one[1]])), columns[0] if columns else ("", ""))
     cells = table.columns.get(column, [""] * len(table))
+    other = next((table.columns[name] for kind, name in columns if own and kind != side), ())
+    if any(other) and not any(map(all, zip(cells, other, strict=True))):  # Two of our tables were joined.
+        if are_needed and not options.about:
+            raise InputError(
+                f"{table.source} has a claim in some rows and a target in others. Give predict each kind in a file of "
+                "its own. shares reads them together."
+            )
+        cells = [cell or rest for cell, rest in zip(cells, other, strict=True)]
+        table = replace(table, columns=table.columns | {column: cells})
     keys = {cell: clause_key(cell) for cell in set(cells) if cell}
     if options.about:
         others = {cell for cell, key in keys.items() if key != clause_key(options.about)}
@@ -251,13 +265,37 @@ def _record(table: UserTable, own: OwnColumns, texts: Sequence[str] | None, rene
     sample, stored = Sample.read(cells)
     if texts is None:
         return sample, [known or f"t{row:013x}" for row, known in enumerate(stored)]
-    parts = zip(stored, texts, table.optional("parent") or [""] * len(table), strict=True)
-    current = [known if known and not renew else fingerprint(text, parent) for known, text, parent in parts]
+    counts, parents = Counter(cells), table.optional("parent") or [""] * len(table)
+    current = [
+        known if known and not renew and counts[cell] == 1 else fingerprint(text, parent)
+        for cell, known, text, parent in zip(cells, stored, texts, parents, strict=True)
+    ]
     # Whoever copies a row to type a new comment into it has copied its record too.
     genuine = {cell for cell, old, new in zip(cells, stored, current, strict=True) if old == new}
     if pasted := {row for row, cell in enumerate(cells) if cell in genuine and stored[row] != current[row]}:
         sample, stored = Sample.read(["" if row in pasted else cell for row, cell in enumerate(cells)])
     return sample, [old if is_asked else new for old, new, is_asked in zip(stored, current, sample.asked, strict=True)]
+
+
+def _refuse_lost_record(table: UserTable, frame: Frame, marked: Flags, notes: Sequence[str], is_spread: bool) -> None:
+    """Refuse a sample of ours that has lost the column `draw`, and would be wrong as a simple random sample."""
+    is_ours = marked.any() and all(notes[row] for row in np.flatnonzero(marked).tolist())
+    if is_ours and (is_spread or np.bincount(frame.copies)[frame.copies[marked]].max() * marked.mean() > LETTER_DRAWS):
+        raise InputError(
+            f"{table.source} lacks the column draw, which says how many comments each row of its sample stands for. "
+            "Restore it from an earlier copy. Or delete check too, and let predict draw the sample again."
+        )
+
+
+def _refuse_repeated_draws(table: UserTable, sample: Sample, groups: Sequence[tuple[str, ...]]) -> None:
+    """Refuse a row of the sample that a join has repeated within a group. One label would pass for several."""
+    firsts: dict[tuple[object, ...], int] = {}
+    repeated = {
+        row: f"it repeats {table.row_name(first)} of the sample"
+        for row in np.flatnonzero(sample.asked).tolist()
+        if (first := firsts.setdefault((sample.strata[row], sample.places[row], groups[row]), row)) != row
+    }
+    table.refuse(repeated, "Delete the repeated rows. If one is a comment of its own, empty its check and draw.")
 
 
 def _in_one_spelling(cells: Sequence[str], keys: Mapping[str, str]) -> list[str]:

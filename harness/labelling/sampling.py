@@ -24,7 +24,7 @@ T = TypeVar("T", bound=Hashable)
 SAMPLE_SIZE = 100
 _FOLDS = 5
 _FEW_NEW = 0.02  # Up to this part of a claim's rows may be appended without a sample of their own.
-_LETTER_DRAWS = 2  # A text is drawn for certain if chance would draw it this often.
+LETTER_DRAWS = 2  # A text is drawn for certain if chance would draw it this often.
 _LETTERS, _OTHERS = "f", "s"  # the first letter of a stratum's name
 
 COPY = -1  # the place of a row that was drawn, and whose text is asked for in another row
@@ -210,7 +210,7 @@ class _Drawing:
     def add(self, rows: Sequence[int], rate: float, expected_rate: float) -> None:
         """Make strata of a claim's new rows, and draw from each at this rate."""
         copies = Counter(self.frame.copies[rows].tolist())
-        large = {text for text, count in copies.items() if count * min(expected_rate, 1) >= _LETTER_DRAWS}
+        large = {text for text, count in copies.items() if count * min(expected_rate, 1) >= LETTER_DRAWS}
         if letters := [row for row in rows if self.frame.copies[row] in large]:
             self._name(_LETTERS, letters)
         for row in letters:

@@ -57,7 +57,7 @@ def accuracy_summary(labels: Numbers, predictions: Numbers, names: Sequence[str]
     """Say how predictions match people's labels. The classifier can give only the `known` labels."""
     right = np.equal(labels, predictions)
     score = macro_f1(np.array(labels), right, predictions=np.array(predictions)).value
-    line = f"Macro-F1 {score:.3f} and accuracy {right.mean():.3f} on the {len(labels):,} rows with a label."
+    line = f"Macro-F1 {score:.3f} and accuracy {right.mean():.3f} on the {counted(len(labels), 'row')} with a label."
     for label, count in Counter(label for label in labels if label not in known).items():
         line += f" The classifier never says {names[label]}, so those {count:,} rows count as wrong."
     absent = [names[label] for label in sorted({*known[:2], *predictions} - set(labels))]
@@ -207,7 +207,7 @@ def _missing(found: Findings) -> Iterator[str]:
         yield (
             "What is left of a sample is not random, so there is no interval. Restore these rows from an earlier copy, "
             "and label as drop any that should not count. Or delete the columns check and draw, and let predict draw "
-            "anew with another `seed=`."
+            "anew with another `seed=`. For one group's shares, keep all rows and give `by=`."
         )
     is_disputed = np.isin(given.frame.copies, given.frame.copies[found.coding.disputed])
     if rows := np.flatnonzero(found.waiting & ~is_disputed).tolist():
@@ -293,7 +293,9 @@ def _on_labels(found: Findings) -> Iterator[str]:
         letters = int((asked & given.sample.letters).sum())
         details += [f"{counted(letters, 'form letter')} included for certain"] if letters else []
         kind += f" ({'; '.join(details)})" if details else ""
-        yield f"People labelled {asked.sum():,} of them, a {kind}."
+        done = int((asked & ((coding.labels != UNLABELLED) | coding.disputed)).sum())
+        part = "them, a" if done == asked.sum() else f"the {asked.sum():,} in a"
+        yield f"People labelled {done:,} of {part} {kind}."
     coders = int((coding.codes != UNLABELLED).sum(axis=1).max())
     if coders:
         yield f"{counted(coders, 'coder')} worked from sheets that showed no predictions."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -22,7 +23,7 @@ from .findings import Findings
 from .labels import USUAL, as_probabilities, is_blank
 from .reading import SAMPLE, UNSURE, CommentTable, OwnColumns, own_claim_column
 
-_FEW_VALUES = 25  # A partly filled column with no more different values may hold labels.
+_FEW_VALUES = 25  # A partly filled or added column with no more different values may hold labels.
 
 
 def prediction_columns(probabilities: Matrix, names: Sequence[str], shown: Sequence[str]) -> dict[str, Sequence[Any]]:
@@ -165,10 +166,10 @@ def _lost_labels(earlier: UserTable, name: str, given: CommentTable) -> bool:
     else:
         is_named = name.casefold().startswith((*LABEL_ROLES, "coded_"))
         is_spelt = any(LABELS.find(cell) is not None and not is_number(cell) for cell in values)
-        is_sparse = len(values) <= _FEW_VALUES and "" in cells and not name.startswith(("p_", "con"))
-        suspects = (
-            [row for row, cell in enumerate(cells) if cell in values] if is_named or is_spelt or is_sparse else []
-        )
+        is_added = name in dropwhile(lambda one: one != own.find("check"), earlier.columns)  # after ours, by the user
+        is_ours = name.startswith(("p_", "connective_", "contribution_"))
+        is_coded = len(values) <= _FEW_VALUES and ("" in cells or is_added) and not is_ours
+        suspects = [row for row, cell in enumerate(cells) if cell in values] if is_named or is_spelt or is_coded else []
 
     def with_texts(table: UserTable, rows: Sequence[int]) -> Counter[tuple[str, str]]:
         texts = table.columns[text] if (text := given.text_column) in earlier.columns else None

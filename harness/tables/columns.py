@@ -108,8 +108,8 @@ class Spellings:
 
     @property
     def usual(self) -> str:
-        zero, one, *others = (side[:3] for side in self.spellings)
-        return ", ".join(map("/".join, zip(one, zero, *others, strict=True)))
+        sides = [side[:3] for side in (*self.spellings[1::-1], *self.spellings[2:])]
+        return ", ".join(map("/".join, zip(*sides, strict=False)))  # A user's own label has one spelling.
 
     def find(self, value: object) -> int | None:
         key = label_key(value)

@@ -170,6 +170,8 @@ def csv_text(columns: Columns, separator: str = ",", guard: bool = True) -> str:
     def spelt(value: Any) -> str:
         if (cell := as_cell(value)) is None:
             return ""
+        if isinstance(cell, str) and "\0" in cell:  # Programs take a file with it for no text, or cut the cell there.
+            cell = cell.replace("\0", "")
         text = guard_formula(cell) if isinstance(cell, str if guard else Unguarded) else str(cell)
         return '"' + text.replace('"', '""') + '"' if separator in text or _NEEDS_QUOTES.search(text) else text
 

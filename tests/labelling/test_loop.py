@@ -391,3 +391,24 @@ def test_majority_without_labels_is_refused():
 def test_a_figure_has_no_missing_glyph(tmp_path):
     predict(labelled(target="免费公交"), shares=tmp_path / "shares.png")
     assert (tmp_path / "shares.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_null_character_in_a_comment_leaves_a_csv_file_that_can_be_read(tmp_path):
+    rows = predict(comments(20).replace({"town": "to\0wn"}, regex=True), output=tmp_path / "out.csv").rows()
+    assert list(predict(tmp_path / "out.csv").rows().draw) == list(rows.draw)
+
+
+@pytest.mark.parametrize("name", ["code", "consensus"])
+def test_overwrite_keeps_a_column_of_ones_own_codes_that_is_filled_throughout(name, tmp_path):
+    predict(comments(20)).rows().assign(**{name: ["x", "y"] * 10}).to_csv(tmp_path / "out.csv", index=False)
+    with pytest.raises(InputError, match=f"would be lost .column {name}"):
+        predict(comments(20), output=tmp_path / "out.csv", overwrite=True)
+
+
+@pytest.mark.parametrize(("copies", "by"), [(0, "party"), (80, None)])
+def test_an_uneven_sample_that_has_lost_its_record_is_not_taken_for_a_simple_one(copies, by):
+    rows = filled(predict(comments().iloc[[*range(300), *[0] * copies]], by=by).rows())
+    with pytest.raises(InputError, match="lacks the column draw"):
+        connectives.shares(rows.drop(columns="draw"))
+    again = predict(rows.drop(columns=["draw", "check"]), by=by)
+    assert sample(again.rows()) == sample(rows) and again.shares().share.notna().all()

@@ -326,3 +326,82 @@ def test_remesh_goes_from_comments_to_the_papers_folder(corpora, tiny_ensemble, 
     again = connectives.shares("paper/rows.csv", by="party")
     pd.testing.assert_frame_equal(again.table(), pd.read_csv("paper/shares.csv"))
     pd.testing.assert_frame_equal(again.agreement(), pd.read_csv("paper/agreement.csv"))
+
+
+@pytest.mark.parametrize("keywords", [{"label": "mixed"}, {"codebook": BOOK}])
+def test_a_slip_among_ones_own_labels_is_named(keywords):
+    table = anyones().drop(columns="prediction").replace({"neutral": "zzz"})
+    with pytest.raises(InputError, match=r"unknown label 'zzz'(?s:.*)Use attack/support/"):
+        connectives.shares(table, **keywords)
+
+
+@pytest.mark.parametrize("words", [("positive", "negative", "neutral"), ("1", "-1", "0"), ("Yes", "No", "Unclear")])
+def test_predictions_in_other_words_than_the_labels_must_be_mapped(words):
+    table = anyones()
+    other = table.replace({"prediction": dict(zip(("FAVOR", "Against", "NONE"), words, strict=True))})
+    with pytest.raises(InputError, match="Say what each prediction means"):
+        connectives.shares(other)
+    mapped = connectives.shares(other, label=dict(zip(words, NAMES, strict=True)))
+    pd.testing.assert_frame_equal(mapped.table(), connectives.shares(table).table())
+
+
+@pytest.mark.parametrize("slip", ["suport", "Attack."])
+def test_a_slip_in_the_predictions_is_no_category(slip):
+    table = anyones()
+    table.loc[3, "prediction"] = slip
+    with pytest.raises(InputError, match=f"row 4: the prediction '{slip}' is no label"):
+        connectives.shares(table)
+
+
+def test_without_predictions_the_option_may_declare_all_labels():
+    table = anyones().drop(columns="prediction")
+    found = connectives.shares(table.replace(dict(zip(NAMES, "abc", strict=True))), label=list("abc")).table()
+    assert list(found.label) == list("abc")
+    assert list(found.share) == pytest.approx(list(connectives.shares(table).table().share))
+
+
+def test_another_tools_column_in_our_table_takes_the_place_of_our_predictions():
+    rows = labelled().assign(other=lambda rows: truth(rows.comment))
+    found = connectives.shares(rows, column={"prediction": "other"})
+    alone = rows[["claim", "comment", "label", "check"]].assign(prediction=rows.other)
+    pd.testing.assert_frame_equal(found.table(), connectives.shares(alone).table())
+    assert "cued" not in found.methods()
+
+
+def test_joined_tables_for_a_claim_and_a_target_keep_their_own_shares():
+    parts = [labelled(), filled(predict(comments(200, 1000, (0.1, 0.8, 0.1)), target="cars").rows())]
+    apart = pd.concat([connectives.shares(part).table() for part in parts], ignore_index=True)
+    pd.testing.assert_frame_equal(connectives.shares(pd.concat(parts)).table(), apart)
+    with pytest.raises(InputError, match="a claim in some rows and a target in others"):
+        predict(pd.concat(parts))
+
+
+def test_a_row_that_a_join_has_repeated_does_not_count_twice_in_a_group():
+    rows = labelled()
+    twice = pd.concat([rows.assign(theme="a"), rows.assign(theme="b")])
+    with pytest.raises(InputError, match=r"repeats row \d+ of the sample"):
+        connectives.shares(twice)
+    assert list(connectives.shares(twice, by="theme").table().low) == list(connectives.shares(rows).table().low) * 2
+
+
+def test_a_sheet_that_comes_back_later_never_replaces_another_coders(sheet, tmp_path):
+    rows, file = sheet
+    ann, bob = code(file, tmp_path / "ann.xlsx", right), code(file, tmp_path / "bob.xlsx", lambda *_: "support")
+    first = predict(rows, codes=ann).rows()
+    both = predict(first, codes=[ann, bob]).rows()
+    for table, codes in ((first, bob), (both, ann)):
+        with pytest.raises(InputError, match="codes from earlier sheets that would be lost"):
+            predict(table, codes=codes)
+    assert connectives.shares(both).agreement().rows[0] == 100
+    alone = predict(both.drop(columns="coded_1"))
+    assert (alone.shares().share[0], alone.rows().coded_1.count(), alone.rows().coded_2.count()) == (1, 0, 100)
+
+
+def test_a_sheet_that_was_sorted_without_its_keys_is_refused(sheet):
+    codes = pd.read_excel(sheet[1]).assign(label=lambda rows: truth(rows.comment))
+    with pytest.raises(InputError, match="beside the key of another"):
+        connectives.shares(sheet[0], codes=[codes.sort_values("comment").assign(key=list(codes.key))])
+
+
+def test_the_methods_count_only_the_labels_that_there_are(sheet):
+    assert "People labelled 0 of the 100 in a simple random sample" in connectives.shares(sheet[0]).methods()
