@@ -62,7 +62,7 @@ def paper_table_3() -> Grid:
     return Grid([header[0], *header[2:]], [[row[0], *(cell.replace("*", r"\*") for cell in row[2:])] for row in rows])
 
 
-SYSTEMS = ("best", "zero-shot", "paper", "nli", "premise-only", "tfidf")
+SYSTEMS = ("tuned", "best", "zero-shot", "paper", "nli", "premise-only", "tfidf")
 STANCE_CORPORA = (*CORPORA, "argkp", "ibmcs_targets")
 
 
@@ -82,26 +82,28 @@ def stance() -> Grid:
     return Grid(["model", "system", *STANCE_CORPORA], rows)
 
 
-def _ensemble_rows(names: dict[str, str] | None = None) -> list[list[str]]:
+def _figures(part: str) -> dict[str, list[str]]:
     [measured] = stored("ensemble.json")
-    names = names or {name: name for name in measured["figures"]}
-    return [[shown, *(f"{one:.2f}" for one in measured["figures"][name])] for name, shown in names.items()]
+    return {name: [f"{one:.2f}" for one in figures] for name, figures in measured[part].items()}
 
 
-def ensemble() -> Grid:
-    return Grid(["", "`ensemble`", "The peer"], _ensemble_rows())
+def labellers() -> Grid:
+    return Grid(["", "`ensemble`", "`fast`", "The peer"], [[name, *row] for name, row in _figures("english").items()])
+
+
+def arabic_labeller() -> Grid:
+    return Grid(["", "`ensemble`", "The peer"], [[name, *row] for name, row in _figures("arabic").items()])
 
 
 def headline() -> Grid:
     names = {
         "semeval, three labels": "Tweets on an unseen target (SemEval-2016): for, against or neither",
-        "semeval after 100 labels of the target": "The same, after you have labelled 100",
+        "semeval, after 100 labels": "The same, after you have labelled 100",
         "semeval, rows with a side": "Only the tweets that take a side: for or against",
-        "ibmcs, two sides": "Debate arguments (IBM): for or against",
+        "arc, three labels": "Newspaper comments on unseen claims (ARC): for, against or neither",
     }
-    return Grid(
-        ["[Macro-F1 on test](docs/labelling.md#figures)", "`connectives`", "That classifier"], _ensemble_rows(names)
-    )
+    rows = [[shown, *_figures("english")[name][::2]] for name, shown in names.items()]
+    return Grid(["[Macro-F1 on test](docs/labeller.md#figures)", "`connectives`", "That classifier"], rows)
 
 
 def percent(result: Result, metric: str) -> str:
