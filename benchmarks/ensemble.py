@@ -41,7 +41,6 @@ WITH_ADAPTER = {
     Fast: (["tuned"], ["tuned neutral", "on topic"]),
 }
 LABELS, DRAWS = 100, 10
-TEST_ROWS = {"arc": 400, "semeval": 1249, "remesh": 310}
 # Argument corpora have no neutral rows, and semeval's are mostly off topic. These are on topic, and model-written.
 REMARKS = (
     "Does anyone know when the debate on {} starts?",
@@ -273,7 +272,8 @@ def unlabelled(systems, examples):
 
 def measure_english(corpora):
     """Give each figure for ensemble, for fast and for the peer."""
-    tests = {"arc": corpus("arc", "test"), "semeval": corpus("semeval", "test"), "remesh": remesh(corpora)}
+    tweets = corpus("semeval", "test")
+    tests = {"arc": corpus("arc", "test"), "remesh": remesh(corpora), "semeval": tweets, "semeval as shipped": tweets}
     metrics = {
         "three labels": macro_f1,
         "rows with a side": sided_f1,
@@ -281,8 +281,8 @@ def measure_english(corpora):
         "calibration error": calibration_error,
     }
     figures = {}
-    for name, everything in tests.items():
-        rows, found, learnt = sample(everything, TEST_ROWS[name]), [], []
+    for name, rows in tests.items():
+        found, learnt = [], []
         for kind in WITH_ADAPTER:
             systems = by_topic(kind, [row[2] for row in rows], without_semeval=name == "semeval")
             test = scored(systems[rows[0][2]], rows)
