@@ -139,7 +139,7 @@ class _Request:
     def restored(self, stored: Any, card: Card) -> Fields | None:
         if isinstance(stored, dict):
             return stored
-        # Version 0.2 stored the first tokens as they came, even where they were no answer or lacked the likeliest.
+        # Version 0.1 stored the first tokens as they came, even where they were no answer or lacked the likeliest.
         is_whole = card.get("owned_by") not in _LOSE_TOKENS or _rest(stored) < 0.01
         return self._plain(Answer(stored)) if is_whole and self.question.begins_with_letter(stored) else None
 
@@ -223,6 +223,8 @@ def _answer_in(
         # At a temperature of 0 the likeliest token is the chosen one, whose figure is not lost.
         may_lack_likeliest = _rest(first) > 0.5 and first[0][0] != reply.chosen[0]
         return Answer(first), [{"temperature": changes.get("temperature", 0)}] * may_lack_likeliest
+    if not letter and not first:  # The reply was drawn at random, and the likeliest one may hold an answer.
+        return none, [_for_text(changes)]
     if not letter:
         return none, [dict.fromkeys(_LIMITS)] * (is_cut or len(reply.text.split()) < 2)
     places = [tokens for token, tokens in zip(reply.chosen, reply.alternatives, strict=True) if bare(token) == letter]

@@ -350,3 +350,12 @@ def test_the_suite_has_no_score_without_probabilities_or_with_many_refusals(deta
     result = Result("en", "preference", ["m"], None, 4, metrics, *metrics, "scenario", "", provenance, details=details)
     mark_as_suite([Outcome(result, [])], {}, seed=0)
     assert (result.suite.overall, reason in result.suite.skipped["en"]) == (None, True)
+
+
+def test_a_reply_that_was_drawn_at_random_never_counts_as_a_refusal():
+    def unlucky(body):
+        return said(body, "Well, who can say?" if body["temperature"] else letters(body)[0])
+
+    with serving(unlucky) as server:
+        [result] = connectives.run("served", base_url=server.url, data=ITEMS, two_way=True)
+    assert (result.metrics["preference_accuracy"].value, result.details.get("unanswered", 0)) == (1, 0)
