@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 # The tab is first so that a file of one column keeps the commas in its sentences.
 SEPARATORS = "\t,;|"
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_ROWS_AT_ONCE = 100
 _PIECE = 2**16  # characters
 _BREAK = re.compile("\r\n?|\n")
 
@@ -194,22 +195,24 @@ def _separator(head: list[str], parsed: dict[str, list[tuple[list[str], int]]]) 
 def _parse(name: str, lines: Iterable[str], header: _Header, quotes: bool) -> Iterator[list[str]]:
     lines = islice(lines, header.lines_above, None)
     if quotes:  # A stray space after a closing quotation mark would be a syntax error.
-        lines = map(partial(re.compile(rf'(?<!")" +(?=[{header.separator}\r\n]|\Z)').sub, '"'), lines)
+        stray_space = re.compile(rf'(?<!")" +(?=[{header.separator}\r\n]|\Z)')
+        lines = (stray_space.sub('"', line) if '" ' in line else line for line in lines)
     reader = _reader(lines, header.separator, quotes, strict=True)
     yield from [[""] * header.missing] if header.missing else ()
-    for number in count(header.number + bool(header.missing)):
+    for first in count(header.number + bool(header.missing), _ROWS_AT_ONCE):
+        rows: list[list[str]] = []
         try:
             with _cells_of_any_length():
-                row = next(reader, None)
+                rows.extend(islice(reader, _ROWS_AT_ONCE))
         except csv.Error:
             raise _QuotingError(
-                f"{name}, row {number}: a cell opens with a quotation mark and does not end with one. "
+                f"{name}, row {first + len(rows)}: a cell opens with a quotation mark and does not end with one. "
                 'Enclose the whole cell in quotation marks and double those inside it, as in """No,"" she said." '
                 'If all of the file\'s quotation marks are text, add `quoting="none"`.'
             ) from None
-        if row is None:
+        if not rows:
             return
-        yield row
+        yield from rows
 
 
 def _refuse_joined_rows(name: str, header: _Header, rows: list[list[str]]) -> None:

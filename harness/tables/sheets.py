@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from connectives.errors import InputError, unknown_name
@@ -170,7 +170,7 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch) -> UserTable | None:
     subheading, body = _without_subheadings(header, sheet.rows)
     for number, cells in body:
         row = list(map(cell_text, cells))
-        if filled_header and [text for text in row if text] == filled_header:
+        if filled_header and filled_header[0] in row and [text for text in row if text] == filled_header:
             log.info("%s, row %d repeats the header, and is skipped.", name, number)
         elif any(row) or (is_bare and (row or not sheet.separator)) or (keeps_empty and len(row) == 1):
             if len(rows) == MAX_ROWS:
@@ -180,7 +180,8 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch) -> UserTable | None:
             texts.append(row)
     if not rows:
         return None
-    used = {place for row in texts for place, text in enumerate(row) if text}
+    by_column, cells_by_column = list(zip_longest(*texts, fillvalue="")), list(zip_longest(*rows))
+    used = {place for place, column in enumerate(by_column) if any(column)}
     if not sheet.separator:
         header += [""] * (max(used, default=0) + 1 - len(header))
     layout, roles = search.match(name, header, texts)
@@ -197,8 +198,8 @@ def _table(source: str, sheet: Sheet, search: HeaderSearch) -> UserTable | None:
         last_needed = place if name_key(key) in needed else last_needed
         kinds[key] = replace(stored.get(written[-1], Kind()), untyped=bool(sheet.separator))
         positions[key] = place + 1
-        columns[key] = [row[place] if place < len(row) else "" for row in texts]
-        originals[key] = [cells[place] if place < len(cells) else None for cells in rows]
+        columns[key] = list(by_column[place]) if place < len(by_column) else [""] * len(rows)
+        originals[key] = list(cells_by_column[place]) if place < len(by_column) else [None] * len(rows)
         if kinds[key].classes:
             _name_classes(columns[key], originals[key], kinds[key].classes)
     places = [sheet.place] * len(rows) if sheet.place else ()

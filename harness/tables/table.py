@@ -255,9 +255,10 @@ class UserTable:
     def without(self, indices: Iterable[int]) -> "UserTable":
         """The table minus the rows at these indices. The others keep their numbers."""
         dropped = set(indices)
+        rows = [index for index in range(len(self.numbers)) if index not in dropped]
 
         def kept(cells: Sequence[Any]) -> list[Any]:
-            return [cell for index, cell in enumerate(cells) if index not in dropped]
+            return [cells[index] for index in rows] if cells else []
 
         if not (numbers := kept(self.numbers)):
             raise InputError(f"Every row of {self.source} is dropped. Keep some.")
