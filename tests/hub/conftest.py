@@ -59,6 +59,8 @@ def hub(server, monkeypatch, tmp_path):
     }.items():
         for name, value in settings.items():
             monkeypatch.setattr(module, name, value)
+    # transformers keeps one client, with the endpoint that held when it was first used.
+    monkeypatch.setattr("transformers.utils.hub._hf_api", None, raising=False)
     HfFileSystem.clear_instance_cache()
     return server
 
