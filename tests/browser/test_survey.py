@@ -311,7 +311,8 @@ def test_the_second_tap_of_a_double_one_does_nothing(new_page, surveys, language
         tab.tap_twice(f"#{button}", slip)
     assert page.evaluate("reached") == buttons
     assert (tab.answers, len(tab.downloads)) == ([], 1)
-    expect(tab.beside().page.locator("#earlier")).to_contain_text(code)
+    page.reload()
+    expect(page.locator("#earlier")).to_contain_text(code)
 
 
 @each_layout
